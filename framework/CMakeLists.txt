@@ -1,0 +1,28 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ashlar/*.cpp)
+add_library(ashlar STATIC ${sources})
+add_library(Ashlar::ashlar ALIAS ashlar)
+set_target_properties(ashlar PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+configure_file(ashlar/core/version.hpp.in generated/ashlar/core/version.hpp)
+target_include_directories(ashlar PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/generated>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(ashlar PUBLIC cxx_std_20)
+target_link_libraries(ashlar
+  PUBLIC Kokkos::kokkos MPI::MPI_CXX
+  PRIVATE HDF5::HDF5 muparser::muparser $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+# Kernels are compiled in users' files, so the flags that they depend on are public. The first two let
+# branches and sqrt vectorise, and change no value. A project that names no build type is optimised too.
+set(kernel_flags -fno-math-errno -fno-trapping-math $<$<CONFIG:>:-O3>)
+if(ASHLAR_CPU_ARCH)
+  list(APPEND kernel_flags -march=${ASHLAR_CPU_ARCH})
+endif()
+if(ASHLAR_SAME_BITS)
+  list(APPEND kernel_flags -ffp-contract=off)
+endif()
+if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  list(APPEND kernel_flags --expt-relaxed-constexpr $<$<BOOL:${ASHLAR_SAME_BITS}>:--fmad=false>)
+endif()
+target_compile_options(ashlar PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${kernel_flags}>")

@@ -1,0 +1,51 @@
+#include "ashlar/index/box_pieces.hpp"
+
+#include <utility>
+
+namespace ashlar::detail {
+
+std::vector<Box> split_evenly(const Box& box, const IntVect& counts) {
+  const auto start = [&](const IntVect& piece) {
+    IntVect index = box.lo();
+    for (int axis = 0; axis < 3; ++axis) {
+      index[axis] += static_cast<int>(std::int64_t{box.size()[axis]} * piece[axis] / counts[axis]);
+    }
+    return index;
+  };
+  std::vector<Box> pieces;
+  pieces.reserve(counts.product());
+  for_each_point(Box(0, counts - 1), [&](const IntVect& piece) {
+    pieces.emplace_back(start(piece), start(piece + 1) - 1, box.type());
+  });
+  return pieces;
+}
+
+std::vector<Box> split_by_size(const Box& box, const IntVect& size) {
+  std::vector<Box> pieces;
+  for_each_point(Box(0, ceil_div(box.size(), size) - 1), [&](const IntVect& piece) {
+    const IntVect lo = box.lo() + piece * size;
+    pieces.emplace_back(lo, lo + min(size - 1, box.hi() - lo), box.type());
+  });
+  return pieces;
+}
+
+void subtract(std::vector<Box>& pieces, const Box& hole) {
+  std::vector<Box> kept;
+  for (Box rest : pieces) {
+    if (intersect(rest, hole).empty()) {
+      kept.push_back(rest);
+      continue;
+    }
+    // Cutting along z first leaves the longest rows.
+    for (int axis = 2; axis >= 0; --axis) {
+      for (const Box& side : {slice(rest, axis, rest.lo()[axis], hole.lo()[axis] - 1),
+                              slice(rest, axis, hole.hi()[axis] + 1, rest.hi()[axis])}) {
+        if (!side.empty()) kept.push_back(side);
+      }
+      rest = slice(rest, axis, hole.lo()[axis], hole.hi()[axis]);
+    }
+  }
+  pieces = std::move(kept);
+}
+
+}  // namespace ashlar::detail

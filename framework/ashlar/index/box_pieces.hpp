@@ -1,0 +1,29 @@
+// Ways to take a box apart, on the host.
+#pragma once
+
+#include <vector>
+
+#include "ashlar/index/box.hpp"
+
+namespace ashlar::detail {
+
+/// Calls `visit(index)` for every point, in memory order.
+template <class Visit>
+void for_each_point(const Box& box, Visit&& visit) {
+  for (int k = box.lo()[2]; k <= box.hi()[2]; ++k) {
+    for (int j = box.lo()[1]; j <= box.hi()[1]; ++j) {
+      for (int i = box.lo()[0]; i <= box.hi()[0]; ++i) visit(IntVect(i, j, k));
+    }
+  }
+}
+
+/// `box` cut into `counts` pieces along each axis, as evenly as can be, in memory order.
+std::vector<Box> split_evenly(const Box& box, const IntVect& counts);
+
+/// `box` cut into pieces of `size`, with smaller ones at the high sides, in memory order.
+std::vector<Box> split_by_size(const Box& box, const IntVect& size);
+
+/// Removes the points of `hole` from `pieces`, which stay disjoint.
+void subtract(std::vector<Box>& pieces, const Box& hole);
+
+}  // namespace ashlar::detail
