@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Paths and messages that every script shares. Messages go to stderr: stdout belongs to the program.
+set -euo pipefail
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
+
+absolute() { if [[ $1 == /* ]]; then echo "$1"; else echo "$PWD/$1"; fi; }
+ASHLAR_DEPS=$(absolute "${ASHLAR_DEPS:-$HOME/.local/share/ashlar/deps}")
+ASHLAR_BUILD=$(absolute "${ASHLAR_BUILD:-$root/build}")
+ASHLAR_JOBS=${ASHLAR_JOBS:-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT getconf _NPROCESSORS_ONLN)}
+export ASHLAR_DEPS ASHLAR_BUILD ASHLAR_JOBS
+
+say() { printf 'ashlar: %s\n' "$*" >&2; }
+die() { say "$@"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# Sets $scratch to a new folder inside the given one, removed when the script ends.
+make_scratch() {
+  mkdir -p "$1"
+  scratch=$(mktemp -d "$1/.scratch.XXXXXX")
+  trap 'rm -rf "$scratch"' EXIT
+}
