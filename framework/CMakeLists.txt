@@ -26,3 +26,5 @@ if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   list(APPEND kernel_flags --expt-relaxed-constexpr $<$<BOOL:${ASHLAR_SAME_BITS}>:--fmad=false>)
 endif()
 target_compile_options(ashlar PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${kernel_flags}>")
+
+include(cmake/Install.cmake)

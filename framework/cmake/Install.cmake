@@ -1,0 +1,27 @@
+# Installs the library, its headers and the CMake package Ashlar.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Ashlar)
+
+install(TARGETS ashlar EXPORT AshlarTargets)
+install(DIRECTORY ashlar "${CMAKE_CURRENT_BINARY_DIR}/generated/ashlar" TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+install(EXPORT AshlarTargets NAMESPACE Ashlar:: DESTINATION ${package_dir})
+
+# The package remembers where this build found each dependency.
+set(dependency_hints "")
+foreach(name Kokkos_DIR MPI_CXX_COMPILER MPIEXEC_EXECUTABLE HDF5_DIR HDF5_C_COMPILER_EXECUTABLE HDF5_ROOT
+             yaml-cpp_DIR muparser_DIR)
+  # A compiler that has MPI built in is the user's to choose.
+  if(${name} AND NOT "${${name}}" STREQUAL "${CMAKE_CXX_COMPILER}")
+    string(APPEND dependency_hints "_ashlar_hint(${name} [[${${name}}]])\n")
+  endif()
+endforeach()
+string(JOIN ";" dependency_prefixes ${CMAKE_PREFIX_PATH})
+cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST environment_prefixes)
+list(APPEND dependency_prefixes ${environment_prefixes})
+
+configure_file(cmake/AshlarConfig.cmake.in package/AshlarConfig.cmake @ONLY)
+write_basic_package_version_file(package/AshlarConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/Dependencies.cmake
+              "${CMAKE_CURRENT_BINARY_DIR}/package/AshlarConfig.cmake"
+              "${CMAKE_CURRENT_BINARY_DIR}/package/AshlarConfigVersion.cmake"
+        DESTINATION ${package_dir})

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(diffusion CXX)
+find_package(Ashlar REQUIRED)
+add_executable(diffusion main.cpp)
+target_link_libraries(diffusion PRIVATE Ashlar::ashlar)
