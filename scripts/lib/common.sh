@@ -7,7 +7,8 @@ root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
 absolute() { if [[ $1 == /* ]]; then echo "$1"; else echo "$PWD/$1"; fi; }
 ASHLAR_DEPS=$(absolute "${ASHLAR_DEPS:-$HOME/.local/share/ashlar/deps}")
 ASHLAR_BUILD=$(absolute "${ASHLAR_BUILD:-$root/build}")
-ASHLAR_JOBS=${ASHLAR_JOBS:-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT getconf _NPROCESSORS_ONLN)}
+cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+ASHLAR_JOBS=${ASHLAR_JOBS:-$cores}
 export ASHLAR_DEPS ASHLAR_BUILD ASHLAR_JOBS
 
 say() { printf 'ashlar: %s\n' "$*" >&2; }
@@ -20,3 +21,9 @@ make_scratch() {
   scratch=$(mktemp -d "$1/.scratch.XXXXXX")
   trap 'rm -rf "$scratch"' EXIT
 }
+
+# Prints an entry of the build's CMake cache.
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$ASHLAR_BUILD/CMakeCache.txt"; }
+
+# require PROGRAM [PACKAGE]: installs the Debian package, by default of the same name, if the program is absent.
+require() { have "$1" || "$root/scripts/setup/packages.sh" "${2:-$1}"; }

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# usage: test.sh [--full]
+# Installs what is missing, builds and runs the tests. --full adds ParaView and every stage in check/.
+source "$(dirname "$0")/lib/common.sh"
+
+case "$*" in
+  "") full=OFF modules=(numpy h5py yt) ;;
+  --full) full=ON modules=(numpy h5py yt paraview) ;;
+  -h | --help) echo "usage: $0 [--full]"; exit ;;
+  *) say "usage: $0 [--full]"; exit 2 ;;
+esac
+
+[[ $full == OFF ]] || require ccache
+python=$("$root/scripts/setup/python.sh" "${modules[@]}")
+"$root/scripts/setup/configure.sh" -DASHLAR_TESTS=ON "-DASHLAR_PYTHON=$python" "-DASHLAR_TEST_PARAVIEW=$full"
+
+# Every stage runs, so that one run reports every failure.
+summary=() status=0
+stage() {
+  local start=$SECONDS result=passed
+  say "stage: $*"
+  "$root/scripts/check/$1.sh" "${@:2}" || result=FAILED status=1
+  summary+=("$(printf '%-10s %s %5d s' "$*" "$result" $((SECONDS - start)))")
+}
+
+stage tests
+if [[ $full == ON ]]; then
+  for name in format shell python layers tidy sanitize; do stage "$name"; done
+  stage gpu cuda
+  stage gpu hip
+fi
+printf '%s\n' "${summary[@]}"
+exit "$status"
