@@ -85,7 +85,6 @@ class InputValue {
   const detail::YamlNode& node() const;
   const std::string& scalar(std::string_view expected) const;
   std::vector<InputValue> per_axis() const;
-  Formula read_formula(bool allow_time) const;
 
   std::shared_ptr<const detail::YamlNode> node_;
   std::string origin_;
