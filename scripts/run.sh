@@ -28,7 +28,7 @@ done
 options=(-DASHLAR_TESTS=OFF)
 [[ ! -f $ASHLAR_BUILD/CTestTestfile.cmake ]] || options=()
 "$root/scripts/setup/configure.sh" "${options[@]}"
-cmake --build "$ASHLAR_BUILD" --target heat3d -j "$ASHLAR_JOBS" >&2
+cmake --build "$ASHLAR_BUILD" --target heat3d -j "$ASHLAR_JOBS" >&2 || die "heat3d did not build"
 
 # One rank drives one GPU, and only the user knows how many of those to take.
 if grep -qE 'Enabled Kokkos devices:.*(CUDA|HIP)' "$ASHLAR_BUILD/configure.log"; then

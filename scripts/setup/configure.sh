@@ -17,10 +17,13 @@ log=$ASHLAR_BUILD/configure.log
 configure() { cmake -S "$root" -B "$ASHLAR_BUILD" "$@" >"$log" 2>&1; }
 configure "$@" && exit
 
-tests=$(cached ASHLAR_TESTS 2>/dev/null || true)
-"$root/scripts/setup/libraries.sh" "-DASHLAR_TESTS=$tests" || die "CMake's own report is in $log"
-# The failed search may have cached a serial HDF5, or half an MPI.
-configure -U 'HDF5_C_*' -U 'MPI_CXX_*' -U 'MPIEXEC_EXECUTABLE' "$@" || {
+# The search for what is missing starts from the choices that this build folder already holds.
+choices='ASHLAR_TESTS|CMAKE_PREFIX_PATH|(CMAKE|MPI)_CXX_COMPILER|(Kokkos|HDF5|yaml-cpp|muparser|GTest)_(DIR|ROOT)'
+mapfile -t options < <(grep -sE "^($choices):" "$ASHLAR_BUILD/CMakeCache.txt" | grep -v 'NOTFOUND$')
+"$root/scripts/setup/libraries.sh" "${options[@]/#/-D}" || die "CMake's own report is in $log"
+
+# The failed search may have cached a serial HDF5.
+configure -U 'HDF5_C_*' "$@" || {
   cat "$log" >&2
   die "CMake failed; see docs/building.md"
 }
