@@ -1,5 +1,6 @@
 #include "ashlar/index/box_pieces.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace ashlar::detail {
@@ -27,6 +28,15 @@ std::vector<Box> split_by_size(const Box& box, const IntVect& size) {
     pieces.emplace_back(lo, lo + min(size - 1, box.hi() - lo), box.type());
   });
   return pieces;
+}
+
+std::vector<Box> split_by_points(const Box& box, int most) {
+  if (box.empty()) return {};
+  IntVect size = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    size[axis] = std::min(box.size()[axis], most / static_cast<int>(size.product()));
+  }
+  return split_evenly(box, ceil_div(box.size(), size));
 }
 
 void subtract(std::vector<Box>& pieces, const Box& hole) {

@@ -17,11 +17,22 @@ void for_each_point(const Box& box, Visit&& visit) {
   }
 }
 
+/// Point `n` of `box` in memory order.
+inline IntVect nth_point(const Box& box, std::int64_t n) {
+  const IntVect size = box.size();
+  const std::int64_t row = n / size[0];
+  return box.lo() + IntVect(static_cast<int>(n % size[0]), static_cast<int>(row % size[1]),
+                            static_cast<int>(row / size[1]));
+}
+
 /// `box` cut into `counts` pieces along each axis, as evenly as can be, in memory order.
 std::vector<Box> split_evenly(const Box& box, const IntVect& counts);
 
 /// `box` cut into pieces of `size`, with smaller ones at the high sides, in memory order.
 std::vector<Box> split_by_size(const Box& box, const IntVect& size);
+
+/// `box` cut into runs of memory that hold at most `most` points each, in memory order.
+std::vector<Box> split_by_points(const Box& box, int most);
 
 /// Removes the points of `hole` from `pieces`, which stay disjoint.
 void subtract(std::vector<Box>& pieces, const Box& hole);

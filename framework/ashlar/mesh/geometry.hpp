@@ -1,0 +1,62 @@
+// Where a level's cells lie in space, and which axes wrap round.
+#pragma once
+
+#include <array>
+
+#include "ashlar/index/box.hpp"
+#include "ashlar/index/real_vect.hpp"
+
+namespace ashlar {
+
+/// A plain value, which kernels may capture.
+class Geometry {
+ public:
+  /// `lo` and `hi` are the outer corners of the cells of `domain`.
+  Geometry(const Box& domain, const RealVect& lo, const RealVect& hi, const std::array<bool, 3>& periodic);
+
+  KOKKOS_FUNCTION Box domain() const { return domain_; }
+  KOKKOS_FUNCTION RealVect lo() const { return lo_; }
+  KOKKOS_FUNCTION RealVect hi() const { return hi_; }
+  KOKKOS_FUNCTION RealVect cell_size() const { return cell_size_; }
+  KOKKOS_FUNCTION bool is_periodic(int axis) const { return periodic_[axis] != 0; }
+
+  /// An axis one cell long is flat: nothing varies along it.
+  KOKKOS_FUNCTION bool is_flat(int axis) const { return domain_.size()[axis] == 1; }
+
+  /// `width` on each axis but the flat ones, which get 0: ghost widths, or offsets to neighbours.
+  KOKKOS_FUNCTION IntVect reach(int width) const { return min(domain_.size() - 1, 1) * width; }
+
+  KOKKOS_FUNCTION RealVect position(const IntVect& index, IndexType type = {}) const {
+    RealVect point;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = index[axis] - domain_.lo()[axis] + (type.nodal()[axis] != 0 ? 0.0 : 0.5);
+      point[axis] = cells == domain_.size()[axis] ? hi_[axis] : lo_[axis] + cells * cell_size_[axis];
+    }
+    return point;
+  }
+
+ private:
+  Box domain_;
+  RealVect lo_;
+  RealVect hi_;
+  RealVect cell_size_;
+  IntVect periodic_;
+};
+
+/// The part of a Geometry that decides which points are the same. Pass a Geometry, or nothing for no
+/// wrapping.
+class Periodicity {
+ public:
+  Periodicity() = default;
+  Periodicity(const Geometry& geom);
+
+  /// Cells in a period along each axis; 0 where it does not wrap.
+  IntVect period() const { return period_; }
+
+  friend bool operator==(const Periodicity&, const Periodicity&) = default;
+
+ private:
+  IntVect period_;
+};
+
+}  // namespace ashlar
