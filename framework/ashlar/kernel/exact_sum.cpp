@@ -1,0 +1,69 @@
+#include "ashlar/kernel/exact_sum.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "ashlar/kernel/parallel_for.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+struct Clear {
+  std::int64_t* words;
+  KOKKOS_FUNCTION void operator()(int i, int /*j*/, int /*k*/) const { words[i] = 0; }
+};
+
+}  // namespace
+
+double ExactSum::rounded() const {
+  using Limits = std::numeric_limits<double>;
+  const bool plus = words[plus_infinities] != 0;
+  const bool minus = words[minus_infinities] != 0;
+  if (words[nans] != 0 || (plus && minus)) return Limits::quiet_NaN();
+  if (plus || minus) return plus ? Limits::infinity() : -Limits::infinity();
+
+  ExactSum sum = *this;
+  sum.carry();
+  int top = digits - 1;
+  while (top > 0 && sum.words[top] == 0) --top;
+  const int sign = sum.words[top] < 0 ? -1 : 1;
+
+  std::array<std::uint32_t, digits> magnitude{};
+  std::int64_t borrowed = 0;
+  int length = 0;
+  for (int d = 0; d < digits; ++d) {
+    const std::int64_t word = sign * sum.words[d] + borrowed;
+    magnitude[d] = static_cast<std::uint32_t>(word);
+    borrowed = word >> 32;
+    if (magnitude[d] != 0) length = 32 * d + static_cast<int>(std::bit_width(magnitude[d]));
+  }
+
+  // The top 63 bits, with the last set if any below it is, round as the whole number does.
+  const int dropped = std::max(0, length - 63);
+  std::uint64_t leading = 0;
+  for (int bit = 0; bit < length; ++bit) {
+    leading |= std::uint64_t{(magnitude[bit / 32] >> (bit % 32)) & 1U} << std::max(0, bit - dropped);
+  }
+  return sign * std::ldexp(static_cast<double>(leading), dropped - 1074);
+}
+
+SharedSum::SharedSum() {
+  constexpr int count = copies * ExactSum::size;
+  Buffer<std::int64_t>& scratch = state().sum_scratch;
+  if (scratch.size() == 0) scratch = {count, "ashlar::sum_scratch"};
+  words_ = scratch.data();
+  ParallelFor(Box(0, {count - 1, 0, 0}), Clear{words_}, "ashlar::clear_sum");
+}
+
+ExactSum SharedSum::total() const {
+  std::array<std::int64_t, std::size_t{copies} * ExactSum::size> words{};
+  copy_to_host(words.data(), words_, sizeof(words));
+  ExactSum sum;
+  for (std::size_t w = 0; w < words.size(); ++w) sum.words[w % ExactSum::size] += words[w];
+  sum.carry();
+  return sum;
+}
+
+}  // namespace ashlar::detail

@@ -1,0 +1,78 @@
+// One kernel over one box, on whichever back end Kokkos has.
+#pragma once
+
+#include "ashlar/kernel/gpu_tile.hpp"
+#include "ashlar/kernel/host_loop.hpp"
+
+namespace ashlar {
+namespace detail {
+
+template <class F>
+struct IgnoreComponent {
+  F f;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, int /*n*/) const { f(i, j, k); }
+};
+
+template <class F>
+struct HostBoxKernel {
+  F f;
+  Box box;
+  int shares;
+
+  void operator()(int share, int n) const {
+    for_each_piece(box, share, shares, [&](const Box& piece) {
+      sweep(piece, [local = f, n](int i, int j, int k) { local(i, j, k, n); });
+    });
+  }
+};
+
+template <class F>
+struct GpuBoxKernel {
+  F f;
+  IntVect lo;
+  int k_end;
+  int depth;
+  int columns;  // along k, for each component
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int x, int y, int z) const {
+    const int n = z < columns ? 0 : z / columns;
+    const int first = lo[2] + (z - n * columns) * depth;
+    const int end = Kokkos::min(first + depth, k_end);
+    for (int k = first; k < end; ++k) f(lo[0] + x, lo[1] + y, k, n);
+  }
+};
+
+template <int Rank, class... Traits>
+using BoxPolicy =
+    Kokkos::MDRangePolicy<Device, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
+                          Kokkos::IndexType<int>, Traits...>;
+
+}  // namespace detail
+
+/// Calls `f(i, j, k, n)` for each point of `box` and each n below `ncomp`. The calls must be independent, but
+/// for Kokkos's atomics. On a GPU it returns at once, and kernels run in the order launched.
+template <class F>
+void ParallelFor(const Box& box, int ncomp, const F& f, const Label& label = Label::here()) {
+  if (box.empty() || ncomp <= 0) return;
+  // Policies start from zero, because Kokkos mishandles negative bounds.
+  if constexpr (detail::on_gpu) {
+    const IntVect size = box.size();
+    const auto [threads, depth] = detail::gpu_tile(size, box.num_points() * ncomp);
+    const int columns = detail::ceil_div(size[2], depth);
+    const detail::BoxPolicy<3, Kokkos::LaunchBounds<detail::block_threads>> policy(
+        {0, 0, 0}, {size[0], size[1], columns * ncomp}, {threads[0], threads[1], threads[2]});
+    detail::launch(label, policy, detail::GpuBoxKernel<F>{f, box.lo(), box.hi()[2] + 1, depth, columns});
+  } else {
+    const int shares = detail::state().threads;
+    detail::launch(label, detail::BoxPolicy<2>({0, 0}, {shares, ncomp}, {1, 1}),
+                   detail::HostBoxKernel<F>{f, box, shares});
+  }
+}
+
+/// Calls `f(i, j, k)` for each point of `box`, on the same terms.
+template <class F>
+void ParallelFor(const Box& box, const F& f, const Label& label = Label::here()) {
+  ParallelFor(box, 1, detail::IgnoreComponent<F>{f}, label);
+}
+
+}  // namespace ashlar

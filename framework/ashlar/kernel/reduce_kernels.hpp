@@ -1,0 +1,221 @@
+// The kernels behind every reduction, over one box or a table of them.
+#pragma once
+
+#include "ashlar/kernel/exact_sum.hpp"
+#include "ashlar/kernel/reduce_ops.hpp"
+#include "ashlar/kernel/work_table.hpp"
+
+namespace ashlar::detail {
+
+/// One box, seen as TableWork is but with its items worked out on the fly.
+struct BoxWork {
+  Box box;
+  WorkItem first;
+  IntVect blocks;
+  int count = 0;
+
+  explicit BoxWork(const Box& whole) : box(whole) {
+    if (box.empty()) return;
+    first = first_block(box, 0, gpu_tile(box.size(), box.num_points()));
+    blocks = ceil_div(box.size(), first.size);
+    count = static_cast<int>(blocks.product());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION WorkItem item(int index) const {
+    WorkItem result = first;
+    const IntVect block(index % blocks[0], index / blocks[0] % blocks[1], index / blocks[0] / blocks[1]);
+    result.lo = first.lo + block * first.size;
+    result.size = min(first.size, box.hi() + 1 - result.lo);
+    return result;
+  }
+
+  template <class Visit>
+  void for_share(int share, int shares, Visit&& visit) const {
+    if (!box.empty()) for_each_piece(box, share, shares, [&](const Box& piece) { visit(0, piece); });
+  }
+};
+
+/// The values of `body` over `work`, divided among workers: CPU threads, or as many GPU threads as run at
+/// once.
+template <class T, class Work, class Body>
+struct Terms {
+  /// A CPU thread keeps this many partial results, and updates them with vector instructions.
+  static constexpr int lanes = 128;
+
+  Work work;
+  Body body;
+  int workers =
+      on_gpu ? std::clamp(work.count, 1, std::max(1, Device().concurrency() / block_threads)) * block_threads
+             : state().threads;
+
+  /// Calls `take(values, count)` with up to `lanes` values at a time.
+  template <class Take>
+  void on_host(int worker, Take&& take) const {
+    work.for_share(worker, workers, [&](int id, const Box& piece) { runs(piece, body(id), take); });
+  }
+
+  /// Calls `take(value)` for each value. Several are loaded before any is used, to hide the memory's latency.
+  template <class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void on_gpu_thread(int worker, T identity, Take&& take) const {
+    constexpr int batch = 4;
+    for (int n = worker / block_threads; n < work.count; n += workers / block_threads) {
+      const WorkItem item = work.item(n);
+      const auto cell = body(item.id);
+      const Column column = item.column(worker % block_threads);
+      for (int k = column.k_first; k < column.k_end; k += batch) {
+        T values[batch];
+        ASHLAR_DETAIL_UNROLL
+        for (int m = 0; m < batch; ++m) {
+          values[m] = k + m < column.k_end ? static_cast<T>(cell(column.i, column.j, k + m)) : identity;
+        }
+        ASHLAR_DETAIL_UNROLL
+        for (const T value : values) take(value);
+      }
+    }
+  }
+
+ private:
+  template <class Cell, class Take>
+  ASHLAR_DETAIL_FLATTEN static void runs(const Box box, const Cell cell, Take& take) {
+    const IntVect lo = box.lo();
+    const IntVect end = box.hi() + 1;
+    const auto run = [&take](int first, int last, const auto& value_at) {
+      for (int start = first; start < last; start += lanes) {
+        const int count = std::min(lanes, last - start);
+        T values[lanes];
+        ASHLAR_DETAIL_INDEPENDENT
+        for (int m = 0; m < count; ++m) values[m] = static_cast<T>(value_at(start + m));
+        take(values, count);
+      }
+    };
+    for (int k = lo[2]; k < end[2]; ++k) {
+      if (box.size()[0] == 1) {
+        run(lo[1], end[1], [&](int j) { return cell(lo[0], j, k); });
+      } else {
+        for (int j = lo[1]; j < end[1]; ++j) run(lo[0], end[0], [&](int i) { return cell(i, j, k); });
+      }
+    }
+  }
+};
+
+template <class T, class Op, class Source>
+struct JoinKernel {
+  using value_type = T;
+  static constexpr T identity = Op::template identity<T>;
+  Source terms;
+
+  KOKKOS_FUNCTION void init(T& value) const { value = identity; }
+  KOKKOS_FUNCTION void join(T& value, const T& other) const { value = Op{}(value, other); }
+};
+
+template <class T, class Op, class Source>
+struct HostJoinKernel : JoinKernel<T, Op, Source> {
+  void operator()(int worker, T& result) const {
+    T partial[Source::lanes];
+    std::fill_n(partial, Source::lanes, this->identity);
+    this->terms.on_host(worker, [&](const T* values, int count) {
+      for (int m = 0; m < count; ++m) partial[m] = Op{}(partial[m], values[m]);
+    });
+    for (const T value : partial) result = Op{}(result, value);
+  }
+};
+
+template <class T, class Op, class Source>
+struct GpuJoinKernel : JoinKernel<T, Op, Source> {
+  KOKKOS_FUNCTION void operator()(int worker, T& result) const {
+    T partial = result;
+    this->terms.on_gpu_thread(worker, this->identity, [&](T value) { partial = Op{}(partial, value); });
+    result = partial;
+  }
+};
+
+// In both kernels, a pair that cannot take a term is moved into the wide sum, and starts again from that
+// term.
+template <class Source>
+struct HostSumKernel {
+  Source terms;
+  SharedSum shared;
+
+  void operator()(int worker) const {
+    ExactSum sum;
+    double high[Source::lanes] = {};
+    double low[Source::lanes] = {};
+    terms.on_host(worker, [&](double* values, int count) {
+      std::int64_t refused = 0;
+      for (int m = 0; m < count; ++m) {
+        const bool exact = add_if_exact(high[m], low[m], values[m]);
+        values[m] = exact ? 0 : values[m];
+        refused += exact ? 0 : 1;
+      }
+      for (int m = 0; refused > 0 && m < count; ++m) {
+        if (values[m] == 0) continue;
+        sum.add(std::exchange(high[m], values[m]));
+        sum.add(std::exchange(low[m], 0));
+      }
+    });
+    for (const double part : high) sum.add(part);
+    for (const double part : low) sum.add(part);
+    shared.add(sum, worker);
+  }
+};
+
+template <class Source>
+struct GpuSumKernel {
+  Source terms;
+  SharedSum shared;
+
+  KOKKOS_FUNCTION void operator()(int group, int thread) const {
+    const int worker = group * block_threads + thread;
+    ExactSum sum;
+    double high = 0;
+    double low = 0;
+    terms.on_gpu_thread(worker, 0.0, [&](double value) {
+      if (add_if_exact(high, low, value)) return;
+      sum.add(high);
+      sum.add(low);
+      high = value;
+      low = 0;
+    });
+    sum.add(high);
+    sum.add(low);
+    shared.add(sum, worker);
+  }
+};
+
+/// This rank's result, in a form that `Op` can still join with other ranks' without rounding.
+template <class Value, class Op, class Work, class Body>
+auto reduce_locally(const Work& work, const Body& body, const Label& label) {
+  static_assert(std::is_arithmetic_v<Value>, "Ashlar: a reduction's lambda must return a number");
+  constexpr bool is_sum = std::is_same_v<Op, Sum>;
+  if constexpr (is_sum && std::is_floating_point_v<Value>) {
+    using Source = Terms<double, Work, Body>;
+    const Source terms{work, body};
+    const SharedSum shared;
+    if constexpr (on_gpu) {
+      launch_groups<block_threads>(label, terms.workers / block_threads, GpuSumKernel<Source>{terms, shared});
+    } else {
+      launch_shares(label, HostSumKernel<Source>{terms, shared});
+    }
+    return shared.total();
+  } else {
+    using T = std::conditional_t<is_sum, std::int64_t, decltype(+Value())>;
+    using Source = Terms<T, Work, Body>;
+    using Kernel = std::conditional_t<on_gpu, GpuJoinKernel<T, Op, Source>, HostJoinKernel<T, Op, Source>>;
+    const std::string name = name_for_launch(label);
+    const Kernel kernel{{{work, body}}};
+    using Policy = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>, Kokkos::LaunchBounds<block_threads>>;
+    T result{};
+    Kokkos::parallel_reduce(name, Policy(0, kernel.terms.workers).set_chunk_size(1), kernel, result);
+    return result;
+  }
+}
+
+inline double finish_reduction(const ExactSum& sum) { return sum.rounded(); }
+
+/// Which zero or which NaN comes out would depend on the order, so there is only one of each.
+template <class T>
+T finish_reduction(T value) {
+  return value != value ? std::numeric_limits<T>::quiet_NaN() : value + 0;
+}
+
+}  // namespace ashlar::detail

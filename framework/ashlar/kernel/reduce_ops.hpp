@@ -1,0 +1,45 @@
+// The ways to join values in a reduction.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+#include <limits>
+
+namespace ashlar {
+
+/// In ParallelReduce, integers are summed in 64 bits, and floating-point values exactly, then rounded to
+/// double.
+struct Sum {
+  template <class T>
+  static constexpr T identity = 0;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+/// NaN if any value is.
+struct Min {
+  template <class T>
+  static constexpr T identity = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                                                     : std::numeric_limits<T>::max();
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T a, T b) const {
+    return a < b || a != a ? a : b;
+  }
+};
+
+/// NaN if any value is.
+struct Max {
+  template <class T>
+  static constexpr T identity = std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity()
+                                                                     : std::numeric_limits<T>::lowest();
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T a, T b) const {
+    return a > b || a != a ? a : b;
+  }
+};
+
+}  // namespace ashlar

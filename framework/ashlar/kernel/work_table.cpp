@@ -1,0 +1,91 @@
+#include "ashlar/kernel/work_table.hpp"
+
+#include "ashlar/index/box_pieces.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+std::int64_t count_cells(const std::vector<Region>& regions) {
+  std::int64_t cells = 0;
+  for (const Region& region : regions) cells += region.box.num_points();
+  return cells;
+}
+
+WorkItem whole(const Box& box, int id) { return {.lo = box.lo(), .id = id, .size = box.size()}; }
+
+std::vector<WorkItem> cut_for_gpu(const std::vector<Region>& regions, WorkTable::Cut cut) {
+  const std::int64_t total = count_cells(regions);
+  std::vector<WorkItem> items;
+  for (const auto& [box, id] : regions) {
+    if (box.empty()) continue;
+    if (cut == WorkTable::Cut::small) {
+      for (const Box& piece : split_by_points(box, WorkTable::small_cells)) items.push_back(whole(piece, id));
+    } else {
+      const GpuTile tile = gpu_tile(box.size(), total);
+      for (const Box& piece : split_by_size(box, tile.cells())) items.push_back(first_block(piece, id, tile));
+    }
+  }
+  return items;
+}
+
+// Small regions are dealt whole and in order, so that neighbours share a cache. One that would unbalance the
+// threads is split among them all.
+std::vector<std::vector<WorkItem>> cut_for_threads(const std::vector<Region>& regions, int shares) {
+  const std::int64_t large = std::max<std::int64_t>(count_cells(regions) / (std::int64_t{16} * shares), 1024);
+  std::int64_t small_cells = 0;
+  for (const Region& region : regions) {
+    if (region.box.num_points() <= large) small_cells += region.box.num_points();
+  }
+  std::vector<std::vector<WorkItem>> items(shares);
+  std::int64_t dealt = 0;
+  for (const Region& region : regions) {
+    const std::int64_t cells = region.box.num_points();
+    if (cells > large) {
+      for (int share = 0; share < shares; ++share) {
+        for_each_piece(region.box, share, shares,
+                       [&](const Box& piece) { items[share].push_back(whole(piece, region.id)); });
+      }
+    } else if (cells > 0) {
+      items[(dealt + cells / 2) * shares / small_cells].push_back(whole(region.box, region.id));
+      dealt += cells;
+    }
+  }
+  return items;
+}
+
+}  // namespace
+
+WorkItem first_block(const Box& box, int id, const GpuTile& tile) {
+  const auto bits = [](int threads) {
+    return static_cast<std::uint8_t>(std::countr_zero(static_cast<unsigned>(threads)));
+  };
+  return {box.lo(),
+          id,
+          min(box.size(), tile.cells()),
+          bits(tile.threads[0]),
+          bits(tile.threads[1]),
+          static_cast<std::uint16_t>(tile.depth)};
+}
+
+WorkTable::WorkTable(const std::vector<Region>& regions, Cut cut) {
+  std::vector<WorkItem> items;
+  if (on_gpu) {
+    items = cut_for_gpu(regions, cut);
+  } else {
+    int share = 0;
+    for (const auto& own : cut_for_threads(regions, state().threads)) {
+      items.insert(items.end(), own.begin(), own.end());
+      first_of_share_[++share] = static_cast<int>(items.size());
+    }
+  }
+  items_ = {items, "ashlar::work_table"};
+}
+
+WorkTable::WorkTable(const std::vector<WorkItem>& items) : items_(items, "ashlar::work_table") {
+  const std::size_t shares = first_of_share_.size() - 1;
+  for (std::size_t share = 0; share <= shares; ++share) {
+    first_of_share_[share] = static_cast<int>(items.size() * share / shares);
+  }
+}
+
+}  // namespace ashlar::detail

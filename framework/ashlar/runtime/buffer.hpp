@@ -1,0 +1,61 @@
+// Owned memory that kernels can reach, and copies to and from it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace ashlar {
+
+/// Waits until every kernel launched so far has finished. Call it before reading a clock.
+void synchronize();
+
+namespace detail {
+
+enum class Memory : std::uint8_t {
+  device,  ///< where kernels run
+  pinned,  ///< on the host, and within kernels' reach
+};
+
+inline constexpr std::size_t alignment = 128;
+
+struct Release {
+  void* block = nullptr;
+  Memory memory = Memory::device;
+  void operator()(void* /*aligned*/) const noexcept;
+};
+
+/// Uninitialised, and aligned to `alignment`. An Error that names `label` if there is no room.
+std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label);
+
+/// Both come after the kernels launched so far, and are complete on return.
+void copy_to_device(void* device, const void* host, std::size_t bytes);
+void copy_to_host(void* host, const void* device, std::size_t bytes);
+
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+  Buffer(std::size_t size, const char* label, Memory memory = Memory::device)
+      : data_(allocate(size * sizeof(T), memory, label)), size_(size) {}
+  Buffer(const std::vector<T>& values, const char* label) : Buffer(values.size(), label) { upload(values); }
+
+  T* data() const { return static_cast<T*>(data_.get()); }
+  std::size_t size() const { return data_ ? size_ : 0; }
+
+  /// Overwrites the first `values.size()` elements.
+  void upload(std::span<const T> values) { copy_to_device(data(), values.data(), values.size_bytes()); }
+
+ private:
+  std::unique_ptr<void, Release> data_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+}  // namespace ashlar

@@ -1,0 +1,64 @@
+// A group of ranks, and the collectives that Ashlar needs from it.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace ashlar {
+
+/// A handle to a private duplicate of an MPI communicator. Copies share it.
+class Comm {
+ public:
+  /// Duplicates `parent`, which is collective.
+  explicit Comm(MPI_Comm parent);
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  MPI_Comm native() const;
+
+  void barrier() const;
+
+  /// Every rank's `value` joined by `op`, such as `Max{}`, on every rank. The grouping is MPI's choice.
+  template <class T, class Op>
+  T all_reduce(T value, Op /*op*/) const {
+    static_assert(std::is_trivially_copyable_v<T> && std::is_empty_v<Op>,
+                  "Ashlar: all_reduce takes a plain value and an operation that holds no state");
+    reduce_bytes(&value, sizeof(T), [](void* in, void* in_out, int* /*count*/, MPI_Datatype* /*type*/) {
+      T a;
+      T b;
+      std::memcpy(static_cast<void*>(&a), in, sizeof(T));
+      std::memcpy(static_cast<void*>(&b), in_out, sizeof(T));
+      const T joined = Op{}(a, b);
+      std::memcpy(in_out, &joined, sizeof(T));
+    });
+    return value;
+  }
+
+  friend bool operator==(const Comm& a, const Comm& b) { return a.handle_ == b.handle_; }
+
+ private:
+  void reduce_bytes(void* value, int bytes, MPI_User_function* join) const;
+
+  std::shared_ptr<MPI_Comm> handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+namespace detail {
+
+/// Throws an Error that names `call` unless `status` is MPI_SUCCESS.
+void check_mpi(int status, const char* call);
+
+/// Rank `root`'s text, on every rank.
+std::string broadcast(const Comm& comm, std::string text, int root);
+
+/// Runs `work`, which must not communicate. If it throws on any rank, all throw the lowest such rank's error.
+void succeed_together(const Comm& comm, const std::function<void()>& work);
+
+}  // namespace detail
+}  // namespace ashlar

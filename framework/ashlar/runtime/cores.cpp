@@ -1,0 +1,96 @@
+#include "ashlar/runtime/cores.hpp"
+
+#include <sched.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+namespace ashlar::detail {
+namespace {
+
+CoreSet current_affinity() {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  sched_getaffinity(0, sizeof(mask), &mask);
+  CoreSet cores;
+  for (std::size_t core = 0; core < cores.size(); ++core) cores[core] = CPU_ISSET(core, &mask);
+  return cores;
+}
+
+CoreSet cores_of_rank() {
+  CoreSet cores = current_affinity();
+#ifdef _OPENMP
+  // Under OMP_PROC_BIND this thread is already pinned to one place, and the places hold the rank's binding.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> ids(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, ids.data());
+    for (const int id : ids) cores[id % cores.size()] = true;
+  }
+#endif
+  return cores;
+}
+
+// Asked for every core, the kernel grants those that the scheduler or container gave the job.
+CoreSet cores_of_job() {
+  cpu_set_t before;
+  cpu_set_t all;
+  if (sched_getaffinity(0, sizeof(before), &before) != 0) return {};
+  std::memset(&all, 0xff, sizeof(all));
+  sched_setaffinity(0, sizeof(all), &all);
+  const CoreSet cores = current_affinity();
+  sched_setaffinity(0, sizeof(before), &before);
+  return cores;
+}
+
+// A container may ration time instead of cores. Without a ration the file says "max".
+int rationed_cores() {
+  double quota = 0;
+  double period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
+    return static_cast<int>(std::ceil(quota / period));
+  }
+  return static_cast<int>(CoreSet().size());
+}
+
+}  // namespace
+
+int fair_threads(const CoreSet& mine, const std::vector<CoreSet>& node) {
+  double share = 0;
+  for (std::size_t core = 0; core < mine.size(); ++core) {
+    if (!mine[core]) continue;
+    const auto sharers =
+        std::count_if(node.begin(), node.end(), [&](const CoreSet& set) { return set[core]; });
+    share += 1.0 / static_cast<double>(sharers);
+  }
+  return std::max(1, static_cast<int>(share + 1e-6));
+}
+
+CoreSurvey survey_cores(const Comm& comm) {
+  MPI_Comm split = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split),
+            "MPI_Comm_split_type");
+  const Comm node(split);
+  check_mpi(MPI_Comm_free(&split), "MPI_Comm_free");
+
+  const CoreSet mine = cores_of_rank();
+  std::vector<CoreSet> sets(node.size());
+  check_mpi(MPI_Allgather(&mine, sizeof(mine), MPI_BYTE, sets.data(), sizeof(mine), MPI_BYTE, node.native()),
+            "MPI_Allgather");
+  CoreSet used;
+  for (const CoreSet& set : sets) used |= set;
+
+  CoreSurvey survey;
+  survey.node_rank = node.rank();
+  survey.node_cores = std::min(static_cast<int>((cores_of_job() | used).count()), rationed_cores());
+  survey.fair_threads = std::min(fair_threads(mine, sets), std::max(1, rationed_cores() / node.size()));
+  survey.bound_cores = static_cast<int>(mine.count());
+  survey.idle_cores = std::max(0, survey.node_cores - static_cast<int>(used.count()));
+  return survey;
+}
+
+}  // namespace ashlar::detail

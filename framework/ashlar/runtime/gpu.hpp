@@ -1,0 +1,14 @@
+// What only a GPU's own library, or its MPI, can tell.
+#pragma once
+
+#include <string>
+
+namespace ashlar::detail {
+
+/// The model of the GPU that Kokkos is using. Empty in a CPU build.
+std::string gpu_name();
+
+/// ASHLAR_GPU_AWARE_MPI if it is set, and otherwise what the MPI library says of itself.
+bool mpi_takes_device_pointers();
+
+}  // namespace ashlar::detail

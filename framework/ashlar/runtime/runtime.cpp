@@ -1,0 +1,152 @@
+#include "ashlar/runtime/runtime.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include "ashlar/core/error.hpp"
+#include "ashlar/runtime/backend.hpp"
+#include "ashlar/runtime/cores.hpp"
+#include "ashlar/runtime/gpu.hpp"
+#include "ashlar/runtime/state.hpp"
+
+namespace ashlar {
+namespace {
+
+detail::State* live_state = nullptr;
+bool has_run = false;
+
+bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+bool threads_are_given() { return is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS"); }
+
+}  // namespace
+
+namespace detail {
+
+class MpiSession {
+ public:
+  MpiSession() {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    detail::require(ended == 0, "Runtime: MPI has already ended, and cannot start again");
+    if (started != 0) return;
+    int granted = 0;
+    detail::check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted), "MPI_Init_thread");
+    owned_ = true;
+  }
+  ~MpiSession() {
+    // A rank that is unwinding may be alone, and would wait in MPI_Finalize for ever. If it exits without
+    // finalising, the launcher ends the job.
+    if (owned_ && std::uncaught_exceptions() == 0) MPI_Finalize();
+  }
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+
+ private:
+  bool owned_ = false;
+};
+
+class KokkosSession {
+ public:
+  explicit KokkosSession(const detail::CoreSurvey& cores) : owned_(!Kokkos::is_initialized()) {
+    if (!owned_) return;
+    detail::require(!Kokkos::is_finalized(), "Runtime: Kokkos has already ended, and cannot start again");
+    Kokkos::InitializationSettings settings;
+    settings.set_disable_warnings(true);
+    if (!threads_are_given()) settings.set_num_threads(cores.fair_threads);
+    if (detail::on_gpu && !is_set("KOKKOS_DEVICE_ID") && !is_set("KOKKOS_MAP_DEVICE_ID_BY")) {
+      settings.set_device_id(cores.node_rank % std::max(1, Kokkos::num_devices()));
+    }
+    Kokkos::initialize(settings);
+  }
+  ~KokkosSession() {
+    if (owned_) Kokkos::finalize();
+  }
+  KokkosSession(const KokkosSession&) = delete;
+  KokkosSession& operator=(const KokkosSession&) = delete;
+
+ private:
+  bool owned_;
+};
+
+}  // namespace detail
+
+namespace {
+
+void warn_of_idle_cores(const Comm& comm, const detail::CoreSurvey& cores, int threads) {
+  // Someone who asked for no more threads than the binding has cores is getting what they asked for.
+  const bool intended = threads_are_given() && threads <= cores.bound_cores;
+  const int idle =
+      comm.all_reduce(intended ? 0 : cores.idle_cores, [](int a, int b) { return std::max(a, b); });
+  if (idle == 0 || comm.rank() != 0) return;
+  std::fprintf(stderr,
+               "warning: the ranks' binding leaves %d of a node's %d cores idle; "
+               "use mpirun --bind-to none, or more ranks\n",
+               idle, cores.node_cores);
+}
+
+}  // namespace
+
+struct Runtime::Parts {
+  std::vector<std::string> args;
+  detail::MpiSession mpi;
+  Comm comm{MPI_COMM_WORLD};
+  detail::CoreSurvey cores = detail::survey_cores(comm);
+  detail::KokkosSession kokkos{cores};
+  detail::State state;
+
+  Parts() { live_state = &state; }
+  ~Parts() { live_state = nullptr; }
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+};
+
+Runtime::Runtime(int argc, char** argv) {
+  detail::require(live_state == nullptr,
+                  "Runtime: there is one already; pass it on instead of making another");
+  parts_ = std::make_unique<Parts>();
+  has_run = true;
+  if (argc > 1) parts_->args.assign(argv + 1, argv + argc);
+  parts_->state.threads = detail::Host().concurrency();
+  if (detail::on_gpu) {
+    parts_->state.mpi_takes_device_pointers = detail::mpi_takes_device_pointers();
+  } else {
+    warn_of_idle_cores(parts_->comm, parts_->cores, parts_->state.threads);
+  }
+}
+
+Runtime::~Runtime() {
+  if (parts_->state.live_fields > 0 && parts_->comm.rank() == 0) {
+    std::fprintf(stderr, "error: a field outlives the Runtime (%d in all); destroy fields before it ends\n",
+                 parts_->state.live_fields);
+  }
+}
+
+const Comm& Runtime::comm() const { return parts_->comm; }
+
+const std::vector<std::string>& Runtime::args() const { return parts_->args; }
+
+std::string Runtime::describe() const {
+  std::string line = detail::cat("backend=", detail::Device::name(), " device=");
+  line += detail::on_gpu ? detail::cat('"', detail::gpu_name(), '"') : "cpu";
+  line += detail::cat(" ranks=", comm().size(), " threads=", parts_->state.threads);
+  if (detail::on_gpu)
+    line += parts_->state.mpi_takes_device_pointers ? " messages=direct" : " messages=staged";
+  return line;
+}
+
+namespace detail {
+
+State* state_if_running() noexcept { return live_state; }
+
+State& state() {
+  require(live_state != nullptr, has_run ? "the Runtime has ended: a field or kernel must not outlive it"
+                                         : "there is no Runtime: make one, or call ashlar::run, first");
+  return *live_state;
+}
+
+}  // namespace detail
+}  // namespace ashlar

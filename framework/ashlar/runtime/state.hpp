@@ -1,0 +1,36 @@
+// What the one live Runtime shares with the rest of the framework.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "ashlar/runtime/buffer.hpp"
+
+namespace ashlar::detail {
+
+/// What a rank is spending its time on.
+enum class Phase : std::uint8_t { kernels, exchange, waiting, output };
+
+struct PhaseClock {
+  std::array<double, 4> seconds{};
+  std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now();
+};
+
+struct State {
+  int threads = 1;
+  bool mpi_takes_device_pointers = false;
+  int live_fields = 0;
+  Buffer<std::int64_t> sum_scratch;
+  Phase phase = Phase::kernels;
+  std::optional<PhaseClock> clock;
+};
+
+/// Null before the Runtime starts and after it ends.
+State* state_if_running() noexcept;
+
+/// An Error if there is no Runtime.
+State& state();
+
+}  // namespace ashlar::detail
