@@ -1,0 +1,32 @@
+#include "ashlar/field/fused.hpp"
+
+#include "ashlar/exchange/copy_plan.hpp"
+
+namespace ashlar::detail {
+
+const WorkTable& grown_table(const FieldShape& shape, const IntVect& width) {
+  return *shape.cache().get<WorkTable>(cache_key("grown", shape.type, width), [&] {
+    std::vector<Region> regions;
+    regions.reserve(shape.num_local());
+    for (int local = 0; local < shape.num_local(); ++local) {
+      regions.push_back({grow(shape.validbox(local), width), local});
+    }
+    return std::make_shared<WorkTable>(regions);
+  });
+}
+
+const WorkTable& owned_table(const FieldShape& shape, const Periodicity& periodicity) {
+  if (shape.type == IndexType::cell()) return grown_table(shape, 0);
+  return *shape.cache().get<WorkTable>(cache_key("owned", shape.type, periodicity.period()), [&] {
+    std::vector<Region> regions;
+    for (int local = 0; local < shape.num_local(); ++local) {
+      const int index = shape.layout.local_boxes()[local];
+      for (const Box& piece : owned_points(shape.layout.boxes(), index, shape.type, periodicity.period())) {
+        regions.push_back({piece, local});
+      }
+    }
+    return std::make_shared<WorkTable>(regions);
+  });
+}
+
+}  // namespace ashlar::detail

@@ -1,0 +1,121 @@
+// Kernels and reductions over all of a rank's boxes in one launch.
+#pragma once
+
+#include <tuple>
+#include <utility>
+
+#include "ashlar/field/fab_array.hpp"
+#include "ashlar/kernel/reduce_kernels.hpp"
+
+namespace ashlar {
+
+/// Makes a fused ParallelFor cover this many ghost layers too.
+struct Grow {
+  IntVect width;
+};
+
+namespace detail {
+
+/// The valid points of each local box, with `width` ghost layers. Region ids are places among the local
+/// boxes.
+const WorkTable& grown_table(const FieldShape& shape, const IntVect& width);
+
+/// The points that this rank owns.
+const WorkTable& owned_table(const FieldShape& shape, const Periodicity& periodicity);
+
+template <class Field>
+using ViewOf = Array4<
+    std::conditional_t<std::is_const_v<Field>, const typename Field::value_type, typename Field::value_type>>;
+
+/// Gives the user's lambda one box's views, which then stay in registers.
+template <class F, class... Fields>
+struct FusedBody {
+  F f;
+  const void* tables[sizeof...(Fields)];
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int local) const {
+    return bind(local, std::index_sequence_for<Fields...>());
+  }
+
+  template <std::size_t... N>
+  KOKKOS_FORCEINLINE_FUNCTION auto bind(int local, std::index_sequence<N...> /*places*/) const {
+    return with_views(
+        ViewOf<Fields>(static_cast<const Array4<typename Fields::value_type>*>(tables[N])[local])...);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto with_views(const ViewOf<Fields>... views) const {
+    return [call = f, views...](int i, int j, int k) { return call(i, j, k, views...); };
+  }
+};
+
+template <class F, class First, class... Rest>
+auto fuse_each(const F& f, const IntVect& width, First& first, Rest&... rest) {
+  for (const FieldShape* shape :
+       std::initializer_list<const FieldShape*>{&storage(first), &storage(rest)...}) {
+    require(shape->layout == first.layout(),
+            "a fused launch's fields must share one layout; use copy_from first");
+    require(all_le(width, shape->nghost), "a fused launch covers ", width, " ghost layers, and a field has ",
+            shape->nghost);
+  }
+  return FusedBody<F, First, Rest...>{f, {storage(first).table(), storage(rest).table()...}};
+}
+
+template <class T>
+std::tuple<FabArray<T>&> tied(FabArray<T>& field) {
+  return std::tie(field);
+}
+template <class T>
+std::tuple<const FabArray<T>&> tied(const FabArray<T>& field) {
+  return std::tie(field);
+}
+template <class... Fields>
+std::tuple<Fields&...> tied(const std::tuple<Fields&...>& fields) {
+  return fields;
+}
+
+/// A field, or a `std::tie` of fields.
+template <class Fields>
+concept FieldList = requires(Fields& fields) { tied(fields); };
+
+template <class F, class... Fields>
+auto fuse(const F& f, const IntVect& width, std::tuple<Fields&...> fields) {
+  return std::apply([&](Fields&... each) { return fuse_each(f, width, each...); }, fields);
+}
+
+}  // namespace detail
+
+/// Calls `f(i, j, k, views...)` for each valid point of the first field, and `ghosts` layers round its boxes.
+/// `fields` is one field or a `std::tie` of several on one layout, and `f` gets an Array4 of each.
+template <detail::FieldList Fields, class F>
+void ParallelFor(Fields&& fields, const Grow& ghosts, const F& f, const Label& label = Label::here()) {
+  const auto list = detail::tied(fields);
+  const auto body = detail::fuse(f, ghosts.width, list);
+  detail::for_each_cell(detail::grown_table(detail::storage(std::get<0>(list)), ghosts.width), body, label);
+}
+
+template <detail::FieldList Fields, class F>
+void ParallelFor(Fields&& fields, const F& f, const Label& label = Label::here()) {
+  ParallelFor(fields, Grow{0}, f, label);
+}
+
+/// The Sum, Min or Max of `f(i, j, k, views...)` over all ranks, with the guarantees of `FabArray::sum`.
+template <detail::FieldList Fields, class Op, class F>
+  requires std::is_empty_v<Op>
+auto ParallelReduce(Fields&& fields, const Periodicity& periodicity, Op /*op*/, const F& f,
+                    const Label& label = Label::here()) {
+  const auto list = detail::tied(fields);
+  const auto body = detail::fuse(f, 0, list);
+  const detail::FieldShape& shape = detail::storage(std::get<0>(list));
+  using Value = decltype(body(0)(0, 0, 0));
+  const auto local =
+      detail::reduce_locally<Value, Op>(detail::owned_table(shape, periodicity).work(), body, label);
+  return detail::finish_reduction(shape.layout.comm().all_reduce(local, Op{}));
+}
+
+template <detail::FieldList Fields, class Op, class F>
+  requires std::is_empty_v<Op>
+auto ParallelReduce(Fields&& fields, Op op, const F& f, const Label& label = Label::here()) {
+  return ParallelReduce(fields, Periodicity(), op, f, label);
+}
+
+}  // namespace ashlar

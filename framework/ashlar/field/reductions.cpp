@@ -1,0 +1,136 @@
+#include "ashlar/field/reductions.hpp"
+
+#include <cmath>
+
+#include "ashlar/field/fused.hpp"
+
+namespace ashlar {
+namespace {
+
+template <class T>
+struct Value {
+  int n;
+  KOKKOS_FUNCTION T operator()(int i, int j, int k, const Array4<const T>& u) const { return u(i, j, k, n); }
+};
+
+template <class T>
+struct Magnitude {
+  int n;
+  KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const T>& u) const {
+    return Kokkos::fabs(static_cast<double>(u(i, j, k, n)));
+  }
+};
+
+template <class T>
+struct Product {
+  int n;
+  double scale;
+  KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const T>& x,
+                                    const Array4<const T>& y) const {
+    return (scale * x(i, j, k, n)) * (scale * y(i, j, k, n));
+  }
+};
+
+// A point's place in memory order within `bounds`, if it holds `wanted`.
+template <class T>
+struct PlaceOf {
+  T wanted;
+  int n;
+  IntVect lo, size;
+  KOKKOS_FUNCTION std::int64_t operator()(int i, int j, int k, const Array4<const T>& u) const {
+    const T value = u(i, j, k, n);
+    const std::int64_t place = (std::int64_t{k - lo[2]} * size[1] + (j - lo[1])) * size[0] + (i - lo[0]);
+    return value == wanted || value != value ? place : INT64_MAX;
+  }
+};
+
+template <class Op, class T, class F>
+auto reduce(const FabArray<T>& field, int comp, const Periodicity& periodicity, const F& f,
+            const char* name) {
+  detail::storage(field).checked(comp, name);
+  return ParallelReduce(field, periodicity, Op{}, f, name);
+}
+
+template <class T>
+Extreme<T> locate(const FabArray<T>& field, T value, int comp, const Periodicity& periodicity) {
+  const Box bounds = convert(field.layout().boxes().bounds(), field.type());
+  detail::require(!bounds.empty(), "a field with no boxes has no least or greatest value");
+  const PlaceOf<T> place{value, comp, bounds.lo(), bounds.size()};
+  return {value, detail::nth_point(bounds, reduce<Min>(field, comp, periodicity, place, "ashlar::locate"))};
+}
+
+template <class T>
+double scaled_dot(const FabArray<T>& x, const FabArray<T>& y, int comp, double scale,
+                  const Periodicity& periodicity) {
+  detail::storage(x).require_alike(detail::storage(y), "dot");
+  detail::storage(x).checked(comp, "dot or norm2");
+  detail::storage(y).checked(comp, "dot");
+  return ParallelReduce(std::tie(x, y), periodicity, Sum{}, Product<T>{comp, scale}, "ashlar::dot");
+}
+
+}  // namespace
+
+template <class T>
+typename FabArray<T>::sum_type FabArray<T>::sum(int comp, const Periodicity& periodicity) const {
+  return reduce<Sum>(*this, comp, periodicity, Value<T>{comp}, "ashlar::sum");
+}
+
+template <class T>
+T FabArray<T>::min(int comp, const Periodicity& periodicity) const {
+  return reduce<Min>(*this, comp, periodicity, Value<T>{comp}, "ashlar::min");
+}
+
+template <class T>
+T FabArray<T>::max(int comp, const Periodicity& periodicity) const {
+  return reduce<Max>(*this, comp, periodicity, Value<T>{comp}, "ashlar::max");
+}
+
+template <class T>
+Extreme<T> min_location(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
+  return locate(field, field.min(comp, periodicity), comp, periodicity);
+}
+
+template <class T>
+Extreme<T> max_location(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
+  return locate(field, field.max(comp, periodicity), comp, periodicity);
+}
+
+template <class T>
+double dot(const FabArray<T>& x, const FabArray<T>& y, int comp, const Periodicity& periodicity) {
+  return scaled_dot(x, y, comp, 1, periodicity);
+}
+
+template <class T>
+double norm1(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
+  return reduce<Sum>(field, comp, periodicity, Magnitude<T>{comp}, "ashlar::norm1");
+}
+
+template <class T>
+double norm2(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
+  const double squares = dot(field, field, comp, periodicity);
+  if (std::isnan(squares) || (squares > 0x1p-900 && std::isfinite(squares))) return std::sqrt(squares);
+  const double scale = squares < 1 ? 0x1p600 : 0x1p-600;
+  return std::sqrt(scaled_dot(field, field, comp, scale, periodicity)) / scale;
+}
+
+template <class T>
+double norm_inf(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
+  return Max{}(0.0, reduce<Max>(field, comp, periodicity, Magnitude<T>{comp}, "ashlar::norm_inf"));
+}
+
+#define ASHLAR_INSTANTIATE(T)                                                           \
+  template FabArray<T>::sum_type FabArray<T>::sum(int, const Periodicity&) const;       \
+  template T FabArray<T>::min(int, const Periodicity&) const;                           \
+  template T FabArray<T>::max(int, const Periodicity&) const;                           \
+  template Extreme<T> min_location(const FabArray<T>&, int, const Periodicity&);        \
+  template Extreme<T> max_location(const FabArray<T>&, int, const Periodicity&);        \
+  template double dot(const FabArray<T>&, const FabArray<T>&, int, const Periodicity&); \
+  template double norm1(const FabArray<T>&, int, const Periodicity&);                   \
+  template double norm2(const FabArray<T>&, int, const Periodicity&);                   \
+  template double norm_inf(const FabArray<T>&, int, const Periodicity&);
+ASHLAR_INSTANTIATE(double)
+ASHLAR_INSTANTIATE(float)
+ASHLAR_INSTANTIATE(int)
+#undef ASHLAR_INSTANTIATE
+
+}  // namespace ashlar

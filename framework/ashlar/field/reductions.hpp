@@ -1,0 +1,36 @@
+// Norms, dot products, and where a field's extremes lie.
+#pragma once
+
+#include "ashlar/field/fab_array.hpp"
+
+// All are collective, and have the guarantees of FabArray::sum. They work in double, and are not scaled by
+// the cell's volume or the number of cells.
+namespace ashlar {
+
+template <class T>
+struct Extreme {
+  T value;
+  IntVect index;  ///< of several, the one with the lowest k, then j, then i
+};
+
+/// If the field holds a NaN, these give the first one.
+template <class T>
+Extreme<T> min_location(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+template <class T>
+Extreme<T> max_location(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+
+/// Each product is rounded, and their sum is exact.
+template <class T>
+double dot(const FabArray<T>& x, const FabArray<T>& y, int comp = 0, const Periodicity& periodicity = {});
+
+template <class T>
+double norm1(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+
+/// It is right even where the squares would overflow or vanish.
+template <class T>
+double norm2(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+
+template <class T>
+double norm_inf(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+
+}  // namespace ashlar

@@ -1,0 +1,92 @@
+#include "ashlar/field/sampling.hpp"
+
+#include <cmath>
+#include <exception>
+
+#include "ashlar/field/fab_array.hpp"
+#include "ashlar/field/staging.hpp"
+#include "ashlar/kernel/parallel_for.hpp"
+
+namespace ashlar {
+namespace detail {
+
+void share_formula(const Formula& formula, std::int64_t count,
+                   const std::function<void(const Formula&, std::int64_t, std::int64_t)>& work) {
+  const int shares = state().threads;
+  std::vector<std::exception_ptr> failures(shares);
+  launch_shares("ashlar::formula", [&](int share) {
+    const std::int64_t first = count * share / shares;
+    const std::int64_t end = count * (share + 1) / shares;
+    try {
+      if (first < end) work(Formula(formula), first, end);
+    } catch (...) {
+      failures[share] = std::current_exception();
+    }
+  });
+  Host().fence();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+void refuse_value(const Formula& formula, double value, const IntVect& index, const RealVect& position,
+                  double time, const char* rule) {
+  throw InputError(cat(formula.name(), ": is ", value, " at cell ", index, ", where (x, y, z) = ", position,
+                       formula.varies_in_time() ? cat(" and t = ", time) : "", "; ", rule));
+}
+
+namespace {
+
+template <class T>
+struct Place {
+  Array4<T> field;
+  Array4<const T> samples;
+  int comp;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { field(i, j, k, comp) = samples(i, j, k); }
+};
+
+template <class T>
+bool can_hold(double value) {
+  return value >= std::numeric_limits<T>::lowest() && value <= std::numeric_limits<T>::max();
+}
+
+template <class T>
+void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometry& geom, int comp,
+                  double time) {
+  const Buffer<T> staging(staged_points, "ashlar::samples", Memory::pinned);
+  for (const std::vector<StagedPiece>& batch : staging_batches(field, field.type)) {
+    share_formula(formula, batch.back().end(), [&](const Formula& own, std::int64_t first, std::int64_t end) {
+      const StagedPiece* piece = batch.data();
+      for (std::int64_t n = first; n < end; ++n) {
+        while (n >= piece->end()) ++piece;
+        const IntVect index = nth_point(piece->box, n - piece->start);
+        const RealVect position = geom.position(index, field.type);
+        const double value = own(position, time);
+        if (!can_hold<T>(value)) {
+          refuse_value(own, value, index, position, time,
+                       std::isfinite(value) ? "the field's type cannot hold that" : "it must be finite");
+        }
+        staging.data()[n] = static_cast<T>(value);
+      }
+    });
+    for (const auto& [box, local, start] : batch) {
+      ParallelFor(box, Place<T>{field.array(local), {staging.data() + start, box, 1}, comp}, "ashlar::set");
+    }
+    synchronize();
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+template <class T>
+void FabArray<T>::set(const Formula& formula, const Geometry& geom, int comp, double time) {
+  data()->checked(comp, "set");
+  detail::succeed_together(layout().comm(), [&] { detail::sample_boxes(*data_, formula, geom, comp, time); });
+}
+
+template void FabArray<double>::set(const Formula&, const Geometry&, int, double);
+template void FabArray<float>::set(const Formula&, const Geometry&, int, double);
+template void FabArray<int>::set(const Formula&, const Geometry&, int, double);
+
+}  // namespace ashlar

@@ -1,0 +1,50 @@
+#include "ashlar/field/storage.hpp"
+
+#include "ashlar/core/error.hpp"
+#include "ashlar/runtime/state.hpp"
+
+namespace ashlar::detail {
+
+Components FieldShape::checked(Components comps, const char* caller) const {
+  if (comps.count == Components::all) comps.count = ncomp - comps.first;
+  require(comps.first >= 0 && comps.count >= 1 && comps.count <= ncomp - comps.first, caller, ": asked for ",
+          comps.count, " component(s) from ", comps.first, ", and the field has ", ncomp);
+  return comps;
+}
+
+void FieldShape::require_alike(const FieldShape& other, const char* caller) const {
+  require(layout == other.layout, caller, ": the fields are on different layouts; use copy_from first");
+  require(type == other.type, caller, ": one field is on ", type, " and another on ", other.type);
+}
+
+template <class T>
+Storage<T>::Storage(const FieldShape& shape) : FieldShape(shape) {
+  require(ncomp >= 1, "FabArray: ncomp must be 1 or more, and is ", ncomp);
+  require(all_le(0, nghost), "FabArray: nghost must not be negative, and is ", nghost);
+  constexpr std::size_t line = alignment / sizeof(T);
+  constexpr double most_values = 1e17;  // beyond any machine, and safe from overflow
+  std::vector<std::size_t> starts = {0};
+  for (int local = 0; local < num_local(); ++local) {
+    const IntVect size = fabbox(local).size();
+    require(1.0 * size[0] * size[1] * size[2] * ncomp + static_cast<double>(starts.back()) < most_values,
+            "out of memory: no room for a field on ", fabbox(local));
+    starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
+  }
+  values_ = {starts.back(), "ashlar::field"};
+  for (int local = 0; local < num_local(); ++local) {
+    arrays_.emplace_back(values_.data() + starts[local], fabbox(local), ncomp);
+  }
+  table_ = {arrays_, "ashlar::field_table"};
+  ++state().live_fields;
+}
+
+template <class T>
+Storage<T>::~Storage() {
+  if (State* running = state_if_running()) --running->live_fields;
+}
+
+template class Storage<double>;
+template class Storage<float>;
+template class Storage<int>;
+
+}  // namespace ashlar::detail

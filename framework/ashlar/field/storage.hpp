@@ -1,0 +1,65 @@
+// A field's memory on one rank, and the description that goes with it.
+#pragma once
+
+#include <vector>
+
+#include "ashlar/field/layout.hpp"
+#include "ashlar/kernel/array4.hpp"
+#include "ashlar/runtime/buffer.hpp"
+
+namespace ashlar {
+
+/// A run of components: all of them by default, one for `{n}`, or `{first, count}`.
+struct Components {
+  static constexpr int all = -1;
+
+  int first = 0;
+  int count = all;
+
+  Components() = default;
+  Components(int only) : first(only), count(1) {}
+  Components(int from, int how_many) : first(from), count(how_many) {}
+};
+
+namespace detail {
+
+/// Everything about a field but its values and their type.
+struct FieldShape {
+  Layout layout;
+  IndexType type;
+  IntVect nghost;
+  int ncomp;
+
+  Cache& cache() const { return Access::data(layout)->cache; }
+  int num_local() const { return static_cast<int>(layout.local_boxes().size()); }
+  Box validbox(int local) const { return convert(layout.boxes()[layout.local_boxes()[local]], type); }
+  Box fabbox(int local) const { return grow(validbox(local), nghost); }
+
+  /// `comps` with its count filled in. An Error that names `caller` if the field lacks any of them.
+  Components checked(Components comps, const char* caller) const;
+
+  /// An Error unless `other` has the same layout and centring.
+  void require_alike(const FieldShape& other, const char* caller) const;
+};
+
+/// One allocation for all local boxes, each aligned. The values start uninitialised.
+template <class T>
+class Storage : public FieldShape {
+ public:
+  explicit Storage(const FieldShape& shape);
+  ~Storage();
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+
+  /// Each local box's view, for the host to hand to a kernel, and for a kernel to look up.
+  const Array4<T>& array(int local) const { return arrays_[local]; }
+  const Array4<T>* table() const { return table_.data(); }
+
+ private:
+  Buffer<T> values_;
+  std::vector<Array4<T>> arrays_;
+  Buffer<Array4<T>> table_;
+};
+
+}  // namespace detail
+}  // namespace ashlar

@@ -1,0 +1,151 @@
+#include "ashlar/field/wall_plan.hpp"
+
+#include "ashlar/runtime/timing.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+template <class T>
+struct FillWalls {
+  const WallSegment* segments;
+  const Array4<T>* arrays;
+  int ncomp;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
+    return [segment = segments[id], u = arrays[id / 6 / ncomp], n = id / 6 % ncomp](int i, int j, int k) {
+      u(i, j, k, n) =
+          static_cast<T>(segment.ghost(i, j, k, [&](int x, int y, int z) { return u(x, y, z, n); }));
+    };
+  }
+};
+
+// Leaves out the ghosts that a later axis will fill.
+Box before_later_walls(Box lines, const WallSide& wall) {
+  const Box domain = convert(wall.geom.domain(), wall.type);
+  for (int later = wall.axis + 1; later < 3; ++later) {
+    if (!wall.geom.is_periodic(later)) lines = slice(lines, later, domain.lo()[later], domain.hi()[later]);
+  }
+  return lines;
+}
+
+Box layers_of(const Box& lines, const WallSide& wall, int first, int last) {
+  const int near = wall.last_inside() + wall.outward() * first;
+  const int far = wall.last_inside() + wall.outward() * last;
+  return wall.side == Side::lo ? slice(lines, wall.axis, far, near) : slice(lines, wall.axis, near, far);
+}
+
+}  // namespace
+
+std::shared_ptr<WallPlan> WallPlan::get(const FieldShape& shape, const Walls& walls,
+                                        const FillOptions& options) {
+  const FillOptions exact{shape.checked(options.comps, "fill_boundary"), options.faces_only,
+                          min(options.width, shape.nghost)};
+  const CacheKey key =
+      cache_key("walls", shape.type, shape.ncomp, exact.comps, exact.faces_only, exact.width);
+  const auto make = [&] { return std::make_shared<WallPlan>(shape, walls, exact); };
+  return shape.cache().get<WallPlan>(key, make, Access::data(walls));
+}
+
+WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options)
+    : comm_(shape.layout.comm()) {
+  const Geometry& geom = walls.geometry();
+  std::vector<WallSegment> segments(wall_segment_index(shape.num_local(), 0, shape.ncomp, 0, 0));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (geom.is_periodic(axis) || (geom.is_flat(axis) && options.width[axis] == 0)) continue;
+    std::vector<Wave> waves(1 + ceil_div(options.width[axis], geom.domain().size()[axis]));
+    for (const Side side : {Side::lo, Side::hi}) {
+      for (int comp = options.comps.first; comp < options.comps.first + options.comps.count; ++comp) {
+        const Wall* wall = walls.find(axis, side, comp);
+        require(wall != nullptr, "fill_boundary: ", axis_name(axis), " is not periodic, and its ",
+                side == Side::lo ? "lo" : "hi", " side has no condition for component ", comp);
+        add_side(shape, options, Access::data(*wall), {geom, shape.type, axis, side}, comp, segments, waves);
+      }
+    }
+    for (Wave& wave : waves) {
+      wave.table = WorkTable(std::exchange(wave.regions, {}));
+      waves_.push_back(std::move(wave));
+    }
+  }
+  segments_ = {segments, "ashlar::wall_segments"};
+}
+
+void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, const WallRule& rule,
+                        const WallSide& wall, int comp, std::vector<WallSegment>& segments,
+                        std::vector<Wave>& waves) {
+  const auto* robin = std::get_if<RobinWall>(&rule);
+  const auto* extrapolated = std::get_if<ExtrapolatedWall>(&rule);
+  const bool is_custom = robin == nullptr && extrapolated == nullptr;
+  const int axis = wall.axis;
+  const int length = wall.geom.domain().size()[axis];
+  const bool nodal = wall.type.nodal()[axis] != 0;
+  if (is_custom) {
+    for (Wave& wave : waves) wave.custom.push_back({rule, wall, comp, {}});
+  }
+
+  std::vector<Box> faces;
+  std::vector<int> ids;
+  for (int local = 0; local < shape.num_local(); ++local) {
+    const Box lines =
+        grow(shape.validbox(local), options.width * (options.faces_only ? IntVect::unit(axis) : 1));
+    const int id = wall_segment_index(local, comp, shape.ncomp, axis, static_cast<int>(wall.side));
+    bool reaches = false;
+    for (int w = nodal && robin != nullptr ? 0 : 1; w < static_cast<int>(waves.size()); ++w) {
+      const Box ghosts =
+          layers_of(before_later_walls(lines, wall), wall, w == 0 ? 0 : (w - 1) * length + 1, w * length);
+      if (ghosts.empty()) continue;
+      reaches = true;
+      (is_custom ? waves[w].custom.back().ghosts : waves[w].regions)
+          .push_back({ghosts, is_custom ? local : id});
+    }
+    if (!reaches || is_custom) continue;
+    // A line needs two points.
+    const int order = extrapolated != nullptr && (length > 1 || nodal) ? extrapolated->order : 0;
+    segments[id] = {robin != nullptr ? WallSegment::Kind::mirror : WallSegment::Kind::extrapolate,
+                    axis,
+                    wall.outward(),
+                    wall.last_inside(),
+                    wall.mirror_sum(),
+                    order};
+    faces.push_back(layers_of(lines, wall, 0, 0));
+    ids.push_back(id);
+  }
+
+  if (robin == nullptr) return;
+  varies_in_time_ = varies_in_time_ || RobinWeights::varies_in_time(*robin);
+  if (faces.empty()) return;
+  const RobinWeights& weights = weights_.emplace_back(*robin, wall, faces, options.width[axis]);
+  for (std::size_t face = 0; face < ids.size(); ++face)
+    weights.attach(segments[ids[face]], static_cast<int>(face));
+}
+
+void WallPlan::update(double time) {
+  if (evaluated_ && (!varies_in_time_ || time == time_)) return;
+  evaluated_ = false;
+  succeed_together(comm_, [this, time] {
+    for (RobinWeights& weights : weights_) weights.update(time);
+  });
+  evaluated_ = true;
+  time_ = time;
+}
+
+template <class T>
+void WallPlan::fill(const Storage<T>& field, double time) {
+  const InPhase phase(Phase::exchange, "ashlar::fill_walls");
+  update(time);
+  for (const Wave& wave : waves_) {
+    for_each_cell(wave.table, FillWalls<T>{segments(), field.table(), field.ncomp}, "ashlar::walls");
+    for (const CustomFill& custom : wave.custom) {
+      const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);
+      require(launch != nullptr,
+              "fill_boundary: a custom wall is for another type of field; use Wall::custom<T>");
+      for (const auto& [ghosts, local] : custom.ghosts)
+        (*launch)(custom.wall, ghosts, field.array(local), custom.comp, time);
+    }
+  }
+}
+
+template void WallPlan::fill(const Storage<double>&, double);
+template void WallPlan::fill(const Storage<float>&, double);
+template void WallPlan::fill(const Storage<int>&, double);
+
+}  // namespace ashlar::detail

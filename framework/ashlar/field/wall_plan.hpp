@@ -1,0 +1,63 @@
+// Fills the ghosts beyond a field's walls.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ashlar/field/fab_array.hpp"
+#include "ashlar/field/wall_weights.hpp"
+#include "ashlar/kernel/work_table.hpp"
+
+namespace ashlar::detail {
+
+/// Axes go in the order x, y, z, each over the ghosts that the exchange and the earlier axes have filled, so
+/// edges and corners take the later axis's condition.
+class WallPlan {
+ public:
+  /// From the layout's cache.
+  static std::shared_ptr<WallPlan> get(const FieldShape& shape, const Walls& walls,
+                                       const FillOptions& options);
+
+  WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options);
+
+  /// Brings the weights to `time`. Collective when there is anything to evaluate.
+  void update(double time);
+
+  /// Updates, then fills. The other ghosts must be current.
+  template <class T>
+  void fill(const Storage<T>& field, double time);
+
+  /// In device memory, and indexed by `wall_segment_index`.
+  const WallSegment* segments() const { return segments_.data(); }
+
+  bool varies_in_time() const { return varies_in_time_; }
+
+ private:
+  struct CustomFill {
+    WallRule rule;
+    WallSide wall;
+    int comp;
+    std::vector<Region> ghosts;
+  };
+
+  // Ghosts that depend on none of each other. There are several to an axis only if they are wider than the
+  // domain.
+  struct Wave {
+    std::vector<Region> regions;
+    WorkTable table;
+    std::vector<CustomFill> custom;
+  };
+
+  void add_side(const FieldShape& shape, const FillOptions& options, const WallRule& rule,
+                const WallSide& wall, int comp, std::vector<WallSegment>& segments, std::vector<Wave>& waves);
+
+  Comm comm_;
+  std::vector<RobinWeights> weights_;
+  Buffer<WallSegment> segments_;
+  std::vector<Wave> waves_;
+  bool varies_in_time_ = false;
+  bool evaluated_ = false;
+  double time_ = 0;
+};
+
+}  // namespace ashlar::detail

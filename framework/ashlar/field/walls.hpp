@@ -1,0 +1,160 @@
+// The conditions on a domain's walls, for each side and component.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "ashlar/field/storage.hpp"
+#include "ashlar/kernel/parallel_for.hpp"
+#include "ashlar/mesh/formula.hpp"
+#include "ashlar/mesh/geometry.hpp"
+
+namespace ashlar {
+
+enum class Side : std::uint8_t { lo, hi };
+
+/// What a custom condition is told about the ghost whose value it returns.
+struct WallPoint {
+  IntVect ghost;
+  IntVect mirror;  ///< the ghost's reflection in the wall
+  int comp = 0;
+  RealVect position;  ///< on the wall, between the two
+  double time = 0;
+};
+
+namespace detail {
+
+/// One side of a domain, as a field of one centring sees it.
+struct WallSide {
+  Geometry geom;
+  IndexType type;
+  int axis;
+  Side side;
+
+  KOKKOS_FUNCTION int outward() const { return side == Side::lo ? -1 : 1; }
+
+  /// The valid index nearest the wall. Layer m lies m further out.
+  KOKKOS_FUNCTION int last_inside() const {
+    return side == Side::lo ? geom.domain().lo()[axis] : convert(geom.domain(), type).hi()[axis];
+  }
+
+  /// A ghost's index and its mirror's add up to this.
+  KOKKOS_FUNCTION int mirror_sum() const { return 2 * last_inside() + outward() * (1 - type.nodal()[axis]); }
+
+  /// The point on the wall in line with `index`, wrapped into the domain along periodic axes.
+  KOKKOS_FUNCTION RealVect position(IntVect index) const {
+    const Box domain = geom.domain();
+    const IntVect periods = coarsen(index - domain.lo(), domain.size());
+    for (int along = 0; along < 3; ++along) {
+      if (geom.is_periodic(along)) index[along] -= periods[along] * domain.size()[along];
+    }
+    RealVect point = geom.position(index, type);
+    point[axis] = side == Side::lo ? geom.lo()[axis] : geom.hi()[axis];
+    return point;
+  }
+};
+
+template <class T, class F>
+struct CustomWallKernel {
+  F f;
+  WallSide wall;
+  Array4<T> u;
+  int comp;
+  double time;
+
+  KOKKOS_FUNCTION void operator()(int i, int j, int k) const {
+    const IntVect ghost(i, j, k);
+    const IntVect mirror = ghost.with(wall.axis, wall.mirror_sum() - ghost[wall.axis]);
+    u(ghost, comp) = f(WallPoint{ghost, mirror, comp, wall.position(ghost), time}, Array4<const T>(u));
+  }
+};
+
+struct RobinWall {
+  Formula a, b, c;
+};
+
+struct ExtrapolatedWall {
+  int order;
+};
+
+template <class T>
+using CustomWall =
+    std::function<void(const WallSide&, const Box& ghosts, const Array4<T>&, int comp, double time)>;
+
+using WallRule =
+    std::variant<RobinWall, ExtrapolatedWall, CustomWall<double>, CustomWall<float>, CustomWall<int>>;
+
+}  // namespace detail
+
+/// One condition. Take a ghost and its mirror image in the wall, a distance h apart: phi on the wall is their
+/// mean, and dphi/dn is (ghost - mirror) / h, with n pointing out of the domain.
+class Wall {
+ public:
+  /// a phi + b dphi/dn = c.
+  static Wall robin(Formula a, Formula b, Formula c);
+  /// phi = value.
+  static Wall dirichlet(Formula value) { return robin(1, 0, std::move(value)); }
+  /// dphi/dn = gradient.
+  static Wall neumann(Formula gradient) { return robin(0, 1, std::move(gradient)); }
+  /// ghost = mirror.
+  static Wall even() { return neumann(0); }
+  /// ghost = -mirror.
+  static Wall odd() { return dirichlet(0); }
+  /// Order 0 repeats the last point inside. Order 1 continues the line through the last two.
+  static Wall extrapolate(int order);
+
+  /// ghost = f(const WallPoint&, Array4<const T>), a kernel for fields of T. It may read points in line with
+  /// the ghost, from the wall to its mirror.
+  template <class T = double, class F>
+  static Wall custom(const F& f) {
+    return Wall(detail::CustomWall<T>(
+        [f](const detail::WallSide& wall, const Box& ghosts, const Array4<T>& u, int comp, double time) {
+          ParallelFor(ghosts, detail::CustomWallKernel<T, F>{f, wall, u, comp, time}, "ashlar::custom_wall");
+        }));
+  }
+
+ private:
+  friend struct detail::Access;
+  explicit Wall(detail::WallRule rule) : rule_(std::move(rule)) {}
+  const detail::WallRule& data() const { return rule_; }
+
+  detail::WallRule rule_;
+};
+
+/// A Geometry with its conditions, for `fill_boundary`. Every side that is not periodic needs one for every
+/// component, unless its axis is flat and has no ghosts. Make it once: what it evaluates is kept with it.
+class Walls {
+ public:
+  explicit Walls(const Geometry& geom) : geom_(geom) {}
+
+  /// One side, both sides of an axis, or every side that is not periodic. A later setting replaces an
+  /// earlier.
+  Walls& set(int axis, Side side, const Wall& wall, Components comps = {});
+  Walls& set(int axis, const Wall& wall, Components comps = {});
+  Walls& set(const Wall& wall, Components comps = {});
+
+  const Geometry& geometry() const { return geom_; }
+
+  /// The condition in force, or null.
+  const Wall* find(int axis, Side side, int comp) const;
+
+ private:
+  friend struct detail::Access;
+
+  struct Setting {
+    int axis;
+    Side side;
+    Components comps;
+    Wall wall;
+  };
+  using Settings = std::vector<Setting>;
+
+  const std::shared_ptr<const Settings>& data() const { return settings_; }
+
+  Geometry geom_;
+  std::shared_ptr<const Settings> settings_ = std::make_shared<Settings>();  // replaced, never changed
+};
+
+}  // namespace ashlar
