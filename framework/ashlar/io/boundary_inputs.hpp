@@ -1,0 +1,18 @@
+// Wall conditions as an input file spells them.
+#pragma once
+
+#include "ashlar/field/walls.hpp"
+#include "ashlar/io/inputs.hpp"
+
+namespace ashlar {
+
+/// Whether `axis`, the value of a key such as boundary.x, says that the axis is periodic.
+bool reads_as_periodic(const InputValue& axis);
+
+/// Sets the walls of one axis from `value`: one condition, or `{lo: ..., hi: ...}`. A condition is `even`,
+/// `odd`,
+/// `{dirichlet: v}`, `{neumann: v}`, `{robin: {a: v, b: v, c: v}}` or `{extrapolate: order}`, and a list of
+/// `ncomp` of them gives each component its own.
+void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp);
+
+}  // namespace ashlar

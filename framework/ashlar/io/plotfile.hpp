@@ -1,0 +1,48 @@
+// Writes fields as HDF5 files that ParaView, yt and h5py open.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ashlar/field/fab_array.hpp"
+
+namespace ashlar {
+
+struct PlotOptions {
+  /// Whether to add what yt and whole-array reads need. It is slow for tens of thousands of boxes.
+  bool views = true;
+  /// Text to keep in the file, such as `Inputs::resolved()`.
+  std::string inputs{};
+};
+
+/// Writes the valid cells of every component, under `names`. Other centrings are averaged to cell centres.
+/// Each rank writes its own boxes. The file appears whole, replacing any of that name, or every rank throws.
+template <class T>
+void write_plotfile(const std::string& path, const FabArray<T>& field, const std::vector<std::string>& names,
+                    const Geometry& geom, double time, std::int64_t step, const PlotOptions& options = {});
+
+/// Writes PREFIX_00100.hdf and the like, and keeps PREFIX.hdf.series, which gives ParaView their times.
+class PlotSeries {
+ public:
+  explicit PlotSeries(std::string prefix, PlotOptions options = {})
+      : prefix_(std::move(prefix)), options_(std::move(options)) {}
+
+  template <class T>
+  void write(const FabArray<T>& field, const std::vector<std::string>& names, const Geometry& geom,
+             double time, std::int64_t step) {
+    write_plotfile(path_of(step), field, names, geom, time, step, options_);
+    record(field.layout().comm(), time, step);
+  }
+
+ private:
+  std::string path_of(std::int64_t step) const;
+  void record(const Comm& comm, double time, std::int64_t step);
+
+  std::string prefix_;
+  PlotOptions options_;
+  std::vector<std::pair<std::int64_t, double>> written_;
+};
+
+}  // namespace ashlar
