@@ -3,16 +3,13 @@ project(Ashlar VERSION 0.1.0 DESCRIPTION "Stencil codes on block-structured mesh
 
 option(ASHLAR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASHLAR_SAME_BITS "Keep the compiler from fusing multiply-adds, here and in users' kernels" ON)
+option(ASHLAR_UNITY "Compile each folder as one file: faster from cold, slower after a small edit" ON)
 option(ASHLAR_WERROR "Treat warnings in Ashlar's own code as errors" OFF)
 set(ASHLAR_CPU_ARCH native CACHE STRING "The -march value for Ashlar and users' kernels; empty for none")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-  endif()
-  find_program(ASHLAR_CCACHE ccache)
-  if(ASHLAR_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${ASHLAR_CCACHE})
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
@@ -24,6 +21,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 include(GNUInstallDirs)
 include(framework/cmake/Dependencies.cmake)
+
+# With CUDA, Kokkos puts a launcher of its own in front of the compiler.
+find_program(ASHLAR_CCACHE ccache)
+if(PROJECT_IS_TOP_LEVEL AND ASHLAR_CCACHE AND NOT Kokkos_ENABLE_CUDA AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${ASHLAR_CCACHE})
+endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${ASHLAR_WERROR}>:-Werror>)
 add_subdirectory(framework)

@@ -1,7 +1,14 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ashlar/*.cpp)
 add_library(ashlar STATIC ${sources})
 add_library(Ashlar::ashlar ALIAS ashlar)
-set_target_properties(ashlar PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(ashlar PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${ASHLAR_UNITY} UNITY_BUILD_MODE GROUP)
+
+# Reading Kokkos's headers is most of a file's compile time, so each folder is compiled as one file.
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME layer)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
 
 configure_file(ashlar/core/version.hpp.in generated/ashlar/core/version.hpp)
 target_include_directories(ashlar PUBLIC

@@ -8,6 +8,7 @@ for the source, {flags} for its definitions and include folders, and {out} for a
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -26,6 +27,13 @@ def preprocessor_flags(command: str) -> list[str]:
     return flags
 
 
+def parts_of(source: Path) -> list[Path]:
+    """The files that a unity source includes, or else the source itself."""
+    if source.parent.name != "Unity":
+        return [source]
+    return [Path(name).resolve() for name in re.findall(r'#include "(.*)"', source.read_text())]
+
+
 def main(arguments: list[str]) -> int:
     split = arguments.index("--")
     paths, template = [Path(path).resolve() for path in arguments[:split]], arguments[split + 1:]
@@ -34,7 +42,8 @@ def main(arguments: list[str]) -> int:
     if not database.exists():
         sys.exit(f"ashlar: there is no {database}; run scripts/test.sh first")
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in json.loads(database.read_bytes())}
-    sources = [source for source in commands if any(map(source.is_relative_to, paths))]
+    sources = [source for source in commands
+               if any(part.is_relative_to(path) for part in parts_of(source) for path in paths)]
     if not sources:
         sys.exit(f"ashlar: {database} has no source in {', '.join(arguments[:split])}")
 

@@ -7,4 +7,4 @@ require clang-tidy-19
 "$root/scripts/setup/packages.sh" libomp-19-dev
 
 (($#)) || set -- "$root"/{framework,apps,tests}
-python3 "$root/scripts/check/each_source.py" "$@" -- clang-tidy-19 --quiet -p "$ASHLAR_BUILD" '{file}'
+python3 "$root/scripts/check/each_source.py" "$@" -- clang-tidy-19 --quiet "--config-file=$root/.clang-tidy" -p "$ASHLAR_BUILD" '{file}'

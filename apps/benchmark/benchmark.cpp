@@ -1,0 +1,233 @@
+// Times Ashlar's forms of one heat step, its sums and its planning. scripts/benchmark.sh runs it.
+#include <sys/resource.h>
+
+#include <ashlar/ashlar.hpp>
+#include <map>
+
+#include "problem.hpp"
+
+using namespace ashlar;
+
+namespace benchmark {
+
+KOKKOS_FORCEINLINE_FUNCTION double heat(double u, double x_sum, double y_sum, double z_sum) {
+  return u + (wx * (x_sum - 2 * u) + wy * (y_sum - 2 * u) + wz * (z_sum - 2 * u));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double heat(const Array4<const double>& u, int i, int j, int k) {
+  return heat(u(i, j, k), u(i - 1, j, k) + u(i + 1, j, k), u(i, j - 1, k) + u(i, j + 1, k),
+              u(i, j, k - 1) + u(i, j, k + 1));
+}
+
+// The cases. Each returns its rate.
+class Contest {
+ public:
+  Contest(const Request& request, const Comm& comm)
+      : request_(request),
+        geom_(Box(0, request.n - 1), {0, 0, 0}, {1, 1, 1}, {true, true, true}),
+        layout_(request.box > 0 ? BoxArray(geom_.domain(), request.box)
+                                : BoxArray::for_ranks(geom_.domain(), comm.size()),
+                comm),
+        phi_(layout_, 1, 1) {}
+
+  void start() {
+    ParallelFor(
+        phi_, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& u) { u(i, j, k) = initial(i, j, k); });
+  }
+
+  double check() const {
+    return ParallelReduce(
+        phi_, Sum{}, KOKKOS_LAMBDA(int i, int j, int k, const Array4<const double>& u) {
+          return (u(i, j, k) - 1.5) * (u(i, j, k) - 1.5);
+        });
+  }
+
+  // The faster of a plain loop and Kokkos's own copy, with no ghosts.
+  double copy() {
+    MultiFab a(layout_, 1, 0);
+    MultiFab b(layout_, 1, 0);
+    a.copy_from(phi_);
+    double best = 0;
+    for (const bool loop : {true, false}) {
+      best =
+          std::max(best, each_step([&] {
+                     for (const MFIter& mfi : a.mfiter()) {
+                       const auto from = flat(a, mfi);
+                       const auto to = flat(b, mfi);
+                       if (loop) {
+                         Kokkos::parallel_for(to.size(), KOKKOS_LAMBDA(std::int64_t n) { to(n) = from(n); });
+                       } else {
+                         Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), to, from);
+                       }
+                     }
+                     std::swap(a, b);
+                   }));
+    }
+    return best;
+  }
+
+  double mdrange() {
+    return two_fields([&](MultiFab& next) {
+      for (const MFIter& mfi : phi_.mfiter()) {
+        const auto u = phi_.const_array(mfi);
+        const auto v = next.array(mfi);
+        const IntVect lo = mfi.validbox().lo();
+        const IntVect end = mfi.validbox().hi() + 1;
+        Kokkos::parallel_for(
+            Kokkos::MDRangePolicy<Kokkos::Rank<3>>({lo[0], lo[1], lo[2]}, {end[0], end[1], end[2]}),
+            KOKKOS_LAMBDA(int i, int j, int k) { v(i, j, k) = heat(u, i, j, k); });
+      }
+    });
+  }
+
+  double mfiter() {
+    return two_fields([&](MultiFab& next) {
+      for (const MFIter& mfi : phi_.mfiter()) {
+        const auto u = phi_.const_array(mfi);
+        const auto v = next.array(mfi);
+        ParallelFor(mfi.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { v(i, j, k) = heat(u, i, j, k); });
+      }
+    });
+  }
+
+  double fused() {
+    return two_fields([&](MultiFab& next) {
+      ParallelFor(
+          std::tie(next, phi_),
+          KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& v, const Array4<const double>& u) {
+            v(i, j, k) = heat(u, i, j, k);
+          });
+    });
+  }
+
+  double ghosts() {
+    return each_step([&] { phi_.fill_boundary(geom_, {.faces_only = true}); });
+  }
+
+  double stencil(const Walls& walls, std::optional<int> steps_per_pass) {
+    Stencil<1> stencil(phi_, walls, {.steps_per_pass = steps_per_pass});
+    const auto step = KOKKOS_LAMBDA(const Stencil<1>::Point& u) {
+      return heat(u(0, 0, 0), u(-1, 0, 0) + u(1, 0, 0), u(0, -1, 0) + u(0, 1, 0), u(0, 0, -1) + u(0, 0, 1));
+    };
+    return timed([&] { stencil.advance(request_.steps, step); });
+  }
+  double single() { return stencil(Walls(geom_), 1); }
+  double blocked() { return stencil(Walls(geom_), std::nullopt); }
+  double walls() {
+    const Geometry closed(geom_.domain(), geom_.lo(), geom_.hi(), {false, false, false});
+    return stencil(Walls(closed).set(Wall::dirichlet(1)), std::nullopt);
+  }
+
+  // A vectorised sum in whatever order is fastest, over memory with no ghosts.
+  double plain_sum() {
+    MultiFab values(layout_, 1, 0);
+    values.copy_from(phi_);
+    return each_step([&] {
+      for (const MFIter& mfi : values.mfiter()) {
+        const auto v = flat(values, mfi);
+        constexpr int run =
+            std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace> ? 16 : 1;
+        double total = 0;
+        Kokkos::parallel_reduce(
+            v.size() / run,
+            KOKKOS_LAMBDA(std::int64_t n, double& sum) {
+              double part = v(n * run);
+              for (int m = 1; m < run; ++m) part += v(n * run + m);
+              sum += part;
+            },
+            total);
+      }
+    });
+  }
+
+  double exact_sum() {
+    return each_step([&] { phi_.sum(); });
+  }
+
+  // The worst case: neighbours' sizes are unrelated, over 600 decades.
+  double wild_sum() {
+    ParallelFor(
+        phi_, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& u) {
+          const unsigned mixed = (i * 73856093U ^ j * 19349663U ^ k * 83492791U) * 2654435761U;
+          u(i, j, k) *= Kokkos::exp2(static_cast<double>(mixed >> 8U & 2047U) * 0.97 - 990) *
+                        (mixed >> 31U != 0 ? -1 : 1);
+        });
+    return exact_sum();
+  }
+
+ private:
+  static Kokkos::View<double*, Kokkos::MemoryUnmanaged> flat(MultiFab& field, const MFIter& mfi) {
+    return Kokkos::View<double*, Kokkos::MemoryUnmanaged>(field.array(mfi).data(), mfi.fabbox().num_points());
+  }
+
+  double timed(const std::function<void()>& steps) const {
+    return median_rate(request_, [&] {
+      steps();
+      synchronize();
+      layout_.comm().barrier();
+    });
+  }
+
+  double each_step(const std::function<void()>& step) const {
+    return timed([&] {
+      for (int n = 0; n < request_.steps; ++n) step();
+    });
+  }
+
+  double two_fields(const std::function<void(MultiFab&)>& kernel) {
+    MultiFab next(layout_, 1, 1);
+    return each_step([&] {
+      phi_.fill_boundary(geom_, {.faces_only = true});
+      kernel(next);
+      std::swap(phi_, next);
+    });
+  }
+
+  Request request_;
+  Geometry geom_;
+  Layout layout_;
+  MultiFab phi_;
+};
+
+// What one rank of 32,768 does to lay out 262,144 boxes and plan its ghost exchange.
+void plan() {
+  const auto peak_megabytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<double>(usage.ru_maxrss) / 1000;
+  };
+  const double before = peak_megabytes();
+  const auto start = std::chrono::steady_clock::now();
+  const BoxArray boxes(Box(0, 2047), 32);
+  const DistributionMapping owners(boxes, 32768);
+  const auto copies = detail::plan_copy({boxes, owners}, {boxes, owners}, {{}, 1, 2048, false, true}, 12345);
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  std::printf("plan %.3f %.1f %zu\n", seconds.count(), peak_megabytes() - before, copies.receives.size());
+}
+
+void run_cases(Runtime& runtime) {
+  const std::map<std::string, double (Contest::*)()> cases = {
+      {"copy", &Contest::copy},           {"mdrange", &Contest::mdrange},  {"mfiter", &Contest::mfiter},
+      {"fused", &Contest::fused},         {"ghosts", &Contest::ghosts},    {"single", &Contest::single},
+      {"blocked", &Contest::blocked},     {"walls", &Contest::walls},      {"plain_sum", &Contest::plain_sum},
+      {"exact_sum", &Contest::exact_sum}, {"wild_sum", &Contest::wild_sum}};
+  if (runtime.args().size() < 4) throw InputError("usage: benchmark N STEPS REPEATS CASE[:BOX] ...");
+  const bool first = runtime.comm().rank() == 0;
+  if (first) std::printf("machine %s\n", runtime.describe().c_str());
+  for (const Request& request : parse(runtime.args())) {
+    if (request.name == "plan") {
+      if (first) plan();
+      continue;
+    }
+    if (!cases.contains(request.name)) throw InputError("there is no case named " + request.name);
+    Contest contest(request, runtime.comm());
+    contest.start();
+    const double rate = (contest.*cases.at(request.name))();
+    const double check = contest.check();
+    if (first) report(request, rate, check);
+  }
+}
+
+}  // namespace benchmark
+
+int main(int argc, char** argv) { return run(argc, argv, benchmark::run_cases); }

@@ -1,0 +1,100 @@
+// heat3d: dphi/dt = div(diffusivity grad phi) + source, cell-centred, second order in space, forward Euler.
+#include <ashlar/ashlar.hpp>
+#include <cmath>
+#include <string>
+
+using namespace ashlar;
+
+namespace {
+
+struct Problem {
+  Formula diffusivity;
+  Formula source;
+};
+
+// Fills component 0 with 1 / diffusivity, and returns the greatest diffusivity.
+double set_resistivity(MultiFab& coefficients, const Formula& diffusivity, const Geometry& geom) {
+  coefficients.set(diffusivity, geom);
+  if (const auto [least, cell] = min_location(coefficients); least < 0) {
+    std::ostringstream message;
+    message << diffusivity.name() << ": is " << least << " at cell " << cell << "; it must not be negative";
+    throw InputError(message.str());
+  }
+  const double greatest = coefficients.max();
+  ParallelFor(
+      coefficients, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& c) {
+        c(i, j, k) = 1 / Kokkos::fabs(c(i, j, k));
+      });
+  return greatest;
+}
+
+// What varies in space is a coefficient field: first the resistivity, then the source. The rest are numbers.
+template <bool Materials, bool Heaters>
+void solve(Driver& driver, const Problem& problem) {
+  using Heat = Stencil<1, 1, int{Materials} + int{Heaters}>;
+  const Geometry& geom = driver.geometry();
+  const Walls walls = driver.walls();
+  const Formula initial = driver.inputs()["heat.initial"].formula();
+  const double source = Heaters ? 0 : problem.source({}, 0);
+  double greatest = Materials ? 0 : problem.diffusivity({}, 0);
+  if (greatest < 0)
+    throw InputError(problem.diffusivity.name() + ": is negative at every cell, such as (0,0,0)");
+
+  std::optional<MultiFab> coefficients;
+  if (Materials || Heaters) coefficients.emplace(driver.layout(), Heat::Point::ncoef, 0);
+  if (Materials) greatest = set_resistivity(coefficients.value(), problem.diffusivity, geom);
+  if (Heaters) coefficients.value().set(problem.source, geom, int{Materials});
+
+  RealVect over_dx2;
+  for (int d = 0; d < 3; ++d) over_dx2[d] = geom.is_flat(d) ? 0 : std::pow(geom.cell_size()[d], -2);
+  const double dt = driver.time_step(1 / (2 * greatest * (over_dx2[0] + over_dx2[1] + over_dx2[2])));
+
+  MultiFab phi(driver.layout(), 1, 0);
+  phi.set(initial, geom);
+  Heat heat(phi, walls, driver.stencil_options(), std::move(coefficients));
+  driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
+
+  driver.loop(phi, {"phi"}, dt, [&](const Steps& steps) {
+    const double h = steps.dt;
+    const double rate = h * (Materials ? 2 : greatest);
+    const RealVect w(rate * over_dx2[0], rate * over_dx2[1], rate * over_dx2[2]);
+    const auto step = KOKKOS_LAMBDA(const typename Heat::Point& u) {
+      const double centre = u(0, 0, 0);
+      const auto inflow = [&](int i, int j, int k) {
+        if (!Materials) return u(-i, -j, -k) + u(i, j, k) - 2 * centre;
+        // A face's harmonic mean is 2 / (r + r'). Where the diffusivity is 0, r is infinite and nothing
+        // flows.
+        const double r = u.coefficient(0, 0, 0);
+        return (u(-i, -j, -k) - centre) / (u.coefficient(-i, -j, -k) + r) +
+               (u(i, j, k) - centre) / (u.coefficient(i, j, k) + r);
+      };
+      const double heating = h * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
+      return centre + (w[0] * inflow(1, 0, 0) + w[1] * inflow(0, 1, 0) + (w[2] * inflow(0, 0, 1) + heating));
+    };
+    heat.advance(steps.count, step, steps.time_at, "heat3d::step");
+  });
+}
+
+void simulate(Driver& driver) {
+  const Inputs& inputs = driver.inputs();
+  inputs["time.method"].choice({"explicit"});
+  const Problem problem{inputs["heat.diffusivity"].formula(), inputs["heat.source"].formula()};
+  const bool heaters = problem.source.varies_in_space();
+  if (problem.diffusivity.varies_in_space()) {
+    heaters ? solve<true, true>(driver, problem) : solve<true, false>(driver, problem);
+  } else {
+    heaters ? solve<false, true>(driver, problem) : solve<false, false>(driver, problem);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const AppInfo app{"heat3d",
+                    "Solves dphi/dt = div(diffusivity grad phi) + source.",
+                    {{"heat.initial", "", "phi at time 0: a number, or an expression in x, y and z"},
+                     {"heat.diffusivity", "1", "a number or an expression; not negative"},
+                     {"heat.source", "0", "a number or an expression"},
+                     {"time.method", "explicit", "explicit, which is forward Euler"}}};
+  return run_app(argc, argv, app, simulate);
+}

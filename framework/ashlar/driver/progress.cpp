@@ -1,0 +1,67 @@
+#include "ashlar/driver/progress.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "ashlar/core/text.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+std::string output_of(int process) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(cat("/proc/", process, "/fd/1"), ignored);
+}
+
+int parent_of(int process) {
+  std::ifstream status(cat("/proc/", process, "/status"));
+  int parent = 0;
+  for (std::string word; status >> word;) {
+    if (word == "PPid:" && status >> parent) break;
+  }
+  return parent;
+}
+
+std::string duration(double seconds) {
+  const auto whole = static_cast<std::int64_t>(std::ceil(seconds));
+  if (whole < 60) return cat(whole, "s");
+  return whole < 3600 ? cat(whole / 60, "m", whole % 60, "s") : cat(whole / 3600, "h", whole / 60 % 60, "m");
+}
+
+}  // namespace
+
+bool output_is_terminal() {
+  if (isatty(STDOUT_FILENO) == 0) return false;
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return true;
+  // Open MPI gives every rank a terminal, wherever mpirun's own output goes. The first ancestor with another
+  // output is the launcher.
+  const std::string own = output_of(getpid());
+  int process = getppid();
+  while (process > 1 && output_of(process) == own) process = parent_of(process);
+  const std::string launcher = output_of(process);
+  return launcher.starts_with("/dev/pts/") || launcher.starts_with("/dev/tty");
+}
+
+Progress::~Progress() {
+  if (terminal_ && shown_step_ > 0) std::fputs("\r\033[K", out_);
+}
+
+void Progress::update(std::int64_t step, double time, double seconds) {
+  const double since = seconds - shown_at_;
+  const bool new_tenth = 10 * step / steps_ > 10 * shown_step_ / steps_;
+  if (step == steps_ || !(terminal_ ? shown_step_ == 0 || since > 0.1 : new_tenth || since > 60)) return;
+  const double done = static_cast<double>(step) / static_cast<double>(steps_);
+  std::fprintf(out_, "%sstep %s (%.0f%%)  time %.6g  about %s left%s", terminal_ ? "\r" : "",
+               cat(step, '/', steps_).c_str(), std::floor(100 * done), time,
+               duration(seconds / done - seconds).c_str(), terminal_ ? "\033[K" : "\n");
+  std::fflush(out_);
+  shown_step_ = step;
+  shown_at_ = seconds;
+}
+
+}  // namespace ashlar::detail

@@ -1,0 +1,78 @@
+// An app's command line.
+#include <cstdio>
+#include <iomanip>
+
+#include "ashlar/core/version.hpp"
+#include "ashlar/driver/driver.hpp"
+#include "ashlar/runtime/run.hpp"
+
+namespace ashlar {
+namespace {
+
+using detail::cat;
+
+std::string usage(const AppInfo& app) {
+  return cat("usage: ", app.name, " FILE.yaml [section.key=value ...] [--check]");
+}
+
+std::string help(const AppInfo& app, const std::vector<InputKey>& keys) {
+  std::string text = cat(usage(app), "\n\n", app.summary, "\n\n",
+                         "  --check    check the inputs and set up, then stop without writing or stepping\n"
+                         "  --help     show this\n"
+                         "  --version  show the version\n\n"
+                         "Keys, with their defaults:\n");
+  for (const InputKey& key : keys) {
+    text += cat("  ", std::left, std::setw(19), key.name, ' ', std::setw(9),
+                key.fallback.empty() ? "-" : key.fallback, ' ', key.help, '\n');
+  }
+  return text;
+}
+
+Inputs load(const Comm& comm, std::vector<InputKey> keys, std::vector<std::string> words) {
+  const std::string path = words.front();
+  words.erase(words.begin());
+  std::string bytes;
+  detail::succeed_together(comm, [&] {
+    if (comm.rank() == 0) bytes = detail::read_input_file(path);
+  });
+  return {std::move(keys), path, detail::broadcast(comm, bytes, 0), words};
+}
+
+}  // namespace
+
+int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body) {
+  return run(argc, argv, [&](Runtime& runtime) {
+    std::vector<InputKey> keys = app.keys;
+    for (InputKey& key : Driver::keys()) keys.push_back(std::move(key));
+    const std::string title = cat(app.name, " (Ashlar ", ashlar_version, ")");
+    bool check_only = false;
+    std::vector<std::string> words;
+    for (const std::string& word : runtime.args()) {
+      if (word == "--help" || word == "-h" || word == "--version") {
+        if (runtime.comm().rank() == 0)
+          std::fputs((word == "--version" ? title + '\n' : help(app, keys)).c_str(), stdout);
+        return;
+      }
+      if (word == "--check") {
+        check_only = true;
+      } else if (word.starts_with('-')) {
+        throw InputError(cat("unknown option ", word, '\n', usage(app)));
+      } else {
+        words.push_back(word);
+      }
+    }
+    if (words.empty()) throw InputError(cat("no input file was named; --help lists the keys\n", usage(app)));
+
+    Driver driver(runtime, load(runtime.comm(), std::move(keys), std::move(words)), check_only);
+    const IntVect cells = driver.geometry().domain().size();
+    const int boxes = driver.layout().boxes().size();
+    driver.say(cat(title, ' ', runtime.describe()));
+    driver.say(cat("cells=", cells[0], 'x', cells[1], 'x', cells[2], " boxes=", boxes));
+    if (runtime.comm().rank() == 0 && boxes < runtime.comm().size()) {
+      std::fprintf(stderr, "warning: %d of the ranks have no box\n", runtime.comm().size() - boxes);
+    }
+    body(driver);
+  });
+}
+
+}  // namespace ashlar

@@ -1,0 +1,185 @@
+#include "ashlar/solvers/host_pass.hpp"
+
+#include <array>
+#include <cstdlib>
+
+namespace ashlar::detail {
+namespace {
+int knob(const char* name, int fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : fallback;
+}
+
+constexpr int line_doubles = 8;
+
+// A ring's rows start on a cache line, with room before them for ghosts, and are an odd number of lines long
+// so that they spread over the cache's sets.
+std::int64_t ring_row(int length) {
+  return (ceil_div(length + 2 * line_doubles, line_doubles) | 1) * line_doubles;
+}
+
+// The field after some of a pass's steps, over one item: a box of the field, or a ring of its latest planes.
+struct Level {
+  double* corner = nullptr;  // the address of point `origin`
+  IntVect origin;
+  Strides strides{};
+  int ring_planes = 0;  // 0 for a box of the field
+  Box computed;
+
+  double* at(const IntVect& index, int comp = 0) const {
+    const IntVect d = index - origin;
+    return corner + comp * strides.comp + (ring_planes == 0 ? d[2] : d[2] % ring_planes) * strides.z +
+           d[1] * strides.y + d[0];
+  }
+};
+
+// Marches one item along k. As soon as a level has the planes for it, the next level takes its step.
+class March {
+ public:
+  March(const Pass& pass, const StencilShape& shape, const WorkItem& item, double* scratch)
+      : pass_(pass), shape_(shape), box_(item.id), reach_(pass.varies * shape.radius) {
+    const auto of_field = [&](const Array4<double>& array) {
+      return Level{array.data(), array.box().lo(), pass.strides(array), 0, item.box()};
+    };
+    levels_[0] = of_field(pass.from[box_]);
+    levels_[pass.steps] = of_field(pass.to[box_]);
+    if (pass.coefficients != nullptr) coefficients_ = of_field(pass.coefficients[box_]);
+    for (int step = 1; step < pass.steps; ++step) {
+      const Box held = grow(item.box(), reach_ * (pass.steps - step));
+      const std::int64_t row = ring_row(held.size()[0]);
+      const std::int64_t component = row * held.size()[1];
+      const int planes = 2 * reach_[2] + 1;
+      const Box computed = intersect(held, pass.inside);
+      levels_[step] = {scratch,
+                       held.lo().with(0, computed.lo()[0] - line_doubles),
+                       {1, pass.varies[1] * row, component * shape.ncomp, component},
+                       planes,
+                       computed};
+      scratch += planes * component * shape.ncomp;
+    }
+  }
+
+  void run(const PlaneKernel& kernel) const {
+    const int lag = reach_[2];
+    const int last = levels_[pass_.steps].computed.hi()[2] + (pass_.steps - 1) * lag;
+    for (int front = levels_[1].computed.lo()[2]; front <= last; ++front) {
+      for (int step = 1; step <= pass_.steps; ++step) {
+        const int k = front - (step - 1) * lag;
+        const Box plane = slice(levels_[step].computed, 2, k, k);
+        if (plane.empty()) continue;
+        if (step > 1 && pass_.walls != nullptr) fill_walls(step, plane);
+        kernel(describe(step, plane, front));
+      }
+    }
+  }
+
+ private:
+  PlaneStep describe(int step, const Box& plane, int front) const {
+    const Level& from = levels_[step - 1];
+    const Level& to = levels_[step];
+    PlaneStep result{};
+    for (int dk = -shape_.radius; dk <= shape_.radius; ++dk) {
+      result.from[dk + shape_.radius] = from.at(plane.lo() + IntVect(0, 0, dk * pass_.varies[2]));
+    }
+    result.from_strides = from.strides;
+    result.coefficients = pass_.coefficients != nullptr ? coefficients_.at(plane.lo()) : nullptr;
+    result.coefficient_strides = coefficients_.strides;
+    result.to = to.at(plane.lo());
+    result.to_strides = to.strides;
+    const bool flat_x = pass_.varies[0] == 0;
+    result.length = plane.size()[flat_x ? 1 : 0];
+    result.rows = flat_x ? 1 : plane.size()[1];
+    static const int fetch = knob("FETCH", 0);
+    if (fetch && step > 1 && step < pass_.steps) {
+      const int mids = pass_.steps - 2;
+      const int half = mids / 2;
+      const bool reads = step - 2 < mids - half;
+      const int part = reads ? step - 2 : step - 2 - (mids - half);
+      const int parts = reads ? mids - half : half;
+      const Level& level = reads ? levels_[0] : levels_[pass_.steps];
+      const Box rows = reads ? grow(levels_[1].computed, reach_) : level.computed;
+      const int k = reads ? front + 1 + reach_[2] : front - (pass_.steps - 1) * reach_[2];
+      if (k >= rows.lo()[2] && k <= rows.hi()[2] && (reads || fetch > 1)) {
+        const std::int64_t bytes = rows.size()[1] * level.strides.y * 8 / parts;
+        result.fetch = reinterpret_cast<const char*>(level.at(rows.lo().with(2, k))) + part * bytes;
+        result.fetch_per_row = bytes / result.rows;
+      }
+    }
+    return result;
+  }
+
+  // Fills the ghosts that `plane` of `step` is the first to read, in the order that a whole field's are.
+  void fill_walls(int step, const Box& plane) const {
+    const Level& level = levels_[step - 1];
+    Box read = grow(plane, reach_);
+    if (pass_.inside.contains(read)) return;
+    if (plane.lo()[2] > levels_[step].computed.lo()[2]) read = slice(read, 2, read.hi()[2], read.hi()[2]);
+    Box filled = intersect(read, pass_.inside);
+    for (int axis = 0; axis < 3; ++axis) {
+      filled = Box(filled.lo().with(axis, read.lo()[axis]), filled.hi().with(axis, read.hi()[axis]));
+      fill_ghosts(level, slice(filled, axis, read.lo()[axis], pass_.inside.lo()[axis] - 1), axis, 0);
+      fill_ghosts(level, slice(filled, axis, pass_.inside.hi()[axis] + 1, read.hi()[axis]), axis, 1);
+    }
+  }
+
+  void fill_ghosts(const Level& level, const Box& ghosts, int axis, int side) const {
+    if (ghosts.empty()) return;
+    const int along = axis == 0 ? 1 : 0;
+    const std::int64_t stride = axis == 0 ? level.strides.y : 1;
+    const std::int64_t count = ghosts.size()[along];
+    for (int comp = 0; comp < shape_.ncomp; ++comp) {
+      const WallSegment wall = pass_.walls[wall_segment_index(box_, comp, shape_.ncomp, axis, side)];
+      for_each_point(slice(ghosts, along, ghosts.lo()[along], ghosts.lo()[along]), [&](const IntVect& first) {
+        const auto line = [&](int index) { return level.at(first.with(axis, index), comp); };
+        double* const ghost = line(first[axis]);
+        if (wall.kind == WallSegment::Kind::mirror) {
+          const double* mirror = line(wall.mirror_sum - first[axis]);
+          const WallWeights* weights = &wall.weights_at(first[0], first[1], first[2]);
+          for (std::int64_t n = 0; n < count; ++n) {
+            ghost[n * stride] = WallSegment::reflected(weights[n * wall.stride[along]], mirror[n * stride]);
+          }
+        } else {
+          const double* last = line(wall.last_inside);
+          const double* before = line(wall.last_inside - wall.order * wall.outward);
+          const int layer = (first[axis] - wall.last_inside) * wall.outward;
+          for (std::int64_t n = 0; n < count; ++n) {
+            ghost[n * stride] = wall.extrapolated(layer, last[n * stride], before[n * stride]);
+          }
+        }
+      });
+    }
+  }
+
+  const Pass& pass_;
+  StencilShape shape_;
+  int box_;
+  IntVect reach_;
+  std::array<Level, max_host_steps + 1> levels_;
+  Level coefficients_;
+};
+
+}  // namespace
+
+IntVect host_tile(const StencilShape& shape, const IntVect& box_size, int steps) {
+  const int length = ceil_div(box_size[0], ceil_div(box_size[0], knob("TX", 1024)));
+  const int planes = steps * (2 * shape.radius + 1) * shape.ncomp;
+  const int rows = std::max(knob("KB", 1024) * 128 / (planes * length), 4 * steps * shape.radius);
+  return {length, knob("TY", rows), box_size[2]};
+}
+
+std::size_t host_scratch_size(const StencilShape& shape, const IntVect& tile, int steps) {
+  const IntVect held = tile + 2 * shape.radius * (steps - 1);
+  return ring_row(held[0]) * held[1] * (2 * shape.radius + 1) * shape.ncomp * (steps - 1);
+}
+
+void run_host_pass(const Pass& pass, const StencilShape& shape, const PlaneKernel& kernel,
+                   const Buffer<double>& scratch, const Label& label) {
+  const std::size_t share_size = scratch.size() / state().threads;
+  launch_shares(label, [&](int share) {
+    for (int n = pass.work.first_of_share[share]; n < pass.work.first_of_share[share + 1]; ++n) {
+      March(pass, shape, pass.work.item(n), scratch.data() + share * share_size).run(kernel);
+    }
+  });
+}
+
+}  // namespace ashlar::detail

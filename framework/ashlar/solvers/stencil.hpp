@@ -1,0 +1,75 @@
+// Many steps of one stencil, several in each pass through memory.
+#pragma once
+
+#include "ashlar/solvers/gpu_march.hpp"
+#include "ashlar/solvers/gpu_step.hpp"
+#include "ashlar/solvers/host_pass.hpp"
+#include "ashlar/solvers/stencil_engine.hpp"
+
+namespace ashlar {
+
+/// Steps a cell-centred field with a kernel that maps a Neighbourhood to its cell's new value. Ghosts are
+/// filled as needed, and the result has the bits of single steps whatever the number of steps in a pass.
+///
+/// The field must outlive the Stencil. It is given as many ghosts as a pass needs, and its storage changes at
+/// each `advance`, so an Array4 of it does not last across one. All members but the getters are collective.
+template <int Radius, int NComp = 1, int NCoef = 0>
+class Stencil {
+ public:
+  using Point = Neighbourhood<Radius, NComp, NCoef>;
+
+  /// `Walls(geom)` serves for a periodic domain. The Stencil takes the coefficients over, if NCoef asks for
+  /// any. Beyond a wall they are the mirror image of those inside.
+  Stencil(MultiFab& field, const Walls& walls, const StencilOptions& options = {},
+          std::optional<MultiFab> coefficients = std::nullopt)
+      : engine_(shape, field, walls, std::move(coefficients), options) {}
+
+  /// Takes `steps` steps. `kernel(const Point&)` returns a double, or a Kokkos::Array of NComp. It must have
+  /// no other effect, and be safe on any values: it also runs on cells whose results are thrown away.
+  /// `time_at(n)` is the time at the start of step n of these, for walls that depend on it.
+  template <class F>
+  void advance(std::int64_t steps, const F& kernel, const std::function<double(std::int64_t)>& time_at = {},
+               const Label& label = Label::here()) {
+    const auto launcher = [&](const detail::Pass& pass, const detail::Buffer<double>& scratch) {
+      if constexpr (detail::on_gpu) {
+        launch_on_gpu<detail::max_gpu_steps>(pass, kernel, label);
+      } else {
+        const auto plane = [&](const detail::PlaneStep& step) {
+          pass.varies[0] != 0 ? detail::step_plane<Point, 1>(kernel, step)
+                              : detail::step_plane<Point, 0>(kernel, step);
+        };
+        detail::run_host_pass(pass, shape, plane, scratch, label);
+      }
+    };
+    engine_.advance(steps, launcher, time_at);
+  }
+
+  int steps_per_pass() const { return engine_.choice().steps; }
+
+  /// Why it takes that many, in a few words.
+  const std::string& reason() const { return engine_.choice().reason; }
+
+ private:
+  static constexpr detail::StencilShape shape{Radius, NComp, NCoef};
+
+  template <int Steps, class F>
+  static void launch_on_gpu(const detail::Pass& pass, const F& kernel, const Label& label) {
+    if constexpr (Steps == 1) {
+      detail::launch_groups<detail::block_threads>(label, pass.work.count,
+                                                   detail::GpuStep<Point, F>{pass, kernel});
+    } else if (pass.steps < Steps) {
+      launch_on_gpu<Steps - 1>(pass, kernel, label);
+    } else if constexpr (constexpr detail::MarchShape march = detail::march_shape(shape, Steps);
+                         march.fits(shape, Steps)) {
+      if (pass.walls != nullptr) {
+        detail::launch_march<Point, Steps, march, true>(pass, kernel, label);
+      } else {
+        detail::launch_march<Point, Steps, march, false>(pass, kernel, label);
+      }
+    }
+  }
+
+  detail::StencilEngine engine_;
+};
+
+}  // namespace ashlar

@@ -1,0 +1,52 @@
+// Everything about a Stencil that does not depend on its kernel: fields, ghosts, and the order of passes.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "ashlar/field/fab_array.hpp"
+#include "ashlar/field/walls.hpp"
+#include "ashlar/solvers/pass_choice.hpp"
+
+namespace ashlar::detail {
+
+class StencilEngine {
+ public:
+  /// Launches one pass of the user's kernel. The buffer is the CPU threads' scratch.
+  using Launcher = std::function<void(const Pass&, const Buffer<double>&)>;
+
+  StencilEngine(const StencilShape& shape, MultiFab& field, Walls walls, std::optional<MultiFab> coefficients,
+                const StencilOptions& options);
+
+  void advance(std::int64_t steps, const Launcher& launcher,
+               const std::function<double(std::int64_t)>& time_at);
+
+  const PassChoice& choice() const { return choice_; }
+
+ private:
+  // Items that need nothing from other ranks can go while messages travel.
+  struct Work {
+    WorkTable early;
+    WorkTable late;
+  };
+
+  FillOptions fill_for(int steps) const;
+  bool fills_walls(int steps) const;
+  const Work& work_for(int steps);
+  WorkTable cut(const std::vector<Region>& regions, int steps);
+  void take_pass(int steps, const Launcher& launcher, double time);
+
+  StencilShape shape_;
+  MultiFab& field_;
+  Walls walls_;
+  PassChoice choice_;
+  bool overlap_;
+  MultiFab next_;
+  std::optional<MultiFab> coefficients_;
+  std::array<std::optional<Work>, max_host_steps + 1> work_;
+  Buffer<double> scratch_;
+};
+
+}  // namespace ashlar::detail

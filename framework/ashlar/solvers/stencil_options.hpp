@@ -1,0 +1,19 @@
+// How a Stencil goes about its steps. No choice here changes a bit of the result.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace ashlar {
+
+/// What is left unset, Ashlar chooses.
+struct StencilOptions {
+  /// Steps in each pass through memory. A number that cannot be obeyed is an InputError.
+  std::optional<int> steps_per_pass{};
+  /// Whether to work on the cells that need no other rank's data while messages travel.
+  std::optional<bool> overlap{};
+  /// What that InputError calls `steps_per_pass`.
+  std::string name = "steps_per_pass";
+};
+
+}  // namespace ashlar
