@@ -1,8 +1,45 @@
 find_package(GTest REQUIRED)
+find_program(ASHLAR_PYTHON python3 REQUIRED DOC "A Python with numpy, h5py and yt")
+option(ASHLAR_TEST_PARAVIEW "Read plotfiles back with ParaView, which ASHLAR_PYTHON must have" OFF)
+
+# Open MPI would refuse root and more ranks than cores, and would spin while it waits.
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+function(add_test_program name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE Ashlar::ashlar ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${ASHLAR_UNITY} UNITY_BUILD_BATCH_SIZE 4)
+endfunction()
 
 # Index work and parsing, which need no Runtime.
-file(GLOB serial_sources CONFIGURE_DEPENDS serial/*.cpp)
-add_executable(serial_tests ${serial_sources})
-target_include_directories(serial_tests PRIVATE .)
-target_link_libraries(serial_tests PRIVATE Ashlar::ashlar GTest::gtest_main)
+add_test_program(serial_tests serial GTest::gtest_main)
 add_test(NAME serial COMMAND serial_tests)
+
+add_test_program(parallel_tests parallel GTest::gtest)
+function(add_parallel_test ranks threads)
+  set(name parallel_${ranks}_ranks_${threads}_threads)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:parallel_tests>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "${mpi_environment};OMPI_MCA_hwloc_base_binding_policy=none;OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+endfunction()
+add_parallel_test(1 3)
+add_parallel_test(2 2)
+add_parallel_test(4 1)
+
+# Whole programs, run and read back from Python.
+add_test_program(scenarios scenarios)
+set(suites test_heat3d test_heat3d_walls test_command_line test_failures test_plotfiles test_yt)
+if(ASHLAR_TEST_PARAVIEW)
+  list(APPEND suites test_paraview)
+endif()
+foreach(suite IN LISTS suites)
+  add_test(NAME ${suite} COMMAND ${ASHLAR_PYTHON} -B -m unittest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/programs)
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT
+    "${mpi_environment};ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
+endforeach()
+
+add_subdirectory(package)

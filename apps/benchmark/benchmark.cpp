@@ -11,7 +11,8 @@ using namespace ashlar;
 namespace benchmark {
 
 KOKKOS_FORCEINLINE_FUNCTION double heat(double u, double x_sum, double y_sum, double z_sum) {
-  return u + (wx * (x_sum - 2 * u) + wy * (y_sum - 2 * u) + wz * (z_sum - 2 * u));
+  const double twice = 2 * u;
+  return u + multiply_add(wx, x_sum - twice, multiply_add(wy, y_sum - twice, wz * (z_sum - twice)));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION double heat(const Array4<const double>& u, int i, int j, int k) {

@@ -68,8 +68,10 @@ void solve(Driver& driver, const Problem& problem) {
         return (u(-i, -j, -k) - centre) / (u.coefficient(-i, -j, -k) + r) +
                (u(i, j, k) - centre) / (u.coefficient(i, j, k) + r);
       };
-      const double heating = h * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
-      return centre + (w[0] * inflow(1, 0, 0) + w[1] * inflow(0, 1, 0) + (w[2] * inflow(0, 0, 1) + heating));
+      double change = h * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
+      change = multiply_add(w[0], inflow(1, 0, 0), change);
+      change = multiply_add(w[1], inflow(0, 1, 0), change);
+      return centre + multiply_add(w[2], inflow(0, 0, 1), change);
     };
     heat.advance(steps.count, step, steps.time_at, "heat3d::step");
   });

@@ -16,6 +16,7 @@
 #include "ashlar/io/boundary_inputs.hpp"
 #include "ashlar/io/inputs.hpp"
 #include "ashlar/io/plotfile.hpp"
+#include "ashlar/kernel/multiply_add.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
 #include "ashlar/kernel/parallel_reduce.hpp"
 #include "ashlar/runtime/run.hpp"

@@ -22,17 +22,6 @@ void for_each_image(const BoxArray& boxes, const Box& region, const IntVect& per
   });
 }
 
-std::vector<Box> wanted_points(const Box& valid, const CopyRule& rule) {
-  if (!rule.faces_only) return {grow(valid, rule.ghosts)};
-  std::vector<Box> pieces = {valid};
-  for (int axis = 0; axis < 3; ++axis) {
-    const Box grown = grow(valid, rule.ghosts * IntVect::unit(axis));
-    pieces.push_back(slice(grown, axis, grown.lo()[axis], valid.lo()[axis] - 1));
-    pieces.push_back(slice(grown, axis, valid.hi()[axis] + 1, grown.hi()[axis]));
-  }
-  return pieces;
-}
-
 void sort_lists(CopyPlan& plan) {
   for (std::vector<Copy>* list : {&plan.local, &plan.sends, &plan.receives}) {
     std::sort(list->begin(), list->end(), [](const Copy& a, const Copy& b) {
@@ -69,7 +58,7 @@ CopyPlan plan_copy(const Placement& src, const Placement& dst, const CopyRule& r
     if (rule.in_place && from == to && offset == 0) return;
     const auto [entry, is_new] = owned.try_emplace(from);
     if (is_new) entry->second = owned_points(src.boxes, from, rule.type, rule.period);
-    for (const Box& wanted : wanted_points(convert(dst.boxes[to], rule.type), rule)) {
+    for (const Box& wanted : with_ghosts(convert(dst.boxes[to], rule.type), rule.ghosts, rule.faces_only)) {
       for (const Box& piece : entry->second) {
         const Box region = intersect(wanted, shift(piece, offset));
         if (!region.empty()) list.push_back({from, to, region, offset, peer});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ashlar/field/fab_array.hpp"
+#include "ashlar/kernel/parallel_for.hpp"
 #include "ashlar/kernel/reduce_kernels.hpp"
 
 namespace ashlar {
@@ -27,6 +28,38 @@ template <class Field>
 using ViewOf = Array4<
     std::conditional_t<std::is_const_v<Field>, const typename Field::value_type, typename Field::value_type>>;
 
+template <class Field>
+KOKKOS_FORCEINLINE_FUNCTION ViewOf<Field> view_in(const void* table, int local) {
+  return static_cast<const Array4<typename Field::value_type>*>(table)[local];
+}
+
+/// A kernel with its last arguments bound, one layer for each.
+template <class F, class... Views>
+struct WithViews {
+  F f;
+  KOKKOS_FORCEINLINE_FUNCTION static WithViews make(const F& kernel) { return {kernel}; }
+
+  template <class... Bound>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int i, int j, int k, const Bound&... bound) const {
+    return f(i, j, k, bound...);
+  }
+};
+
+template <class F, class View, class... Later>
+struct WithViews<F, View, Later...> {
+  View view;
+  WithViews<F, Later...> rest;
+  KOKKOS_FORCEINLINE_FUNCTION static WithViews make(const F& kernel, const View& first,
+                                                    const Later&... later) {
+    return {first, WithViews<F, Later...>::make(kernel, later...)};
+  }
+
+  template <class... Bound>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int i, int j, int k, const Bound&... bound) const {
+    return rest(i, j, k, bound..., view);
+  }
+};
+
 /// Gives the user's lambda one box's views, which then stay in registers.
 template <class F, class... Fields>
 struct FusedBody {
@@ -39,12 +72,11 @@ struct FusedBody {
 
   template <std::size_t... N>
   KOKKOS_FORCEINLINE_FUNCTION auto bind(int local, std::index_sequence<N...> /*places*/) const {
-    return with_views(
-        ViewOf<Fields>(static_cast<const Array4<typename Fields::value_type>*>(tables[N])[local])...);
+    return with_views(view_in<Fields>(tables[N], local)...);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION auto with_views(const ViewOf<Fields>... views) const {
-    return [call = f, views...](int i, int j, int k) { return call(i, j, k, views...); };
+  KOKKOS_FORCEINLINE_FUNCTION auto with_views(const ViewOf<Fields>&... views) const {
+    return WithViews<F, ViewOf<Fields>...>::make(f, views...);
   }
 };
 
@@ -90,7 +122,17 @@ template <detail::FieldList Fields, class F>
 void ParallelFor(Fields&& fields, const Grow& ghosts, const F& f, const Label& label = Label::here()) {
   const auto list = detail::tied(fields);
   const auto body = detail::fuse(f, ghosts.width, list);
-  detail::for_each_cell(detail::grown_table(detail::storage(std::get<0>(list)), ghosts.width), body, label);
+  const detail::FieldShape& shape = detail::storage(std::get<0>(list));
+  if constexpr (detail::on_gpu) {
+    // One box's views can go as the kernel's arguments, which leaves registers for more threads.
+    if (shape.num_local() == 1) {
+      const auto bind = [&](const auto&... each) {
+        return body.with_views(detail::storage(each).array(0)...);
+      };
+      return ParallelFor(grow(shape.validbox(0), ghosts.width), std::apply(bind, list), label);
+    }
+  }
+  detail::for_each_cell(detail::grown_table(shape, ghosts.width), body, label);
 }
 
 template <detail::FieldList Fields, class F>

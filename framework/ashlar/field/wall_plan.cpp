@@ -47,7 +47,7 @@ std::shared_ptr<WallPlan> WallPlan::get(const FieldShape& shape, const Walls& wa
 }
 
 WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options)
-    : comm_(shape.layout.comm()) {
+    : comm_(shape.layout.comm()), weights_of_(wall_segment_index(1, 0, shape.ncomp, 0, 0), -1) {
   const Geometry& geom = walls.geometry();
   std::vector<WallSegment> segments(wall_segment_index(shape.num_local(), 0, shape.ncomp, 0, 0));
   for (int axis = 0; axis < 3; ++axis) {
@@ -85,17 +85,17 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
   std::vector<Box> faces;
   std::vector<int> ids;
   for (int local = 0; local < shape.num_local(); ++local) {
-    const Box lines =
-        grow(shape.validbox(local), options.width * (options.faces_only ? IntVect::unit(axis) : 1));
     const int id = wall_segment_index(local, comp, shape.ncomp, axis, static_cast<int>(wall.side));
     bool reaches = false;
-    for (int w = nodal && robin != nullptr ? 0 : 1; w < static_cast<int>(waves.size()); ++w) {
-      const Box ghosts =
-          layers_of(before_later_walls(lines, wall), wall, w == 0 ? 0 : (w - 1) * length + 1, w * length);
-      if (ghosts.empty()) continue;
-      reaches = true;
-      (is_custom ? waves[w].custom.back().ghosts : waves[w].regions)
-          .push_back({ghosts, is_custom ? local : id});
+    for (const Box& piece : with_ghosts(shape.validbox(local), options.width, options.faces_only)) {
+      for (int w = nodal && robin != nullptr ? 0 : 1; w < static_cast<int>(waves.size()); ++w) {
+        const Box ghosts =
+            layers_of(before_later_walls(piece, wall), wall, w == 0 ? 0 : (w - 1) * length + 1, w * length);
+        if (ghosts.empty()) continue;
+        reaches = true;
+        (is_custom ? waves[w].custom.back().ghosts : waves[w].regions)
+            .push_back({ghosts, is_custom ? local : id});
+      }
     }
     if (!reaches || is_custom) continue;
     // A line needs two points.
@@ -106,16 +106,30 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
                     wall.last_inside(),
                     wall.mirror_sum(),
                     order};
-    faces.push_back(layers_of(lines, wall, 0, 0));
+    faces.push_back(layers_of(grow(shape.validbox(local), options.width), wall, 0, 0));
     ids.push_back(id);
   }
 
+  uniform_ = uniform_ && (robin != nullptr || (!is_custom && faces.empty()));
   if (robin == nullptr) return;
   varies_in_time_ = varies_in_time_ || RobinWeights::varies_in_time(*robin);
   if (faces.empty()) return;
+  weights_of_[wall_segment_index(0, comp, shape.ncomp, axis, static_cast<int>(wall.side))] =
+      static_cast<int>(weights_.size());
   const RobinWeights& weights = weights_.emplace_back(*robin, wall, faces, options.width[axis]);
+  uniform_ = uniform_ && !weights.varies_in_space();
   for (std::size_t face = 0; face < ids.size(); ++face)
     weights.attach(segments[ids[face]], static_cast<int>(face));
+}
+
+std::vector<WallWeights> WallPlan::uniform_weights(int layers) const {
+  std::vector<WallWeights> all;
+  for (const int place : weights_of_) {
+    for (int layer = 1; uniform_ && layer <= layers; ++layer) {
+      all.push_back(place < 0 ? WallWeights{} : weights_[place].of_layer(layer));
+    }
+  }
+  return all;
 }
 
 void WallPlan::update(double time) {

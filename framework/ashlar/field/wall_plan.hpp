@@ -30,6 +30,10 @@ class WallPlan {
   /// In device memory, and indexed by `wall_segment_index`.
   const WallSegment* segments() const { return segments_.data(); }
 
+  /// If each of this rank's walls is a Robin condition that is the same all along it, their weights for
+  /// layers 1 to `layers`, in the order of one box's segments. Otherwise nothing. Call `update` first.
+  std::vector<WallWeights> uniform_weights(int layers) const;
+
   bool varies_in_time() const { return varies_in_time_; }
 
  private:
@@ -53,6 +57,8 @@ class WallPlan {
 
   Comm comm_;
   std::vector<RobinWeights> weights_;
+  std::vector<int> weights_of_;  // for each of one box's segments, a place in weights_, or -1
+  bool uniform_ = true;
   Buffer<WallSegment> segments_;
   std::vector<Wave> waves_;
   bool varies_in_time_ = false;

@@ -30,9 +30,8 @@ struct WallSegment {
     return weights[origin + i * stride[0] + j * stride[1] + k * stride[2]];
   }
 
-  /// A point on the wall itself may be set outright, whatever it held.
   KOKKOS_FORCEINLINE_FUNCTION static double reflected(const WallWeights& w, double mirror) {
-    return w.scale == 0 ? w.offset : w.scale * mirror + w.offset;
+    return w.scale * mirror + w.offset;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double extrapolated(int layer, double last, double before_last) const {
@@ -46,7 +45,11 @@ struct WallSegment {
       return u(axis == 0 ? index : i, axis == 1 ? index : j, axis == 2 ? index : k);
     };
     const int index = axis == 0 ? i : axis == 1 ? j : k;
-    if (kind == Kind::mirror) return reflected(weights_at(i, j, k), at(mirror_sum - index));
+    if (kind == Kind::mirror) {
+      const WallWeights& w = weights_at(i, j, k);
+      // A point on the wall itself may be set outright, whatever it held.
+      return index == last_inside && w.scale == 0 ? w.offset : reflected(w, at(mirror_sum - index));
+    }
     return extrapolated((index - last_inside) * outward, at(last_inside), at(last_inside - order * outward));
   }
 };

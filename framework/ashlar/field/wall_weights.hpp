@@ -21,6 +21,11 @@ class RobinWeights {
   /// Evaluates what has changed since the last call, and sends it to the device.
   void update(double time);
 
+  bool varies_in_space() const { return in_space_; }
+
+  /// One layer's weights, if they do not vary in space.
+  const WallWeights& of_layer(int layer) const { return host_[layer]; }
+
   /// Points `segment` at the weights of face `face`.
   void attach(WallSegment& segment, int face) const;
 

@@ -39,6 +39,17 @@ std::vector<Box> split_by_points(const Box& box, int most) {
   return split_evenly(box, ceil_div(box.size(), size));
 }
 
+std::vector<Box> with_ghosts(const Box& valid, const IntVect& width, bool faces_only) {
+  if (!faces_only) return {grow(valid, width)};
+  std::vector<Box> pieces = {valid};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Box grown = grow(valid, width * IntVect::unit(axis));
+    pieces.push_back(slice(grown, axis, grown.lo()[axis], valid.lo()[axis] - 1));
+    pieces.push_back(slice(grown, axis, valid.hi()[axis] + 1, grown.hi()[axis]));
+  }
+  return pieces;
+}
+
 void subtract(std::vector<Box>& pieces, const Box& hole) {
   std::vector<Box> kept;
   for (Box rest : pieces) {

@@ -34,6 +34,9 @@ std::vector<Box> split_by_size(const Box& box, const IntVect& size);
 /// `box` cut into runs of memory that hold at most `most` points each, in memory order.
 std::vector<Box> split_by_points(const Box& box, int most);
 
+/// `valid` and `width` layers round it, as disjoint boxes. `faces_only` leaves out edges and corners.
+std::vector<Box> with_ghosts(const Box& valid, const IntVect& width, bool faces_only);
+
 /// Removes the points of `hole` from `pieces`, which stay disjoint.
 void subtract(std::vector<Box>& pieces, const Box& hole);
 

@@ -41,6 +41,14 @@ class IntVect {
   KOKKOS_FUNCTION friend constexpr IntVect operator*(const IntVect& a, const IntVect& b) {
     return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
   }
+
+  // Left to the implicit conversion, nvcc 13 compiles v * (1 + 2) as v * 1 + 2.
+  KOKKOS_FUNCTION friend constexpr IntVect operator+(const IntVect& a, int b) { return a + IntVect(b); }
+  KOKKOS_FUNCTION friend constexpr IntVect operator+(int a, const IntVect& b) { return IntVect(a) + b; }
+  KOKKOS_FUNCTION friend constexpr IntVect operator-(const IntVect& a, int b) { return a - IntVect(b); }
+  KOKKOS_FUNCTION friend constexpr IntVect operator-(int a, const IntVect& b) { return IntVect(a) - b; }
+  KOKKOS_FUNCTION friend constexpr IntVect operator*(const IntVect& a, int b) { return a * IntVect(b); }
+  KOKKOS_FUNCTION friend constexpr IntVect operator*(int a, const IntVect& b) { return IntVect(a) * b; }
   KOKKOS_FUNCTION friend constexpr IntVect operator-(const IntVect& a) { return 0 - a; }
 
   KOKKOS_FUNCTION friend constexpr IntVect min(const IntVect& a, const IntVect& b) {

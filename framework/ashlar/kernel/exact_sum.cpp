@@ -57,12 +57,19 @@ SharedSum::SharedSum() {
   ParallelFor(Box(0, {count - 1, 0, 0}), Clear{words_}, "ashlar::clear_sum");
 }
 
+void SharedSum::add(const ExactSum& sum) const {
+  for (int w = 0; w < ExactSum::size; ++w) Kokkos::atomic_add(words_ + w, sum.words[w]);
+}
+
 ExactSum SharedSum::total() const {
   std::array<std::int64_t, std::size_t{copies} * ExactSum::size> words{};
   copy_to_host(words.data(), words_, sizeof(words));
   ExactSum sum;
-  for (std::size_t w = 0; w < words.size(); ++w) sum.words[w % ExactSum::size] += words[w];
-  sum.carry();
+  for (int copy = 0; copy < copies; ++copy) {
+    ExactSum part;
+    std::copy_n(&words[copy * ExactSum::size], ExactSum::size, part.words);
+    sum = sum + part;
+  }
   return sum;
 }
 

@@ -16,26 +16,39 @@ struct ExactSum {
   static constexpr int plus_infinities = digits + 1;
   static constexpr int minus_infinities = digits + 2;
   static constexpr int size = digits + 3;
+  static constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52U;
+  static constexpr std::uint64_t fraction_mask = hidden_bit - 1;
 
   std::int64_t words[size] = {};
   int terms_since_carry = 0;
 
-  KOKKOS_FUNCTION void add(double term) {
+  /// Calls `add(word, amount)` for each word that sign * magnitude * 2^(place - 1074) changes.
+  template <class Add>
+  KOKKOS_FORCEINLINE_FUNCTION static void split(std::int64_t sign, std::uint64_t magnitude, unsigned place,
+                                                const Add& add) {
+    const std::uint64_t above = magnitude >> (32 - place % 32);
+    add(place / 32, sign * static_cast<std::int64_t>((magnitude << place % 32) & 0xffffffffU));
+    add(place / 32 + 1, sign * static_cast<std::int64_t>(above & 0xffffffffU));
+    add(place / 32 + 2, sign * static_cast<std::int64_t>(above >> 32U));
+  }
+
+  /// The same for any double.
+  template <class Add>
+  KOKKOS_FORCEINLINE_FUNCTION static void split(double term, const Add& add) {
     if (term == 0) return;
     const auto bits = Kokkos::bit_cast<std::uint64_t>(term);
-    const int exponent = static_cast<int>((bits >> 52U) & 0x7ffU);
-    const std::uint64_t fraction = bits & 0xfffffffffffffU;
-    if (exponent == 0x7ff) {
-      words[fraction != 0 ? nans : term > 0 ? plus_infinities : minus_infinities] = 1;
-      return;
-    }
-    const std::uint64_t mantissa = exponent == 0 ? fraction : fraction | 0x10000000000000U;
-    const unsigned place = exponent == 0 ? 0 : exponent - 1;
-    const std::uint64_t above = mantissa >> (32 - place % 32);
-    const std::int64_t sign = term < 0 ? -1 : 1;
-    words[place / 32] += sign * static_cast<std::int64_t>((mantissa << place % 32) & 0xffffffffU);
-    words[place / 32 + 1] += sign * static_cast<std::int64_t>(above & 0xffffffffU);
-    words[place / 32 + 2] += sign * static_cast<std::int64_t>(above >> 32U);
+    const auto exponent = static_cast<unsigned>(bits >> 52U) & 0x7ffU;
+    const std::uint64_t fraction = bits & fraction_mask;
+    if (exponent == 0x7ff)
+      return add(fraction != 0 ? nans : term > 0 ? plus_infinities : minus_infinities, 1);
+    split(term < 0 ? -1 : 1, exponent == 0 ? fraction : fraction | hidden_bit,
+          exponent == 0 ? 0 : exponent - 1, add);
+  }
+
+  /// Takes the arguments of either `split`.
+  template <class... Term>
+  void add(Term... term) {
+    split(term..., [this](unsigned word, std::int64_t amount) { words[word] += amount; });
     if (++terms_since_carry == 1 << 30) carry();
   }
 
@@ -53,48 +66,48 @@ struct ExactSum {
   /// The nearest double, ties to even. Infinite and NaN terms behave as in IEEE addition.
   double rounded() const;
 
-  friend ExactSum operator+(ExactSum a, const ExactSum& b) {
+  KOKKOS_FUNCTION friend ExactSum operator+(ExactSum a, const ExactSum& b) {
     for (int w = 0; w < size; ++w) a.words[w] += b.words[w];
     a.carry();
     return a;
   }
 };
 
-/// The fast way in: adds `term` to the unevaluated sum `high + low` if that can be done without any error,
-/// which is usual. Otherwise it changes nothing and returns false. It has no branch, so it vectorises.
-KOKKOS_FORCEINLINE_FUNCTION bool add_if_exact(double& high, double& low, double term) {
-  const auto error_of = [](double a, double b, double sum) {
-    const double b_part = sum - a;
-    return (a - (sum - b_part)) + (b - b_part);
+/// The fast way in: adds `term` to the unevaluated sum `high + low`, and returns exactly the part that did
+/// not fit, which is usually 0. A term that could overflow the pair comes back whole. It vectorises.
+KOKKOS_FORCEINLINE_FUNCTION double add_to_pair(double& high, double& low, double term) {
+  const auto add_returning_error = [](double& total, double b) {
+    const double a = total;
+    total = a + b;
+    const double b_part = total - a;
+    return (a - (total - b_part)) + (b - b_part);
   };
-  const double new_high = high + term;
-  const double error = error_of(high, term, new_high);
-  const double new_low = low + error;
-  const bool exact = error_of(low, error, new_low) == 0;
-  high = exact ? new_high : high;
-  low = exact ? new_low : low;
-  return exact;
+  const bool safe = Kokkos::fabs(term) < 0x1p960;
+  const double leftover = add_returning_error(low, add_returning_error(high, safe ? term : 0));
+  return safe ? leftover : term;
 }
 
-/// Where the threads of one launch gather their sums. GPU threads spread over several copies.
+/// Where the threads of one launch gather their sums. GPU threads spread over several copies, each of
+/// which has room for 2^31 terms.
 class SharedSum {
  public:
   /// Starts from zero.
   SharedSum();
 
-  KOKKOS_FUNCTION void add(ExactSum& sum, int worker) const {
-    sum.carry();
-    std::int64_t* copy = words_ + std::int64_t{worker % copies} * ExactSum::size;
-    for (int w = 0; w < ExactSum::size; ++w) {
-      if (sum.words[w] != 0) Kokkos::atomic_add(copy + w, sum.words[w]);
-    }
+  void add(const ExactSum& sum) const;
+
+  KOKKOS_FUNCTION void add(double term, int group) const {
+    std::int64_t* copy = words_ + std::int64_t{group % copies} * ExactSum::size;
+    ExactSum::split(term, [copy](unsigned word, std::int64_t amount) {
+      if (amount != 0) Kokkos::atomic_add(copy + word, amount);
+    });
   }
 
   /// Waits for the launch.
   ExactSum total() const;
 
  private:
-  static constexpr int copies = on_gpu ? 32 : 1;
+  static constexpr int copies = on_gpu ? 64 : 1;
   std::int64_t* words_;
 };
 

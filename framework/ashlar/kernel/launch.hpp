@@ -25,6 +25,13 @@
 #define ASHLAR_DETAIL_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// Keeps the next GPU loop rolled: it then needs fewer registers, and more threads hide the memory's latency.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define ASHLAR_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define ASHLAR_DETAIL_NO_UNROLL
+#endif
+
 // Inlines everything that a host function calls, the user's lambda above all, so that its loops vectorise.
 #define ASHLAR_DETAIL_FLATTEN __attribute__((flatten))
 

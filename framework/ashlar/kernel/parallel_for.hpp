@@ -38,6 +38,7 @@ struct GpuBoxKernel {
     const int n = z < columns ? 0 : z / columns;
     const int first = lo[2] + (z - n * columns) * depth;
     const int end = Kokkos::min(first + depth, k_end);
+    ASHLAR_DETAIL_NO_UNROLL
     for (int k = first; k < end; ++k) f(lo[0] + x, lo[1] + y, k, n);
   }
 };

@@ -1,8 +1,9 @@
 // The kernels behind every reduction, over one box or a table of them.
 #pragma once
 
-#include "ashlar/kernel/exact_sum.hpp"
+#include "ashlar/kernel/host_sum.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
+#include "ashlar/kernel/warp.hpp"
 #include "ashlar/kernel/work_table.hpp"
 
 namespace ashlar::detail {
@@ -40,7 +41,7 @@ struct BoxWork {
 template <class T, class Work, class Body>
 struct Terms {
   /// A CPU thread keeps this many partial results, and updates them with vector instructions.
-  static constexpr int lanes = 128;
+  static constexpr int lanes = HostSum::lanes;
 
   Work work;
   Body body;
@@ -129,33 +130,15 @@ struct GpuJoinKernel : JoinKernel<T, Op, Source> {
   }
 };
 
-// In both kernels, a pair that cannot take a term is moved into the wide sum, and starts again from that
-// term.
 template <class Source>
 struct HostSumKernel {
   Source terms;
   SharedSum shared;
 
   void operator()(int worker) const {
-    ExactSum sum;
-    double high[Source::lanes] = {};
-    double low[Source::lanes] = {};
-    terms.on_host(worker, [&](double* values, int count) {
-      std::int64_t refused = 0;
-      for (int m = 0; m < count; ++m) {
-        const bool exact = add_if_exact(high[m], low[m], values[m]);
-        values[m] = exact ? 0 : values[m];
-        refused += exact ? 0 : 1;
-      }
-      for (int m = 0; refused > 0 && m < count; ++m) {
-        if (values[m] == 0) continue;
-        sum.add(std::exchange(high[m], values[m]));
-        sum.add(std::exchange(low[m], 0));
-      }
-    });
-    for (const double part : high) sum.add(part);
-    for (const double part : low) sum.add(part);
-    shared.add(sum, worker);
+    HostSum sum;
+    terms.on_host(worker, [&sum](double* values, int count) { sum.add(values, count); });
+    shared.add(sum.total());
   }
 };
 
@@ -165,20 +148,28 @@ struct GpuSumKernel {
   SharedSum shared;
 
   KOKKOS_FUNCTION void operator()(int group, int thread) const {
-    const int worker = group * block_threads + thread;
-    ExactSum sum;
     double high = 0;
     double low = 0;
-    terms.on_gpu_thread(worker, 0.0, [&](double value) {
-      if (add_if_exact(high, low, value)) return;
-      sum.add(high);
-      sum.add(low);
-      high = value;
-      low = 0;
-    });
-    sum.add(high);
-    sum.add(low);
-    shared.add(sum, worker);
+    const auto take = [&](double term) {
+      const double leftover = add_to_pair(high, low, term);
+      if (leftover == 0) return;
+      // The pair starts afresh, so that it can follow terms of another size.
+      shared.add(leftover, group);
+      shared.add(high, group);
+      shared.add(low, group);
+      high = low = 0;
+    };
+    terms.on_gpu_thread(group * block_threads + thread, 0.0, take);
+    for (int half = warp_lanes / 2; half > 0; half /= 2) {
+      const double other_high = from_neighbour(high, half);
+      const double other_low = from_neighbour(low, half);
+      if (thread % warp_lanes >= half) continue;
+      take(other_high);
+      take(other_low);
+    }
+    if (thread % warp_lanes != 0) return;
+    shared.add(high, group);
+    shared.add(low, group);
   }
 };
 

@@ -100,6 +100,7 @@ struct GpuTableKernel {
     const WorkItem item = work.item(item_index);
     const auto cell = body(item.id);
     const Column column = item.column(thread);
+    ASHLAR_DETAIL_NO_UNROLL
     for (int k = column.k_first; k < column.k_end; ++k) cell(column.i, column.j, k);
   }
 };

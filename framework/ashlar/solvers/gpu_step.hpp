@@ -5,40 +5,51 @@
 
 namespace ashlar::detail {
 
-template <class Point, class F, int Batch = (Point::radius * Point::ncomp == 1 ? 4 : 2)>
+/// `XStride` is 1, or 0 where x is flat.
+template <class Point, int XStride, class F>
 struct GpuStep {
   Pass pass;
   F f;
 
+  struct Cursor {
+    const double* from;
+    double* to;
+    const double* fixed;
+  };
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int index, int thread) const {
     const WorkItem item = pass.work.item(index);
-    const Array4<double> from = pass.from[item.id];
-    const Array4<double> to = pass.to[item.id];
-    const Array4<double> fixed = Point::ncoef > 0 ? pass.coefficients[item.id] : Array4<double>();
     const Column column = item.column(thread);
-    int k = column.k_first;
-    for (; k + Batch <= column.k_end; k += Batch) cells<Batch>(from, to, fixed, {column.i, column.j, k});
-    for (; k < column.k_end; ++k) cells<1>(from, to, fixed, {column.i, column.j, k});
+    const IntVect first(column.i, column.j, column.k_first);
+    // The field and its next values have one shape.
+    const Array4<double> from = pass.from[item.id];
+    const Array4<double> fixed = Point::ncoef > 0 ? pass.coefficients[item.id] : from;
+    Strides strides = pass.strides(from);
+    Strides fixed_strides = pass.strides(fixed);
+    strides.x = fixed_strides.x = XStride;
+    Cursor at{&from(first), pass.to[item.id].data() + (&from(first) - from.data()), &fixed(first)};
+    int left = column.k_end - column.k_first;
+    ASHLAR_DETAIL_NO_UNROLL
+    for (; left >= 2; left -= 2) cells<2>(at, strides, fixed_strides);
+    if (left == 1) cells<1>(at, strides, fixed_strides);
   }
 
   // With no store among them, the cells' loads overlap, and those that they have in common are made once.
+  // More than two cost so many registers that fewer threads run.
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void cells(const Array4<double>& from, const Array4<double>& to,
-                                         const Array4<double>& fixed, const IntVect& first) const {
-    const Strides strides = pass.strides(from);
-    const double* centre = &from(first);
+  KOKKOS_FORCEINLINE_FUNCTION void cells(Cursor& at, const Strides& strides, const Strides& fixed) const {
     Kokkos::Array<double, Point::ncomp> values[Count];
     ASHLAR_DETAIL_UNROLL
     for (int m = 0; m < Count; ++m) {
-      values[m] = new_values(
-          f, Point([&](int dk) { return centre + (m + dk) * strides.z; }, strides,
-                   Point::ncoef > 0 ? &fixed(first) + m * fixed.stride(2) : nullptr, pass.strides(fixed)));
+      values[m] = new_values(f, Point([&](int dk) { return at.from + (m + dk) * strides.z; }, strides,
+                                      at.fixed + m * fixed.z, fixed));
     }
     ASHLAR_DETAIL_UNROLL
-    for (int m = 0; m < Count; ++m) {
-      ASHLAR_DETAIL_UNROLL
-      for (int n = 0; n < Point::ncomp; ++n) to(first[0], first[1], first[2] + m, n) = values[m][n];
+    for (int e = 0; e < Count * Point::ncomp; ++e) {
+      at.to[e % Point::ncomp * strides.comp + e / Point::ncomp * strides.z] =
+          values[e / Point::ncomp][e % Point::ncomp];
     }
+    at = {at.from + Count * strides.z, at.to + Count * strides.z, at.fixed + Count * fixed.z};
   }
 };
 

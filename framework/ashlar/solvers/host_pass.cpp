@@ -1,14 +1,11 @@
 #include "ashlar/solvers/host_pass.hpp"
 
 #include <array>
-#include <cstdlib>
+
+#include "ashlar/kernel/streaming.hpp"
 
 namespace ashlar::detail {
 namespace {
-int knob(const char* name, int fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : fallback;
-}
 
 constexpr int line_doubles = 8;
 
@@ -44,19 +41,21 @@ class March {
     levels_[0] = of_field(pass.from[box_]);
     levels_[pass.steps] = of_field(pass.to[box_]);
     if (pass.coefficients != nullptr) coefficients_ = of_field(pass.coefficients[box_]);
+    // Every ring is aligned where the second step's rows start.
+    const int start = intersect(grow(item.box(), reach_ * std::max(0, pass.steps - 2)), pass.inside).lo()[0];
+    const std::int64_t row = ring_row(item.size[0] + 2 * shape.radius * pass.steps);
     for (int step = 1; step < pass.steps; ++step) {
       const Box held = grow(item.box(), reach_ * (pass.steps - step));
-      const std::int64_t row = ring_row(held.size()[0]);
       const std::int64_t component = row * held.size()[1];
       const int planes = 2 * reach_[2] + 1;
-      const Box computed = intersect(held, pass.inside);
       levels_[step] = {scratch,
-                       held.lo().with(0, computed.lo()[0] - line_doubles),
+                       held.lo().with(0, start - line_doubles),
                        {1, pass.varies[1] * row, component * shape.ncomp, component},
                        planes,
-                       computed};
+                       intersect(held, pass.inside)};
       scratch += planes * component * shape.ncomp;
     }
+    outgoing_ = scratch;
   }
 
   void run(const PlaneKernel& kernel) const {
@@ -68,13 +67,35 @@ class March {
         const Box plane = slice(levels_[step].computed, 2, k, k);
         if (plane.empty()) continue;
         if (step > 1 && pass_.walls != nullptr) fill_walls(step, plane);
-        kernel(describe(step, plane, front));
+        if (step == pass_.steps && pass_.streams && plane.size()[0] >= 16 * line_doubles) {
+          stream(kernel, describe(step, plane));
+        } else {
+          kernel(describe(step, plane));
+        }
       }
     }
   }
 
  private:
-  PlaneStep describe(int step, const Box& plane, int front) const {
+  // Each row goes to scratch that stays in the nearest cache, and from there to memory.
+  void stream(const PlaneKernel& kernel, PlaneStep step) const {
+    const PlaneStep whole = step;
+    const std::int64_t row = ring_row(step.length);
+    step.to = outgoing_;
+    step.to_strides.comp = row;
+    step.rows = 1;
+    for (int j = 0; j < whole.rows; ++j) {
+      kernel(step);
+      for (int n = 0; n < shape_.ncomp; ++n) {
+        stream_copy(whole.to + n * whole.to_strides.comp + j * whole.to_strides.y, outgoing_ + n * row,
+                    step.length);
+      }
+      for (int p = 0; p <= 2 * shape_.radius; ++p) step.from[p] += step.from_strides.y;
+      if (step.coefficients != nullptr) step.coefficients += step.coefficient_strides.y;
+    }
+  }
+
+  PlaneStep describe(int step, const Box& plane) const {
     const Level& from = levels_[step - 1];
     const Level& to = levels_[step];
     PlaneStep result{};
@@ -89,21 +110,13 @@ class March {
     const bool flat_x = pass_.varies[0] == 0;
     result.length = plane.size()[flat_x ? 1 : 0];
     result.rows = flat_x ? 1 : plane.size()[1];
-    static const int fetch = knob("FETCH", 0);
-    if (fetch && step > 1 && step < pass_.steps) {
-      const int mids = pass_.steps - 2;
-      const int half = mids / 2;
-      const bool reads = step - 2 < mids - half;
-      const int part = reads ? step - 2 : step - 2 - (mids - half);
-      const int parts = reads ? mids - half : half;
-      const Level& level = reads ? levels_[0] : levels_[pass_.steps];
-      const Box rows = reads ? grow(levels_[1].computed, reach_) : level.computed;
-      const int k = reads ? front + 1 + reach_[2] : front - (pass_.steps - 1) * reach_[2];
-      if (k >= rows.lo()[2] && k <= rows.hi()[2] && (reads || fetch > 1)) {
-        const std::int64_t bytes = rows.size()[1] * level.strides.y * 8 / parts;
-        result.fetch = reinterpret_cast<const char*>(level.at(rows.lo().with(2, k))) + part * bytes;
-        result.fetch_per_row = bytes / result.rows;
-      }
+    if (step > 1 && to.ring_planes > 0 && shape_.ncoef == 0) {
+      // From ring to ring, whole aligned vectors are faster than the exact range.
+      const int start = to.origin[0] + line_doubles;
+      const int skipped = (plane.lo()[0] - start) % line_doubles;
+      for (int p = 0; p <= 2 * shape_.radius; ++p) result.from[p] -= skipped;
+      result.to -= skipped;
+      result.length = ceil_div(result.length + skipped, line_doubles) * line_doubles;
     }
     return result;
   }
@@ -156,20 +169,23 @@ class March {
   IntVect reach_;
   std::array<Level, max_host_steps + 1> levels_;
   Level coefficients_;
+  double* outgoing_;
 };
 
 }  // namespace
 
-IntVect host_tile(const StencilShape& shape, const IntVect& box_size, int steps) {
-  const int length = ceil_div(box_size[0], ceil_div(box_size[0], knob("TX", 1024)));
-  const int planes = steps * (2 * shape.radius + 1) * shape.ncomp;
-  const int rows = std::max(knob("KB", 1024) * 128 / (planes * length), 4 * steps * shape.radius);
-  return {length, knob("TY", rows), box_size[2]};
-}
-
-std::size_t host_scratch_size(const StencilShape& shape, const IntVect& tile, int steps) {
-  const IntVect held = tile + 2 * shape.radius * (steps - 1);
-  return ring_row(held[0]) * held[1] * (2 * shape.radius + 1) * shape.ncomp * (steps - 1);
+void reserve_host_scratch(Buffer<double>& scratch, const StencilShape& shape,
+                          const std::vector<WorkItem>& items, int steps) {
+  std::size_t each = 0;
+  for (const WorkItem& item : items) {
+    const int ring_rows = (item.size[1] + 2 * shape.radius * (steps - 1)) * (2 * shape.radius + 1);
+    const std::size_t rows = std::size_t{1} + ring_rows * (steps - 1);
+    each = std::max(each, rows * shape.ncomp * ring_row(item.size[0] + 2 * shape.radius * steps));
+  }
+  if (scratch.size() >= each * state().threads) return;
+  scratch = {each * state().threads, "ashlar::stencil_scratch"};
+  launch_shares("ashlar::clear_scratch",
+                [&](int share) { std::fill_n(scratch.data() + share * each, each, 0.0); });
 }
 
 void run_host_pass(const Pass& pass, const StencilShape& shape, const PlaneKernel& kernel,
@@ -179,6 +195,7 @@ void run_host_pass(const Pass& pass, const StencilShape& shape, const PlaneKerne
     for (int n = pass.work.first_of_share[share]; n < pass.work.first_of_share[share + 1]; ++n) {
       March(pass, shape, pass.work.item(n), scratch.data() + share * share_size).run(kernel);
     }
+    end_streaming();
   });
 }
 

@@ -17,8 +17,6 @@ struct PlaneStep {
   Strides to_strides;
   int length;
   int rows;
-  const char* fetch;           ///< memory that a later step will need
-  std::int64_t fetch_per_row;  ///< in bytes
 };
 
 /// `XStride` is 1, or 0 where x is flat and a row is a line along y.
@@ -29,15 +27,13 @@ ASHLAR_DETAIL_FLATTEN void step_plane(const F f, const PlaneStep step) {
                       step.coefficient_strides.comp};
   const int length = step.length;
   for (int row = 0; row < step.rows; ++row) {
-    for (std::int64_t byte = 0; byte < step.fetch_per_row; byte += 64) {
-      __builtin_prefetch(step.fetch + row * step.fetch_per_row + byte, 0, 2);
-    }
     double* const to = step.to + row * step.to_strides.y;
     ASHLAR_DETAIL_INDEPENDENT
     for (int i = 0; i < length; ++i) {
-      const Point point([&](int dk) { return step.from[dk + Point::radius] + row * from.y + i; }, from,
-                        Point::ncoef > 0 ? step.coefficients + row * fixed.y + i : nullptr, fixed);
-      const auto values = new_values(f, point);
+      // g++ keeps a const object with a constructor in memory, and then does not vectorise.
+      Point point([&](int dk) { return step.from[dk + Point::radius] + row * from.y + i; }, from,
+                  Point::ncoef > 0 ? step.coefficients + row * fixed.y + i : nullptr, fixed);
+      auto values = new_values(f, point);
       ASHLAR_DETAIL_UNROLL
       for (int n = 0; n < Point::ncomp; ++n) to[n * step.to_strides.comp + i] = values[n];
     }
@@ -46,13 +42,10 @@ ASHLAR_DETAIL_FLATTEN void step_plane(const F f, const PlaneStep step) {
 
 using PlaneKernel = std::function<void(const PlaneStep&)>;
 
-/// The largest item whose planes stay in a core's cache through a pass of `steps`.
-IntVect host_tile(const StencilShape& shape, const IntVect& box_size, int steps);
+/// Scratch for every thread, for any of `items`.
+void reserve_host_scratch(Buffer<double>& scratch, const StencilShape& shape,
+                          const std::vector<WorkItem>& items, int steps);
 
-/// The doubles of scratch that one thread needs for items no larger than `tile`.
-std::size_t host_scratch_size(const StencilShape& shape, const IntVect& tile, int steps);
-
-/// `scratch` holds an equal share for each thread.
 void run_host_pass(const Pass& pass, const StencilShape& shape, const PlaneKernel& kernel,
                    const Buffer<double>& scratch, const Label& label);
 

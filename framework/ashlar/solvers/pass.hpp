@@ -29,6 +29,8 @@ struct Pass {
   IntVect varies;                      ///< 0 on flat axes, 1 on the others
   Box inside;                          ///< the cells that are not beyond a wall
   int steps;
+  const WallWeights* uniform_walls = nullptr;  ///< `WallPlan::uniform_weights`, on the host, if it has any
+  bool streams = false;                        ///< whether a CPU should write the result past its caches
 
   KOKKOS_FORCEINLINE_FUNCTION Strides strides(const Array4<double>& array) const {
     return {varies[0], varies[1] * array.stride(1), varies[2] * array.stride(2), array.stride(3)};

@@ -1,8 +1,11 @@
 #include "ashlar/solvers/pass_choice.hpp"
 
+#include <cmath>
+
 #include "ashlar/core/error.hpp"
 #include "ashlar/field/wall_weights.hpp"
-#include "ashlar/solvers/gpu_march.hpp"
+#include "ashlar/kernel/reduce_ops.hpp"
+#include "ashlar/solvers/march_shape.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -33,14 +36,34 @@ std::string obstacle(const StencilShape& shape, const Layout& layout, const Wall
   return {};
 }
 
+// The thresholds are from the benchmark, on the hardware that docs/performance.md names.
 PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geometry& geom) {
-  (void)shape;
-  (void)layout;
-  (void)geom;
-  return {4, "auto"};
+  const BoxArray& boxes = layout.boxes();
+  const double axes = static_cast<int>(!geom.is_flat(0)) + static_cast<int>(!geom.is_flat(1)) +
+                      static_cast<int>(!geom.is_flat(2));
+  const double typical_side = std::pow(static_cast<double>(boxes.num_cells()) / boxes.size(), 1 / axes);
+  if (typical_side < 28 * shape.radius)
+    return {1, "the boxes are so small that wider ghosts would cost more than they save"};
+  if (on_gpu) {
+    if (axes < 3) return {1, "an axis is flat, and a GPU's pass is three-dimensional"};
+    if (boxes.num_cells() / layout.comm().size() < (1 << 20))
+      return {1, "there are too few cells to fill the GPU"};
+    if (shape.radius > 1 || shape.ncomp > 2)
+      return {1, "several steps of this stencil do not fit a GPU's registers"};
+    return {shape.ncomp == 1 && shape.ncoef == 0 ? 4 : 2, "memory traffic limits single steps"};
+  }
+  if (stays_in_cache(shape, layout)) return {1, "the fields fit in cache"};
+  return {4 / shape.radius, "memory traffic limits single steps"};
 }
 
 }  // namespace
+
+bool stays_in_cache(const StencilShape& shape, const Layout& layout) {
+  constexpr double bytes_per_thread = 6e6;
+  const double bytes =
+      static_cast<double>(layout.boxes().num_cells()) * sizeof(double) * (2 * shape.ncomp + shape.ncoef);
+  return bytes <= bytes_per_thread * layout.comm().all_reduce(state().threads, Sum{});
+}
 
 PassChoice choose_pass(const StencilShape& shape, const Layout& layout, const Walls& walls,
                        const StencilOptions& options) {

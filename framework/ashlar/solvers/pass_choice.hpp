@@ -13,7 +13,10 @@ struct PassChoice {
   std::string reason;
 };
 
-/// Every rank comes to the same choice.
+/// Whether a CPU's caches are likely to hold its share of a stencil's fields. Collective.
+bool stays_in_cache(const StencilShape& shape, const Layout& layout);
+
+/// Collective: every rank comes to the same choice.
 PassChoice choose_pass(const StencilShape& shape, const Layout& layout, const Walls& walls,
                        const StencilOptions& options);
 

@@ -38,10 +38,10 @@ class Stencil {
           pass.varies[0] != 0 ? detail::step_plane<Point, 1>(kernel, step)
                               : detail::step_plane<Point, 0>(kernel, step);
         };
-        detail::run_host_pass(pass, shape, plane, scratch, label);
+        detail::run_host_pass(pass, shape, std::ref(plane), scratch, label);
       }
     };
-    engine_.advance(steps, launcher, time_at);
+    engine_.advance(steps, std::ref(launcher), time_at);
   }
 
   int steps_per_pass() const { return engine_.choice().steps; }
@@ -55,17 +55,15 @@ class Stencil {
   template <int Steps, class F>
   static void launch_on_gpu(const detail::Pass& pass, const F& kernel, const Label& label) {
     if constexpr (Steps == 1) {
-      detail::launch_groups<detail::block_threads>(label, pass.work.count,
-                                                   detail::GpuStep<Point, F>{pass, kernel});
+      const auto launch = [&](const auto& step) {
+        detail::launch_groups<detail::block_threads>(label, pass.work.count, step);
+      };
+      pass.varies[0] != 0 ? launch(detail::GpuStep<Point, 1, F>{pass, kernel})
+                          : launch(detail::GpuStep<Point, 0, F>{pass, kernel});
     } else if (pass.steps < Steps) {
       launch_on_gpu<Steps - 1>(pass, kernel, label);
-    } else if constexpr (constexpr detail::MarchShape march = detail::march_shape(shape, Steps);
-                         march.fits(shape, Steps)) {
-      if (pass.walls != nullptr) {
-        detail::launch_march<Point, Steps, march, true>(pass, kernel, label);
-      } else {
-        detail::launch_march<Point, Steps, march, false>(pass, kernel, label);
-      }
+    } else if constexpr (detail::march_shape(shape, Steps).fits(shape, Steps)) {
+      detail::launch_march<Point, Steps, detail::march_shape(shape, Steps)>(pass, kernel, label);
     }
   }
 

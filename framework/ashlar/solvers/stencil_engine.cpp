@@ -1,13 +1,13 @@
 #include "ashlar/solvers/stencil_engine.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <numeric>
 
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/wall_plan.hpp"
-#include "ashlar/solvers/gpu_march.hpp"
+#include "ashlar/kernel/streaming.hpp"
 #include "ashlar/solvers/host_pass.hpp"
+#include "ashlar/solvers/march_shape.hpp"
+#include "ashlar/solvers/pass_items.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -64,6 +64,7 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
       choice_(choose_pass(shape, field.layout(), walls_, options)),
       // A CPU's MPI moves little while the rank computes, so there the extra launch only costs.
       overlap_(options.overlap.value_or(on_gpu) && field.layout().comm().size() > 1),
+      streams_((std::getenv("NT") || streaming_pays()) && !stays_in_cache(shape, field.layout())),
       next_(widen_and_pair(field, fill_for(choice_.steps).width)),
       coefficients_(std::move(coefficients)) {
   require(coefficients_ || shape.ncoef == 0, "Stencil: NCoef is ", shape.ncoef,
@@ -79,6 +80,10 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
     field_.fill_boundary(walls_, 0, fill_for(steps));
     work_for(steps);
   }
+  if (choice_.steps > 1 && has_walls(walls_.geometry()) != 0) {
+    pass_walls_ = WallPlan::get(storage(field_), walls_, fill_for(choice_.steps));
+    uniform_walls_ = pass_walls_->uniform_weights(shape.radius);
+  }
 }
 
 FillOptions StencilEngine::fill_for(int steps) const {
@@ -89,47 +94,12 @@ FillOptions StencilEngine::fill_for(int steps) const {
 bool StencilEngine::fills_walls(int steps) const { return !on_gpu || steps == 1; }
 
 WorkTable StencilEngine::cut(const std::vector<Region>& regions, int steps) {
-  if (on_gpu && steps == 1) return WorkTable(regions);
-  std::vector<WorkItem> items;
-  const auto add = [&items](const std::vector<Box>& pieces, int id) {
-    for (const Box& piece : pieces) items.push_back({.lo = piece.lo(), .id = id, .size = piece.size()});
-  };
   if (on_gpu) {
-    const char* v = std::getenv("TZ_");
-    const IntVect tile = march_shape(shape_, steps).tile(shape_, steps).with(2, v ? std::atoi(v) : 128);
-    for (const auto& [box, id] : regions) {
-      for (const Box& slab : split_evenly(box, {1, 1, ceil_div(box.size()[2], tile[2])}))
-        add(split_by_size(slab, tile), id);
-    }
-    return WorkTable(items);
+    return steps == 1 ? WorkTable(regions)
+                      : WorkTable(march_items(regions, shape_, steps, inside_walls(walls_.geometry())));
   }
-  // A few large boxes are cut into slabs along their last axis, so that every thread has the same work.
-  const int threads = state().threads;
-  const int count = static_cast<int>(regions.size());
-  const int slabs = count >= 16 * threads ? 1 : threads / std::gcd(count, threads);
-  for (const auto& [box, id] : regions) {
-    const IntVect tile = host_tile(shape_, box.size(), steps);
-    const IntVect tiles = ceil_div(box.size(), tile);
-    IntVect cuts = 1;
-    for (int left = slabs, factor = 2; left > 1;) {
-      if (left % factor != 0) {
-        ++factor;
-        continue;
-      }
-      const IntVect size = ceil_div(box.size(), cuts);
-      const int axis = size[2] >= factor && (size[2] >= 32 * factor || size[2] >= size[1]) ? 2
-                       : size[1] >= factor                                                 ? 1
-                                                                                           : 0;
-      cuts[axis] *= factor;
-      left /= factor;
-    }
-    (void)tiles;
-    for (const Box& slab : split_evenly(box, min(cuts, box.size()))) {
-      add(split_evenly(slab, ceil_div(ceil_div(box.size(), cuts), tile)), id);
-    }
-    const std::size_t needed = threads * host_scratch_size(shape_, min(tile, box.size()), steps);
-    if (scratch_.size() < needed) scratch_ = {needed, "ashlar::stencil_scratch"};
-  }
+  const std::vector<WorkItem> items = host_items(regions, shape_, steps, state().threads);
+  reserve_host_scratch(scratch_, shape_, items, steps);
   return WorkTable(items);
 }
 
@@ -168,18 +138,19 @@ void StencilEngine::take_pass(int steps, const Launcher& launcher, double time) 
   const Geometry& geom = walls_.geometry();
   const Work& work = work_for(steps);
   const FillOptions fill = fill_for(steps);
-  const WallSegment* walls = nullptr;
-  if (steps > 1 && has_walls(geom) != 0) {
-    const auto plan = WallPlan::get(storage(field_), walls_, fill);
-    plan->update(time);
-    walls = plan->segments();
-  }
+  Pass pass{.work = {},
+            .from = storage(field_).table(),
+            .to = storage(next_).table(),
+            .coefficients = coefficients_ ? storage(*coefficients_).table() : nullptr,
+            .walls = steps > 1 && pass_walls_ ? pass_walls_->segments() : nullptr,
+            .varies = geom.reach(1),
+            .inside = inside_walls(geom),
+            .steps = steps,
+            .uniform_walls = uniform_walls_.empty() ? nullptr : uniform_walls_.data(),
+            .streams = streams_};
   const auto run = [&](const WorkTable& table) {
-    if (table.empty()) return;
-    launcher({table.work(), storage(field_).table(), storage(next_).table(),
-              coefficients_ ? storage(*coefficients_).table() : nullptr, walls, geom.reach(1),
-              inside_walls(geom), steps},
-             scratch_);
+    pass.work = table.work();
+    if (!table.empty()) launcher(pass, scratch_);
   };
   PendingFill<double> pending = fills_walls(steps) ? field_.start_fill_boundary(walls_, time, fill)
                                                    : field_.start_fill_boundary(geom, fill);
@@ -194,6 +165,7 @@ void StencilEngine::advance(std::int64_t steps, const Launcher& launcher,
   require(steps >= 0, "Stencil::advance: the number of steps must not be negative, and is ", steps);
   storage(next_).require_alike(storage(checked(field_, shape_.ncomp, "field")), "Stencil::advance");
   widen(field_, next_.nghost());
+  widen(next_, field_.nghost());
   require(time_at || !WallPlan::get(storage(field_), walls_, fill_for(1))->varies_in_time(),
           "Stencil::advance: a wall varies in time, so it needs each step's time");
   for (std::int64_t done = 0; done < steps;) {

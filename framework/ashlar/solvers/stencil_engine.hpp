@@ -12,6 +12,8 @@
 
 namespace ashlar::detail {
 
+class WallPlan;
+
 class StencilEngine {
  public:
   /// Launches one pass of the user's kernel. The buffer is the CPU threads' scratch.
@@ -43,10 +45,13 @@ class StencilEngine {
   Walls walls_;
   PassChoice choice_;
   bool overlap_;
+  bool streams_;
   MultiFab next_;
   std::optional<MultiFab> coefficients_;
   std::array<std::optional<Work>, max_host_steps + 1> work_;
   Buffer<double> scratch_;
+  std::shared_ptr<WallPlan> pass_walls_;
+  std::vector<WallWeights> uniform_walls_;
 };
 
 }  // namespace ashlar::detail

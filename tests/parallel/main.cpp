@@ -1,0 +1,19 @@
+// Runs the same tests on every rank, inside one Runtime. Ranks but the first print only their failures.
+#include "support/fields.hpp"
+
+namespace ashlar::test {
+namespace {
+const Runtime* live = nullptr;
+}
+
+const Comm& world() { return live->comm(); }
+
+}  // namespace ashlar::test
+
+int main(int argc, char** argv) {
+  ashlar::Runtime runtime(argc, argv);
+  ashlar::test::live = &runtime;
+  if (runtime.comm().rank() != 0) GTEST_FLAG_SET(brief, true);
+  testing::InitGoogleTest(&argc, argv);
+  return runtime.comm().all_reduce(RUN_ALL_TESTS(), ashlar::Max{});
+}

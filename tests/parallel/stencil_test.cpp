@@ -1,0 +1,179 @@
+// Passes of several steps have the bits of single steps taken on the host.
+#include "support/random_walls.hpp"
+
+namespace ashlar::test {
+namespace stencils {
+
+// Each weighs every neighbour differently, so that no mix-up cancels.
+struct Star {
+  using Type = Stencil<1>;
+  template <class U>
+  KOKKOS_FUNCTION double operator()(const U& u) const {
+    return 0.3 * u(0, 0, 0) + 0.1 * u(-1, 0, 0) + 0.11 * u(1, 0, 0) + 0.12 * u(0, -1, 0) + 0.13 * u(0, 1, 0) +
+           0.14 * u(0, 0, -1) + 0.09 * u(0, 0, 1);
+  }
+};
+
+struct Cube {
+  using Type = Stencil<1>;
+  template <class U>
+  KOKKOS_FUNCTION double operator()(const U& u) const {
+    double sum = 0;
+    for (int n = 0; n < 27; ++n) sum += (n + 1) / 378.0 * u(n % 3 - 1, n / 3 % 3 - 1, n / 9 - 1);
+    return sum;
+  }
+};
+
+struct Wide {
+  using Type = Stencil<2>;
+  template <class U>
+  KOKKOS_FUNCTION double operator()(const U& u) const {
+    return 0.2 * u(-2, 0, 0) + 0.1 * u(2, 1, 0) + 0.15 * u(0, -2, 1) + 0.05 * u(-1, 2, 0) +
+           0.12 * u(1, 0, -2) + 0.18 * u(0, -1, 2) + 0.07 * u(-2, -2, -2) + 0.13 * u(2, 2, 2);
+  }
+};
+
+struct Pair {
+  using Type = Stencil<1, 2, 2>;
+  template <class U>
+  KOKKOS_FUNCTION Kokkos::Array<double, 2> operator()(const U& u) const {
+    const double mixed = u(0, 0, 0, 0) > 0 ? u(-1, 0, 0, 1) : u(0, 0, 1, 0);
+    return {{0.4 * u(1, 0, 0, 0) * u.coefficient(-1, 1, 0, 0) + 0.3 * u(0, -1, -1, 1) + 0.2 * mixed,
+             0.5 * u(0, 1, 0, 1) + 0.4 * u(0, 0, 0, 0) * u.coefficient(1, 0, -1, 1) +
+                 0.1 * u.coefficient(0, -1, 1, 0)}};
+  }
+};
+
+}  // namespace stencils
+
+namespace {
+
+struct HostPoint {
+  Array4<double> field;
+  Array4<double> fixed;
+  IntVect cell;
+  IntVect varies;
+
+  KOKKOS_FUNCTION double operator()(int i, int j, int k, int n = 0) const {
+    return field(cell + varies * IntVect(i, j, k), n);
+  }
+  KOKKOS_FUNCTION double coefficient(int i, int j, int k, int n) const {
+    return fixed(cell + varies * IntVect(i, j, k), n);
+  }
+};
+
+double component(double value, int /*n*/) { return value; }
+double component(const Kokkos::Array<double, 2>& values, int n) { return values[n]; }
+
+template <class Kernel>
+void step_on_host(MultiFab& field, const MultiFab& coefficients, const Walls& walls, double time) {
+  field.fill_boundary(walls, time);
+  for (const MFIter& mfi : field.mfiter()) {
+    const HostBox<double> before(field, mfi);
+    const HostBox<double> fixed(coefficients, mfi);
+    const HostBox<double> after(field, mfi);
+    for_each_point(mfi.validbox(), [&](const IntVect& p) {
+      const auto values = Kernel{}(HostPoint{before.at, fixed.at, p, walls.geometry().reach(1)});
+      for (int n = 0; n < field.ncomp(); ++n) after.at(p, n) = component(values, n);
+    });
+    after.store(field, mfi);
+  }
+}
+
+template <class Kernel>
+void expect_single_steps(const Layout& layout, const Walls& walls,
+                         const std::vector<StencilOptions>& choices) {
+  using Point = typename Kernel::Type::Point;
+  constexpr int steps = 11;  // so the last pass is short
+  const auto start = [](const IntVect& p, int n) { return std::sin(tag(p, n)); };
+  const auto time_at = [](std::int64_t step) { return 0.125 * static_cast<double>(step); };
+  const auto coefficients = [&](const IntVect& nghost) {
+    MultiFab values(layout, 2, nghost);
+    assign_valid(values, [](const IntVect& p, int n) { return std::cos(tag(p, n)); });
+    values.fill_boundary(Walls(walls.geometry()).set(Wall::even()), 0);
+    return values;
+  };
+  MultiFab expected(layout, Point::ncomp, walls.geometry().reach(Point::radius));
+  assign_valid(expected, start);
+  const MultiFab fixed = coefficients(expected.nghost());
+  for (int step = 0; step < steps; ++step) step_on_host<Kernel>(expected, fixed, walls, time_at(step));
+
+  for (const StencilOptions& options : choices) {
+    MultiFab field(layout, Point::ncomp, 0);
+    assign_valid(field, start);
+    typename Kernel::Type stencil(field, walls, options,
+                                  Point::ncoef > 0 ? std::optional(coefficients(0)) : std::nullopt);
+    stencil.advance(steps, Kernel{}, time_at);
+    field.add(expected, -1);
+    for (int n = 0; n < Point::ncomp; ++n)
+      EXPECT_EQ(norm_inf(field, n), 0) << stencil.steps_per_pass() << " steps a pass";
+  }
+}
+
+template <class Kernel>
+void check_random_cases() {
+  for (unsigned seed = 0; seed < 21; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    // From domains thinner than a pass's reach, through flat ones, to some that need several tiles each way.
+    const IntVect sizes[] = {random.vect(2, 5),  random.vect(2, 20),
+                             random.vect(9, 20), {31, 1, 17},
+                             {40, 75, 1},        seed / 7 != 1 ? IntVect(53, 70, 9) : IntVect(1100, 3, 4),
+                             {5, 6, 170}};
+    const IntVect lo = random.vect(-5, 5);
+    const auto wraps = [&] { return seed % 4 == 0 || (seed % 4 != 1 && random.coin()); };
+    const Geometry geom(Box(lo, lo + sizes[seed % 7] - 1), {0, 0, 0}, {1, 2, 1.5},
+                        {wraps(), wraps(), wraps()});
+    Walls walls = RandomWalls(random, geom, 2, /*steady=*/true).walls;
+    // A GPU has a path of its own for walls whose values are all plain numbers.
+    for (int n = 0; seed >= 14 && n < 12; ++n) {
+      const Wall wall = Wall::robin(random.real(0.5, 2), random.real(0, 1), random.real(-1, 1));
+      if (!geom.is_periodic(n % 3)) walls.set(n % 3, static_cast<Side>(n / 3 % 2), wall, n / 6);
+    }
+    std::vector<StencilOptions> choices = {{}};
+    for (const int steps : {1, 2, 3, 4, detail::on_gpu ? 4 : 8}) choices.push_back({steps, random.coin()});
+    expect_single_steps<Kernel>(random_layout(random, geom.domain(), seed % 3 == 0 ? 0 : 5), walls, choices);
+  }
+}
+
+}  // namespace
+
+TEST(Stencil, SevenPoints) { check_random_cases<stencils::Star>(); }
+TEST(Stencil, TwentySevenPoints) { check_random_cases<stencils::Cube>(); }
+TEST(Stencil, RadiusTwo) { check_random_cases<stencils::Wide>(); }
+TEST(Stencil, TwoComponentsAndCoefficients) { check_random_cases<stencils::Pair>(); }
+
+TEST(Stencil, OverlapsMessagesWithTheInterior) {
+  for (const bool periodic : {true, false}) {
+    const Geometry geom = unit_cube({72, 66, 40}, periodic);
+    const Layout layout(BoxArray::for_ranks(geom.domain(), world().size()), world());
+    expect_single_steps<stencils::Cube>(layout, Walls(geom).set(Wall::dirichlet(1)), {{1, true}, {3, true}});
+  }
+}
+
+TEST(Stencil, TakesSingleStepsWhereItMust) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    const Geometry geom = unit_cube(random.vect(3, 12).with(0, seed < 3 ? 1 : 7), false);
+    expect_single_steps<stencils::Pair>(random_layout(random, geom.domain(), 4),
+                                        RandomWalls(random, geom, 2, false).walls, {{}});
+  }
+}
+
+TEST(Stencil, SaysWhyItCannotBlock) {
+  const Geometry geom = unit_cube(8, false);
+  MultiFab field(chopped(geom, 8), 1, 1);
+  const Walls heated = Walls(geom).set(Wall::even()).set(1, Wall::dirichlet([](double t) { return t; }));
+  Stencil<1> stencil(field, heated);
+  EXPECT_EQ(stencil.steps_per_pass(), 1);
+  EXPECT_EQ(stencil.reason(), "a value on the y walls varies in time");
+  EXPECT_TRUE(fails_with("needs each step's time", [&] { stencil.advance(1, stencils::Star{}); }));
+  EXPECT_TRUE(fails_with("2 is not possible, because a value", [&] { Stencil<1>(field, heated, {2}); }));
+  EXPECT_TRUE(
+      fails_with("custom", [&] { Stencil<1>(field, Walls(geom).set(Wall::custom(Shifted{})), {2}); }));
+  EXPECT_TRUE(fails_with("a pass takes 1 to", [&] { Stencil<1>(field, heated, {99}); }));
+  EXPECT_TRUE(fails_with("has no condition", [&] { Stencil<1>(field, Walls(geom)); }));
+  EXPECT_TRUE(fails_with("must have 2 component(s)", [&] { Stencil<1, 2>(field, heated); }));
+}
+
+}  // namespace ashlar::test

@@ -1,0 +1,74 @@
+"""Runs the built programs in a scratch folder, and reads what they write."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+INPUTS = Path(__file__).resolve().parents[2] / "inputs"
+
+
+def command(program, ranks=None):
+    launcher = [os.environ["MPIEXEC"], "-n", str(ranks)] if ranks else []
+    return launcher + [str(Path(os.environ["ASHLAR_BIN"]) / program)]
+
+
+def centres(cells, lo=(0, 0, 0), hi=(1, 1, 1)):
+    """x, y and z of the cell centres, each shaped as a field's [k, j, i] array."""
+    axes = [a + (np.arange(n) + 0.5) * (b - a) / n for n, a, b in zip(cells, lo, hi)]
+    return np.meshgrid(*axes[::-1], indexing="ij")[::-1]
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def launch(self, program, *arguments, ranks=None, threads=1, status=0):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+        if threads:
+            environment.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
+        result = subprocess.run(command(program, ranks) + [str(argument) for argument in arguments],
+                                cwd=self.folder, env=environment, capture_output=True, text=True, timeout=300,
+                                stdin=subprocess.DEVNULL)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def write(self, text):
+        (self.folder / "in.yaml").write_text(text)
+        return "in.yaml"
+
+    def heat(self, inputs, *overrides, **options):
+        """The last line's numbers, and the final field."""
+        result = self.launch("heat3d", inputs, "plot={prefix: out, every: 1e9}", *overrides, **options)
+        first, *pairs = result.stdout.splitlines()[-1].split()
+        self.assertEqual(first, "done")
+        done = {name: float(value) for name, value in (pair.split("=") for pair in pairs)}
+        return done, self.field(f"out_{int(done['steps']):05}.hdf")
+
+    def field(self, path, name="phi"):
+        with h5py.File(self.folder / path) as file:
+            return file["fields"][name][...]
+
+    def refused(self, words, *arguments, **options):
+        """Checks that heat3d exits 2 before any step, and says `words` once."""
+        result = self.launch("heat3d", *arguments, status=2, **options)
+        self.assertEqual(result.stderr.count(words), 1, result.stderr)
+        self.assertEqual(list(self.folder.glob("*.hdf*")), [])
+        return result.stderr
+
+
+class SamplePlotTest(ProgramTest):
+    """The files of the `plot` scenario: phi = x + 10 y + 100 z on a domain whose low index is not zero."""
+
+    cells, lo, hi = (12, 10, 6), (-1, 0.5, 2), (0.5, 2.5, 2.3)
+
+    def setUp(self):
+        super().setUp()
+        self.launch("scenarios", "plot", ranks=4)
+        self.x, self.y, self.z = centres(self.cells, self.lo, self.hi)

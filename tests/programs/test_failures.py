@@ -1,0 +1,32 @@
+"""Failures while running end the whole job, with status 1 and their cause."""
+
+from harness import INPUTS, ProgramTest
+
+SAMPLE = INPUTS / "heat3d.yaml"
+
+
+class Failures(ProgramTest):
+    def test_an_exception_on_one_rank(self):
+        self.assertIn("rank 1: only here", self.launch("scenarios", "fail_alone", ranks=3, status=1).stderr)
+
+    def test_a_field_that_outlives_the_runtime(self):
+        errors = self.launch("scenarios", "outlive", status=1).stderr
+        self.assertIn("a field outlives the Runtime", errors)
+        self.assertIn("afterwards: the Runtime has ended", errors)
+
+    def test_a_plotfile_that_cannot_be_written(self):
+        (self.folder / "file").touch()
+        (self.folder / "plt_00000.hdf.part" / "in the way").mkdir(parents=True)
+        for prefix in ("file/plt", "plt"):
+            errors = self.launch("heat3d", SAMPLE, f"plot.prefix={prefix}", ranks=3, status=1).stderr
+            self.assertEqual(errors.count(f"cannot write {prefix}_00000.hdf"), 1, errors)
+
+    def test_component_names_that_cannot_be_stored(self):
+        for names, words in (("a", "1 name(s) for 2"), ("a a", "two components are named 'a'"), ("a b/c", "'b/c' cannot")):
+            self.assertIn(words, self.launch("scenarios", "plot_as", *names.split(), status=1).stderr)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_a_field_that_overflows(self):
+        result = self.launch("heat3d", SAMPLE, "heat.initial=1.7e308", "time.nsteps=2", "plot.every=0", status=1)
+        self.assertIn("phi is nan at cell (0,0,0), found at step 2", result.stderr)
+        self.assertNotIn("done", result.stdout)

@@ -1,0 +1,20 @@
+"""Plotfiles as ParaView reads them."""
+
+import numpy as np
+from paraview import servermanager, simple
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+from harness import SamplePlotTest
+
+
+class ParaView(SamplePlotTest):
+    def test_values_coordinates_and_time(self):
+        series = simple.OpenDataFile(str(self.folder / "plots/line.hdf.series"))
+        self.assertEqual(list(series.TimestepValues), [0.125, 0.375])
+        for reader in (series, simple.OpenDataFile(str(self.folder / "bare.hdf"))):
+            points = servermanager.Fetch(simple.MergeBlocks(simple.CellCenters(reader), MergePoints=0))
+            x, y, z = vtk_to_numpy(points.GetPoints().GetData()).T
+            for found, expected in zip((x, y, z), (self.x, self.y, self.z)):
+                np.testing.assert_allclose(np.sort(found), np.sort(expected.ravel()), rtol=1e-6)
+            np.testing.assert_allclose(vtk_to_numpy(points.GetPointData().GetArray("phi")), x + 10 * y + 100 * z, rtol=1e-6)
+            np.testing.assert_allclose(vtk_to_numpy(points.GetPointData().GetArray("product")), x * y * z, rtol=1e-6)

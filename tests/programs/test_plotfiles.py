@@ -1,0 +1,53 @@
+"""Plotfiles as h5py and numpy read them."""
+
+import json
+
+import h5py
+import numpy as np
+
+from harness import INPUTS, ProgramTest, SamplePlotTest
+
+
+class Layout(SamplePlotTest):
+    def test_values_lie_at_their_coordinates(self):
+        phi = self.x + 10 * self.y + 100 * self.z
+        np.testing.assert_allclose(self.field("plots/line_00010.hdf"), phi, rtol=1e-15)
+        np.testing.assert_allclose(self.field("names.hdf", "50% b"), phi, rtol=1e-15)
+        np.testing.assert_allclose(self.field("names.hdf", "é"), self.x * self.y * self.z, rtol=1e-14)
+        np.testing.assert_allclose(self.field("edges.hdf"), phi, rtol=1e-6)
+        lone = self.field("lone.hdf")
+        self.assertTrue((lone[..., :16] == -2).all() and np.isnan(lone[..., 16:]).all())
+
+        with h5py.File(self.folder / "bare.hdf") as file:
+            self.assertEqual(sorted(file), ["VTKHDF", "ashlar"])
+            level = file["VTKHDF/Level0"]
+            boxes = [phi[k0:k1 + 1, j0:j1 + 1, i0:i1 + 1].ravel() for i0, i1, j0, j1, k0, k1 in level["AMRBox"]]
+            np.testing.assert_allclose(level["CellData/phi"], np.concatenate(boxes), rtol=1e-15)
+
+    def test_the_header_and_series_give_step_and_time(self):
+        with h5py.File(self.folder / "plots/line_00010.hdf") as file:
+            own = file["ashlar"].attrs
+            self.assertEqual((own["format_version"], own["step"], own["time"]), (1, 10, 0.375))
+            self.assertEqual([tuple(own[name]) for name in ("lo", "hi", "domain_lo", "domain_hi", "periodic")],
+                             [self.lo, self.hi, (-3, 2, 5), (8, 11, 10), (1, 0, 0)])
+            self.assertEqual(file["ashlar/names"][()].decode().splitlines(), ["phi", "product"])
+        self.assertEqual(json.loads((self.folder / "plots/line.hdf.series").read_text())["files"],
+                         [{"name": "line_00003.hdf", "time": 0.125}, {"name": "line_00010.hdf", "time": 0.375}])
+
+
+class Heat3d(ProgramTest):
+    def test_any_prefix_stays_text_and_a_new_run_replaces_files(self):
+        prefix = 'a "b":\\ é %s'
+        for steps in (4, 2):
+            self.launch("heat3d", INPUTS / "heat3d.yaml", f"plot.prefix={prefix}", "plot.every=2", f"time.nsteps={steps}",
+                        f"heat.initial={steps}", ranks=2)
+        series = json.loads((self.folder / f"{prefix}.hdf.series").read_text())["files"]
+        self.assertEqual([entry["name"] for entry in series], [f"{prefix}_00000.hdf", f"{prefix}_00002.hdf"])
+        self.assertTrue((self.field(series[1]["name"]) == 2).all())
+        self.assertEqual(len(list(self.folder.iterdir())), 4)
+
+    def test_the_stored_inputs_repeat_the_run(self):
+        _, expected = self.heat(INPUTS / "quenched_cube.yaml", "grid.n_cell=[130,100,90]", "time.nsteps=1", "heat.initial=x*y-z")
+        with h5py.File(self.folder / "out_00001.hdf") as file:
+            inputs = self.write(file["ashlar/inputs"][()].decode())
+        np.testing.assert_array_equal(self.heat(inputs, ranks=3)[1], expected)

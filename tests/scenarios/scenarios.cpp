@@ -1,0 +1,67 @@
+// Small programs whose files, messages and exit status the Python tests inspect. The first argument picks
+// one.
+#include <ashlar/ashlar.hpp>
+#include <map>
+
+using namespace ashlar;
+
+namespace {
+
+const Geometry& odd_geometry() {
+  static const Geometry geom(Box({-3, 2, 5}, {8, 11, 10}), {-1, 0.5, 2}, {0.5, 2.5, 2.3},
+                             {true, false, false});
+  return geom;
+}
+
+void plot(Runtime& runtime) {
+  const Geometry& geom = odd_geometry();
+  const Layout layout(BoxArray(geom.domain(), {5, 4, 3}), runtime.comm());
+  const Formula line = [](double x, double y, double z) { return x + 10 * y + 100 * z; };
+  MultiFab cells(layout, 2, 2);
+  cells.set(line, geom, 0);
+  cells.set([](double x, double y, double z) { return x * y * z; }, geom, 1);
+  PlotSeries series("plots/line");
+  series.write(cells, {"phi", "product"}, geom, 0.125, 3);
+  series.write(cells, {"phi", "product"}, geom, 0.375, 10);
+  write_plotfile("names.hdf", cells, {"50% b", "é"}, geom, 0, 0);
+  write_plotfile("bare.hdf", cells, {"phi", "product"}, geom, 0, 0, {.views = false});
+
+  FabArray<float> edges(layout, 1, 0, IndexType::edge(1));
+  edges.set(line, geom);
+  write_plotfile("edges.hdf", edges, {"phi"}, geom, 0, 0);
+
+  const Geometry wider(Box(0, {19, 15, 15}), {0, 0, 0}, {1, 1, 1}, {});
+  MultiFab lone(Layout(BoxArray(Box(0, 15), 16), DistributionMapping({2}), runtime.comm()), 1, 1);
+  lone.set(-2);
+  write_plotfile("lone.hdf", lone, {"phi"}, wider, 0, 0);
+}
+
+void plot_as(Runtime& runtime) {
+  const MultiFab field(Layout(BoxArray(odd_geometry().domain(), 4), runtime.comm()), 2, 0);
+  write_plotfile("named.hdf", field, {runtime.args().begin() + 1, runtime.args().end()}, odd_geometry(), 0,
+                 0);
+}
+
+void fail_alone(Runtime& runtime) {
+  MultiFab field(Layout(BoxArray(odd_geometry().domain(), 4), runtime.comm()), 1, 1);
+  if (runtime.comm().rank() == 1) throw std::runtime_error("only here");
+  field.fill_boundary(odd_geometry());
+}
+
+std::optional<MultiFab> survivor;
+
+void outlive(Runtime& runtime) { survivor.emplace(Layout(BoxArray(Box(0, 7), 4), runtime.comm()), 1, 1); }
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)(Runtime&)> scenarios = {
+      {"plot", plot}, {"plot_as", plot_as}, {"fail_alone", fail_alone}, {"outlive", outlive}};
+  const int status = run(argc, argv, [&](Runtime& runtime) { scenarios.at(runtime.args().at(0))(runtime); });
+  try {
+    if (survivor) survivor->sum();
+  } catch (const Error& error) {
+    std::fprintf(stderr, "afterwards: %s\n", error.what());
+  }
+  return status;
+}

@@ -1,0 +1,79 @@
+// The choice of threads, the schedule of steps, and progress lines.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "ashlar/driver/progress.hpp"
+#include "ashlar/driver/schedule.hpp"
+#include "ashlar/runtime/cores.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+std::string progress_text(bool terminal) {
+  char* text = nullptr;
+  std::size_t size = 0;
+  std::FILE* out = open_memstream(&text, &size);
+  {
+    Progress progress(out, terminal, 1000);
+    for (int step = 1; step <= 1000; ++step) progress.update(step, 0.5 * step, 0.2 * step);
+  }
+  std::fclose(out);
+  const std::unique_ptr<char, decltype(&std::free)> owned(text, std::free);
+  return {text, size};
+}
+
+}  // namespace
+
+TEST(Cores, AreDividedAmongTheRanksBoundToThem) {
+  const CoreSet all(0xffff);
+  const CoreSet low(0x00ff);
+  const CoreSet high(0xff00);
+  EXPECT_EQ(fair_threads(all, {all}), 16);
+  EXPECT_EQ(fair_threads(all, {all, all, all}), 5);
+  EXPECT_EQ(fair_threads(low, {low, high, low}), 4);
+  EXPECT_EQ(fair_threads(high, {low, high, low}), 8);
+  EXPECT_EQ(fair_threads(all, std::vector(40, all)), 1);
+}
+
+TEST(Schedule, LandsOnTheStopTime) {
+  const Schedule cut(0.25, {}, 1.125);
+  EXPECT_EQ(cut.steps(), 5);
+  EXPECT_EQ(cut.full_steps(), 4);
+  EXPECT_EQ(cut.last_dt(), 0.125);
+  EXPECT_EQ(cut.time_after(4), 1);
+  EXPECT_EQ(cut.time_after(5), 1.125);
+  EXPECT_EQ(Schedule(0.25, {}, 0).steps(), 0);
+  EXPECT_EQ(Schedule(0.25, {}, 1e-30).steps(), 1);
+}
+
+TEST(Schedule, TakesNoSliverOfAStep) {
+  for (int n = 1; n < 3000; ++n) {
+    const Schedule schedule(1e-5, {}, n / 1e5);
+    ASSERT_EQ(schedule.steps(), n);
+    ASSERT_EQ(schedule.full_steps(), n);
+    ASSERT_EQ(schedule.time_after(n), n / 1e5);
+  }
+}
+
+TEST(Schedule, EndsAtWhicheverLimitComesFirst) {
+  EXPECT_EQ(Schedule(0.25, 4, 1.125).time_after(4), 1);
+  EXPECT_EQ(Schedule(0.25, 4, 1.125).full_steps(), 4);
+  EXPECT_EQ(Schedule(0.25, 9, 1.125).steps(), 5);
+}
+
+TEST(Progress, WritesOccasionalLinesToALog) {
+  const std::string text = progress_text(false);
+  EXPECT_EQ(std::count(text.begin(), text.end(), '\n'), 9);
+  EXPECT_TRUE(text.starts_with("step 100/1000 (10%)  time 50  about 3m0s left\n")) << text;
+  EXPECT_EQ(text.find_first_of("\r\033"), std::string::npos);
+}
+
+TEST(Progress, RewritesOneLineOnATerminal) {
+  const std::string text = progress_text(true);
+  EXPECT_EQ(text.find('\n'), std::string::npos);
+  EXPECT_NE(text.find("\rstep 500/1000 (50%)"), std::string::npos);
+  EXPECT_TRUE(text.ends_with("\r\033[K"));
+}
+
+}  // namespace ashlar::detail
