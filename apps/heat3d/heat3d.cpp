@@ -52,9 +52,7 @@ void solve(Driver& driver, const Problem& problem) {
   MultiFab phi(driver.layout(), 1, 0);
   phi.set(initial, geom);
   Heat heat(phi, walls, driver.stencil_options(), std::move(coefficients));
-  driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
-
-  driver.loop(phi, {"phi"}, dt, [&](const Steps& steps) {
+  const auto advance = [&](const Steps& steps) {
     const double h = steps.dt;
     const double rate = h * (Materials ? 2 : greatest);
     const RealVect w(rate * over_dx2[0], rate * over_dx2[1], rate * over_dx2[2]);
@@ -62,19 +60,23 @@ void solve(Driver& driver, const Problem& problem) {
       const double centre = u(0, 0, 0);
       const auto inflow = [&](int i, int j, int k) {
         if (!Materials) return u(-i, -j, -k) + u(i, j, k) - 2 * centre;
-        // A face's harmonic mean is 2 / (r + r'). Where the diffusivity is 0, r is infinite and nothing
-        // flows.
-        const double r = u.coefficient(0, 0, 0);
-        return (u(-i, -j, -k) - centre) / (u.coefficient(-i, -j, -k) + r) +
-               (u(i, j, k) - centre) / (u.coefficient(i, j, k) + r);
+        // A face's harmonic mean is 2 / (r + r'), which is 0 beside an infinite r. It is worked out apart
+        // from the difference, because a GPU is slow to divide 0.
+        const auto half_mean = [&](int side) {
+          return 1 / (u.coefficient(side * i, side * j, side * k) + u.coefficient(0, 0, 0));
+        };
+        return half_mean(-1) * (u(-i, -j, -k) - centre) + half_mean(1) * (u(i, j, k) - centre);
       };
       double change = h * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
       change = multiply_add(w[0], inflow(1, 0, 0), change);
       change = multiply_add(w[1], inflow(0, 1, 0), change);
       return centre + multiply_add(w[2], inflow(0, 0, 1), change);
     };
-    heat.advance(steps.count, step, steps.time_at, "heat3d::step");
-  });
+    heat.advance(steps.count, steps.time_at, step, "heat3d::step");
+  };
+  advance({0, dt, [](std::int64_t) { return 0.0; }});  // It settles the steps a pass.
+  driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
+  driver.loop(phi, {"phi"}, dt, advance);
 }
 
 void simulate(Driver& driver) {

@@ -76,7 +76,8 @@ TEST(Ghosts, TakeTheOwnersValueAndLeaveTheRestAlone) {
     const Geometry geom = random.geometry(1, 6);
     MultiFab field(random_layout(random, geom.domain(), 8, random.coin()), 3, random.vect(0, 3),
                    random.centring());
-    const FillOptions options{{random.between(0, 1), random.between(1, 2)}, random.coin(), random.vect(1, 3)};
+    const FillOptions options{Components::range(static_cast<int>(seed % 2), random.between(1, 2)),
+                              random.coin(), random.vect(1, 3)};
     const auto own = [&](int box, const IntVect& p, int n) { return tag(wrapped(p, geom), n) + box / 64.0; };
     const auto before = [&](const MFIter& mfi, const IntVect& p, int n) {
       return mfi.validbox().contains(p) ? own(mfi.index(), p, n) : unset;

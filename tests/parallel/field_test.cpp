@@ -47,9 +47,9 @@ void check_algebra() {
   assign_valid(x, tag);
   y.set(5);
   y.set(7, 1);
-  x.scale(2, {1, 2});
+  x.scale(2, Components::range(1, 2));
   x.add(y, 3, 2);
-  x.linear_combination(-1, x, 2, y, {0, 2});
+  x.linear_combination(-1, x, 2, y, Components::range(0, 2));
   EXPECT_TRUE(holds(x, [](const MFIter& mfi, const IntVect& p, int n) {
     const double values[] = {10 - tag(p, 0), 14 - 2 * tag(p, 1), 2 * tag(p, 2) + 15};
     return mfi.validbox().contains(p) ? values[n] : unset;
@@ -112,6 +112,8 @@ TEST(Field, RefusesMisuse) {
   EXPECT_TRUE(fails_with("beyond its Geometry's domain", [&] { field.fill_boundary(unit_cube(4)); }));
   EXPECT_TRUE(fails_with("the last rank is",
                          [&] { Layout(layout.boxes(), DistributionMapping(std::vector(64, 99)), world()); }));
+  EXPECT_TRUE(fails_with("beyond its Geometry's domain", [&] { field.set(1.0, unit_cube(4)); }));
+  EXPECT_TRUE(fails_with("more than its Geometry's period", [&] { field.sum(0, unit_cube(4)); }));
   EXPECT_TRUE(fails_with("there is one already", [] { Runtime(0, nullptr); }));
   other = std::move(field);
   EXPECT_TRUE(fails_with("moved from", [&] { field.sum(); }));

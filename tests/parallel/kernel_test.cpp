@@ -50,6 +50,14 @@ void combine(MultiFab& out, const FabArray<int>& a, const FabArray<float>& faces
                     const Array4<const float>& y) { o(i, j, k) += x(i, j, k) + 2.0 * y(i + 1, j, k); });
 }
 
+void difference(MultiFab& faces, const MultiFab& cells) {
+  ParallelFor(
+      std::tie(faces, cells),
+      KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& f, const Array4<const double>& u) {
+        f(i, j, k) = u(i, j, k) - u(i - 1, j, k);
+      });
+}
+
 }  // namespace kernels
 
 namespace {
@@ -119,6 +127,16 @@ TEST(ParallelFor, FusesFieldsOfAnyTypeAndCentring) {
     EXPECT_TRUE(fails_with("a field has (0,0,0)",
                            [&] { kernels::combine(out, FabArray<int>(layout, 1, 0), faces); }));
   }
+}
+
+TEST(ParallelFor, NeedsGhostsToReachCellsFromFaces) {
+  MultiFab faces(chopped(unit_cube(6), 4), 1, 0, IndexType::face(0));
+  MultiFab cells(faces.layout(), 1, {1, 0, 0});
+  assign(cells, [](const MFIter&, const IntVect& p, int) { return tag(p); });
+  kernels::difference(faces, cells);
+  EXPECT_TRUE(holds(faces, [](const MFIter&, const IntVect&, int) { return 1; }));
+  EXPECT_TRUE(fails_with("needs (1,0,0) ghost layers on cells",
+                         [&] { kernels::difference(faces, MultiFab(faces.layout(), 1, 0)); }));
 }
 
 TEST(ParallelReduce, AgreesWithALoop) {

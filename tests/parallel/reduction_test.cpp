@@ -101,6 +101,17 @@ TEST(Reductions, AgreeWithBruteForceAndAcrossLayouts) {
   }
 }
 
+TEST(Reductions, DotAndNormsTakeAllComponents) {
+  MultiFab x(chopped(unit_cube(4), 2), 3, 1);
+  MultiFab y(x.layout(), 3, 0);
+  assign_valid(x, [](const IntVect&, int n) { return n == 0 ? 1 : n == 1 ? 0x1p80 : -0x1p80; });
+  y.set(1);
+  EXPECT_EQ(dot(x, y), 64);
+  EXPECT_EQ(norm1(y), 192);
+  EXPECT_EQ(norm2(y, Components::range(1, 2)), std::sqrt(128));
+  EXPECT_EQ(norm_inf(x), 0x1p80);
+}
+
 TEST(Reductions, KeepNorm2WhereSquaresWouldNotFit) {
   MultiFab field(chopped(unit_cube(4), 2), 1, 0);
   for (const double value : {0x3p-1000, 0x3p1000, 0.0}) {

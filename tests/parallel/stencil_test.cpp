@@ -99,11 +99,13 @@ void expect_single_steps(const Layout& layout, const Walls& walls,
   for (int step = 0; step < steps; ++step) step_on_host<Kernel>(expected, fixed, walls, time_at(step));
 
   for (const StencilOptions& options : choices) {
-    MultiFab field(layout, Point::ncomp, 0);
+    // Every other field comes with ghosts of its own, also on flat axes.
+    const int nghost = (&options - choices.data()) % 2 == 0 ? 1 : 0;
+    MultiFab field(layout, Point::ncomp, nghost);
     assign_valid(field, start);
     typename Kernel::Type stencil(field, walls, options,
-                                  Point::ncoef > 0 ? std::optional(coefficients(0)) : std::nullopt);
-    stencil.advance(steps, Kernel{}, time_at);
+                                  Point::ncoef > 0 ? std::optional(coefficients(2 * nghost)) : std::nullopt);
+    stencil.advance(steps, time_at, Kernel{});
     field.add(expected, -1);
     for (int n = 0; n < Point::ncomp; ++n)
       EXPECT_EQ(norm_inf(field, n), 0) << stencil.steps_per_pass() << " steps a pass";
@@ -154,10 +156,25 @@ TEST(Stencil, OverlapsMessagesWithTheInterior) {
 TEST(Stencil, TakesSingleStepsWhereItMust) {
   for (unsigned seed = 0; seed < 6; ++seed) {
     Random random(seed);
-    const Geometry geom = unit_cube(random.vect(3, 12).with(0, seed < 3 ? 1 : 7), false);
+    const Geometry geom = unit_cube(min(random.vect(3, 12), {seed < 4 ? 1 : 7, seed < 2 ? 1 : 9, 12}), false);
     expect_single_steps<stencils::Pair>(random_layout(random, geom.domain(), 4),
-                                        RandomWalls(random, geom, 2, false).walls, {{}});
+                                        RandomWalls(random, geom, 2, false).walls, {{}, {}});
   }
+}
+
+TEST(Stencil, TimingTheKernelLeavesTheFieldAlone) {
+  const Geometry geom = unit_cube({128, 128, 128});
+  if (world().size() > 2) GTEST_SKIP() << "the fields would fit in cache, and need no trial";
+  expect_single_steps<stencils::Star>(Layout(BoxArray::for_ranks(geom.domain(), world().size()), world()),
+                                      Walls(geom), {{}});
+}
+
+TEST(Stencil, EvaluatesWallsOnlyAtTheTimesGiven) {
+  const Geometry geom = unit_cube({4, 1, 1}, false);
+  MultiFab field(chopped(geom, 4), 1, 0);
+  Stencil<1> stencil(field, Walls(geom).set(0, Wall::dirichlet([](double t) { return 1 / t; })));
+  stencil.advance(1, [](std::int64_t) { return 2.0; }, stencils::Star{});
+  EXPECT_EQ(field.max(), 0.11);
 }
 
 TEST(Stencil, SaysWhyItCannotBlock) {
@@ -172,6 +189,10 @@ TEST(Stencil, SaysWhyItCannotBlock) {
   EXPECT_TRUE(
       fails_with("custom", [&] { Stencil<1>(field, Walls(geom).set(Wall::custom(Shifted{})), {2}); }));
   EXPECT_TRUE(fails_with("a pass takes 1 to", [&] { Stencil<1>(field, heated, {99}); }));
+  EXPECT_TRUE(fails_with("must cover the domain", [&] { Stencil<1>(field, Walls(unit_cube(9))); }));
+  MultiFab sheet(chopped(unit_cube({512, 512, 2}), 512), 1, 0);
+  EXPECT_EQ(Stencil<1>(sheet, Walls(unit_cube({512, 512, 2}))).reason(),
+            "the boxes are so thin that wider ghosts would outnumber their cells");
   EXPECT_TRUE(fails_with("has no condition", [&] { Stencil<1>(field, Walls(geom)); }));
   EXPECT_TRUE(fails_with("must have 2 component(s)", [&] { Stencil<1, 2>(field, heated); }));
 }

@@ -101,7 +101,9 @@ TEST(Walls, RefuseWhatIsMissingOrMeaningless) {
   const auto fill_with = [&](const Wall& wall) { field.fill_boundary(Walls(geom).set(wall), 2); };
   const Formula root = [](double, double y, double z) { return std::sqrt(y * z); };
   const Formula pole = [](double t) { return 1 / (t - 2); };
-  fill_with(Wall::dirichlet(root));  // It is not finite only past the wall's end.
+  // These make no sense only past the wall's end.
+  fill_with(Wall::dirichlet(root));
+  fill_with(Wall::robin([](double, double y, double z) { return y < 0 || z < 0 ? 0 : 1; }, 0, 1));
   EXPECT_TRUE(fails_with("z is not periodic, and its hi side has no condition for component 1", [&] {
     field.fill_boundary(Walls(geom).set(1, Wall::odd()).set(2, Side::lo, Wall::odd()).set(2, Wall::odd(), 0),
                         0);

@@ -1,5 +1,7 @@
 """Failures while running end the whole job, with status 1 and their cause."""
 
+import resource
+
 from harness import INPUTS, ProgramTest
 
 SAMPLE = INPUTS / "heat3d.yaml"
@@ -20,6 +22,20 @@ class Failures(ProgramTest):
         for prefix in ("file/plt", "plt"):
             errors = self.launch("heat3d", SAMPLE, f"plot.prefix={prefix}", ranks=3, status=1).stderr
             self.assertEqual(errors.count(f"cannot write {prefix}_00000.hdf"), 1, errors)
+
+    def test_a_plotfile_over_the_file_size_limit(self):
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000_000, limits[1]))
+        self.addCleanup(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
+        errors = self.launch("heat3d", SAMPLE, "grid.n_cell=140", "time.dt=auto", "heat.initial=1", status=1).stderr
+        self.assertIn("the file-size limit is 20000000", errors)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_a_growing_wall_is_warned_of_and_stops_the_run_at_the_next_plot(self):
+        errors = self.launch("heat3d", SAMPLE, "grid.n_cell=[8,1,1]", "boundary.x.robin={a: -15, b: 1, c: 0}",
+                             "time={dt: auto, nsteps: 9000}", "plot.every=3000", status=1).stderr
+        self.assertIn("boundary.x.robin.a: a and b differ in sign", errors)
+        self.assertIn("found at step 3000", errors)
 
     def test_component_names_that_cannot_be_stored(self):
         for names, words in (("a", "1 name(s) for 2"), ("a a", "two components are named 'a'"), ("a b/c", "'b/c' cannot")):

@@ -18,8 +18,7 @@ namespace ashlar {
 struct Steps {
   std::int64_t count = 0;
   double dt = 0;
-  /// The time at the start of step n of these. It does not depend on how the run is cut into Steps.
-  std::function<double(std::int64_t n)> time_at;
+  StepTimes time_at;  ///< It does not depend on how the run is cut into Steps.
 };
 
 /// `run_app` makes one. Each member reads the inputs that it needs, and throws an InputError for a bad value.

@@ -1,5 +1,6 @@
 // The Driver's members that read the common inputs.
 #include <cmath>
+#include <cstdio>
 
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/driver/schedule.hpp"
@@ -55,7 +56,7 @@ std::vector<InputKey> Driver::keys() {
       {"grid.n_cell", "", "cells along x, y and z, or one number for all; 1 makes an axis flat"},
       {"grid.lo", "0", "the domain's low corner"},
       {"grid.hi", "1", "the domain's high corner"},
-      {"grid.max_grid_size", "auto", "the longest side of a box; auto gives each rank one box"},
+      {"grid.max_grid_size", "auto", "the longest side of a box; auto gives a rank one box at most"},
       {"boundary.x", "periodic", walls},
       {"boundary.y", "periodic", walls},
       {"boundary.z", "periodic", walls},
@@ -98,13 +99,26 @@ Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only)
   const InputValue overlap = inputs_["run.overlap"];
   if (!steps.is("auto")) stencil_options_.steps_per_pass = static_cast<int>(steps.integer(1, max_length));
   if (!overlap.is("auto")) stencil_options_.overlap = overlap.boolean();
-  stencil_options_.name = steps.place();
+  stencil_options_.detail_origin = steps.place();
   timing_ = inputs_["run.timing"].boolean();
 }
 
 Walls Driver::walls(int ncomp) const {
   Walls walls(geom_);
   for (int axis = 0; axis < 3; ++axis) read_walls(walls, axis, boundary(inputs_, axis), ncomp);
+  for (int n = 0; n < 6 * ncomp && runtime_.comm().rank() == 0; ++n) {
+    const Wall* wall = walls.find(n % 3, static_cast<Side>(n / 3 % 2), n / 6);
+    const auto* robin =
+        wall != nullptr ? std::get_if<detail::RobinWall>(&detail::Access::data(*wall)) : nullptr;
+    if (robin == nullptr || robin->a.varies_in_space() || robin->b.varies_in_space() ||
+        !(robin->a({}, 0) * robin->b({}, 0) < 0))
+      continue;
+    std::fprintf(
+        stderr,
+        "warning: %s: a and b differ in sign, so this wall feeds growth; n points out on both sides\n",
+        robin->a.name().c_str());
+    break;
+  }
   return walls;
 }
 

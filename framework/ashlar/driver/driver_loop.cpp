@@ -48,8 +48,9 @@ void Driver::loop(const MultiFab& state, const std::vector<std::string>& names, 
   std::optional<TimeBreakdown> breakdown;
   if (timing_) breakdown.emplace();
   const auto plot = [&](std::int64_t step) {
-    if (plots_ && (step % plot_every_ == 0 || step == last))
-      plots_->write(state, names, geom_, schedule.time_after(step), step);
+    if (!plots_ || (step % plot_every_ != 0 && step != last)) return;
+    plots_->write(state, names, geom_, schedule.time_after(step), step);
+    if (step != last) require_finite(state, names, step);
   };
   plot(0);
 

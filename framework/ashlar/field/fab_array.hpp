@@ -15,7 +15,7 @@ class Walls;
 template <class T>
 class PendingFill;
 
-/// Which ghosts `fill_boundary` fills: `{.comps = {0, 2}, .faces_only = true}`.
+/// Which ghosts `fill_boundary` fills: `{.comps = 2, .faces_only = true}`.
 struct FillOptions {
   Components comps{};
   bool faces_only = false;  ///< skip edges and corners, which a star stencil never reads

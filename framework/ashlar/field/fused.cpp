@@ -16,12 +16,15 @@ const WorkTable& grown_table(const FieldShape& shape, const IntVect& width) {
 }
 
 const WorkTable& owned_table(const FieldShape& shape, const Periodicity& periodicity) {
+  const IntVect period = periodicity.period();
+  require(all_le(shape.layout.boxes().bounds().size() * min(period, 1), period), "the field's boxes cover ",
+          shape.layout.boxes().bounds(), ", which is more than its Geometry's period of ", period);
   if (shape.type == IndexType::cell()) return grown_table(shape, 0);
-  return *shape.cache().get<WorkTable>(cache_key("owned", shape.type, periodicity.period()), [&] {
+  return *shape.cache().get<WorkTable>(cache_key("owned", shape.type, period), [&] {
     std::vector<Region> regions;
     for (int local = 0; local < shape.num_local(); ++local) {
       const int index = shape.layout.local_boxes()[local];
-      for (const Box& piece : owned_points(shape.layout.boxes(), index, shape.type, periodicity.period())) {
+      for (const Box& piece : owned_points(shape.layout.boxes(), index, shape.type, period)) {
         regions.push_back({piece, local});
       }
     }

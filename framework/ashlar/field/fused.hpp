@@ -86,8 +86,9 @@ auto fuse_each(const F& f, const IntVect& width, First& first, Rest&... rest) {
        std::initializer_list<const FieldShape*>{&storage(first), &storage(rest)...}) {
     require(shape->layout == first.layout(),
             "a fused launch's fields must share one layout; use copy_from first");
-    require(all_le(width, shape->nghost), "a fused launch covers ", width, " ghost layers, and a field has ",
-            shape->nghost);
+    const IntVect needed = width + max(first.type().nodal() - shape->type.nodal(), 0);
+    require(all_le(needed, shape->nghost), "a fused launch over ", first.type(), " needs ", needed,
+            " ghost layers on ", shape->type, ", and a field has ", shape->nghost);
   }
   return FusedBody<F, First, Rest...>{f, {storage(first).table(), storage(rest).table()...}};
 }

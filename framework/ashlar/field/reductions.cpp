@@ -59,13 +59,27 @@ Extreme<T> locate(const FabArray<T>& field, T value, int comp, const Periodicity
   return {value, detail::nth_point(bounds, reduce<Min>(field, comp, periodicity, place, "ashlar::locate"))};
 }
 
+// Joins `term(n)` over the points of `fields` and the components n, and rounds once.
+template <class Op, class Fields, class Term>
+double over_components(const Fields& fields, Components comps, const Periodicity& periodicity,
+                       const Term& term, const char* name) {
+  const detail::FieldShape& shape = detail::storage(std::get<0>(fields));
+  comps = shape.checked(comps, name);
+  std::conditional_t<std::is_same_v<Op, Sum>, detail::ExactSum, double> local{};
+  for (int n = comps.first; n < comps.first + comps.count; ++n) {
+    local = Op{}(local, detail::reduce_locally<double, Op>(detail::owned_table(shape, periodicity).work(),
+                                                           detail::fuse(term(n), 0, fields), name));
+  }
+  return detail::finish_reduction(shape.layout.comm().all_reduce(local, Op{}));
+}
+
 template <class T>
-double scaled_dot(const FabArray<T>& x, const FabArray<T>& y, int comp, double scale,
+double scaled_dot(const FabArray<T>& x, const FabArray<T>& y, Components comps, double scale,
                   const Periodicity& periodicity) {
   detail::storage(x).require_alike(detail::storage(y), "dot");
-  detail::storage(x).checked(comp, "dot or norm2");
-  detail::storage(y).checked(comp, "dot");
-  return ParallelReduce(std::tie(x, y), periodicity, Sum{}, Product<T>{comp, scale}, "ashlar::dot");
+  detail::storage(y).checked(detail::storage(x).checked(comps, "dot"), "dot");
+  return over_components<Sum>(
+      std::tie(x, y), comps, periodicity, [scale](int n) { return Product<T>{n, scale}; }, "ashlar::dot");
 }
 
 }  // namespace
@@ -96,38 +110,40 @@ Extreme<T> max_location(const FabArray<T>& field, int comp, const Periodicity& p
 }
 
 template <class T>
-double dot(const FabArray<T>& x, const FabArray<T>& y, int comp, const Periodicity& periodicity) {
-  return scaled_dot(x, y, comp, 1, periodicity);
+double dot(const FabArray<T>& x, const FabArray<T>& y, Components comps, const Periodicity& periodicity) {
+  return scaled_dot(x, y, comps, 1, periodicity);
 }
 
 template <class T>
-double norm1(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
-  return reduce<Sum>(field, comp, periodicity, Magnitude<T>{comp}, "ashlar::norm1");
+double norm1(const FabArray<T>& field, Components comps, const Periodicity& periodicity) {
+  return over_components<Sum>(
+      std::tie(field), comps, periodicity, [](int n) { return Magnitude<T>{n}; }, "ashlar::norm1");
 }
 
 template <class T>
-double norm2(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
-  const double squares = dot(field, field, comp, periodicity);
+double norm2(const FabArray<T>& field, Components comps, const Periodicity& periodicity) {
+  const double squares = dot(field, field, comps, periodicity);
   if (std::isnan(squares) || (squares > 0x1p-900 && std::isfinite(squares))) return std::sqrt(squares);
   const double scale = squares < 1 ? 0x1p600 : 0x1p-600;
-  return std::sqrt(scaled_dot(field, field, comp, scale, periodicity)) / scale;
+  return std::sqrt(scaled_dot(field, field, comps, scale, periodicity)) / scale;
 }
 
 template <class T>
-double norm_inf(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
-  return Max{}(0.0, reduce<Max>(field, comp, periodicity, Magnitude<T>{comp}, "ashlar::norm_inf"));
+double norm_inf(const FabArray<T>& field, Components comps, const Periodicity& periodicity) {
+  return over_components<Max>(
+      std::tie(field), comps, periodicity, [](int n) { return Magnitude<T>{n}; }, "ashlar::norm_inf");
 }
 
-#define ASHLAR_INSTANTIATE(T)                                                           \
-  template FabArray<T>::sum_type FabArray<T>::sum(int, const Periodicity&) const;       \
-  template T FabArray<T>::min(int, const Periodicity&) const;                           \
-  template T FabArray<T>::max(int, const Periodicity&) const;                           \
-  template Extreme<T> min_location(const FabArray<T>&, int, const Periodicity&);        \
-  template Extreme<T> max_location(const FabArray<T>&, int, const Periodicity&);        \
-  template double dot(const FabArray<T>&, const FabArray<T>&, int, const Periodicity&); \
-  template double norm1(const FabArray<T>&, int, const Periodicity&);                   \
-  template double norm2(const FabArray<T>&, int, const Periodicity&);                   \
-  template double norm_inf(const FabArray<T>&, int, const Periodicity&);
+#define ASHLAR_INSTANTIATE(T)                                                                  \
+  template FabArray<T>::sum_type FabArray<T>::sum(int, const Periodicity&) const;              \
+  template T FabArray<T>::min(int, const Periodicity&) const;                                  \
+  template T FabArray<T>::max(int, const Periodicity&) const;                                  \
+  template Extreme<T> min_location(const FabArray<T>&, int, const Periodicity&);               \
+  template Extreme<T> max_location(const FabArray<T>&, int, const Periodicity&);               \
+  template double dot(const FabArray<T>&, const FabArray<T>&, Components, const Periodicity&); \
+  template double norm1(const FabArray<T>&, Components, const Periodicity&);                   \
+  template double norm2(const FabArray<T>&, Components, const Periodicity&);                   \
+  template double norm_inf(const FabArray<T>&, Components, const Periodicity&);
 ASHLAR_INSTANTIATE(double)
 ASHLAR_INSTANTIATE(float)
 ASHLAR_INSTANTIATE(int)

@@ -19,18 +19,19 @@ Extreme<T> min_location(const FabArray<T>& field, int comp = 0, const Periodicit
 template <class T>
 Extreme<T> max_location(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
 
-/// Each product is rounded, and their sum is exact.
+/// These four take all components unless told otherwise. Each product is rounded, and their sum is exact.
 template <class T>
-double dot(const FabArray<T>& x, const FabArray<T>& y, int comp = 0, const Periodicity& periodicity = {});
+double dot(const FabArray<T>& x, const FabArray<T>& y, Components comps = {},
+           const Periodicity& periodicity = {});
 
 template <class T>
-double norm1(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+double norm1(const FabArray<T>& field, Components comps = {}, const Periodicity& periodicity = {});
 
 /// It is right even where the squares would overflow or vanish.
 template <class T>
-double norm2(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+double norm2(const FabArray<T>& field, Components comps = {}, const Periodicity& periodicity = {});
 
 template <class T>
-double norm_inf(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+double norm_inf(const FabArray<T>& field, Components comps = {}, const Periodicity& periodicity = {});
 
 }  // namespace ashlar

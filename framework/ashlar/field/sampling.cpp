@@ -82,6 +82,7 @@ void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometr
 template <class T>
 void FabArray<T>::set(const Formula& formula, const Geometry& geom, int comp, double time) {
   data()->checked(comp, "set");
+  data_->require_within(geom.domain());
   detail::succeed_together(layout().comm(), [&] { detail::sample_boxes(*data_, formula, geom, comp, time); });
 }
 

@@ -12,6 +12,11 @@ Components FieldShape::checked(Components comps, const char* caller) const {
   return comps;
 }
 
+void FieldShape::require_within(const Box& domain) const {
+  require(domain.contains(layout.boxes().bounds()), "the field's boxes cover ", layout.boxes().bounds(),
+          ", beyond its Geometry's domain of ", domain);
+}
+
 void FieldShape::require_alike(const FieldShape& other, const char* caller) const {
   require(layout == other.layout, caller, ": the fields are on different layouts; use copy_from first");
   require(type == other.type, caller, ": one field is on ", type, " and another on ", other.type);

@@ -9,7 +9,7 @@
 
 namespace ashlar {
 
-/// A run of components: all of them by default, one for `{n}`, or `{first, count}`.
+/// A run of components: all of them by default, one for a number, or a `range`.
 struct Components {
   static constexpr int all = -1;
 
@@ -18,7 +18,12 @@ struct Components {
 
   Components() = default;
   Components(int only) : first(only), count(1) {}
-  Components(int from, int how_many) : first(from), count(how_many) {}
+
+  static Components range(int from, int how_many) {
+    Components comps(from);
+    comps.count = how_many;
+    return comps;
+  }
 };
 
 namespace detail {
@@ -37,6 +42,9 @@ struct FieldShape {
 
   /// `comps` with its count filled in. An Error that names `caller` if the field lacks any of them.
   Components checked(Components comps, const char* caller) const;
+
+  /// An Error unless the boxes lie in `domain`.
+  void require_within(const Box& domain) const;
 
   /// An Error unless `other` has the same layout and centring.
   void require_alike(const FieldShape& other, const char* caller) const;

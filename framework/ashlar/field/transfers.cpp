@@ -30,8 +30,7 @@ Ends<T> in_place(const Storage<T>& field, Components comps, const char* caller) 
 }
 
 CopyRule ghost_rule(const FieldShape& shape, const Geometry& geom, const FillOptions& options) {
-  require(geom.domain().contains(shape.layout.boxes().bounds()), "the field's boxes cover ",
-          shape.layout.boxes().bounds(), ", beyond its Geometry's domain of ", geom.domain());
+  shape.require_within(geom.domain());
   require(all_le(0, options.width), "fill_boundary: the width must not be negative, and is ", options.width);
   return {shape.type, min(shape.nghost, options.width), Periodicity(geom).period(), options.faces_only, true};
 }
@@ -99,8 +98,8 @@ void FabArray<T>::sum_boundary(const Geometry& geom, Components comps) {
 template <class T>
 void FabArray<T>::copy_from(const FabArray& src, int src_comp, int dst_comp, int ncomp) {
   detail::require(ncomp >= 1, "copy_from: ncomp must be 1 or more, and is ", ncomp);
-  src.data()->checked({src_comp, ncomp}, "copy_from");
-  data()->checked({dst_comp, ncomp}, "copy_from");
+  src.data()->checked(Components::range(src_comp, ncomp), "copy_from");
+  data()->checked(Components::range(dst_comp, ncomp), "copy_from");
   detail::require(src.type() == type(), "copy_from: the source is on ", src.type(),
                   " and the destination on ", type());
   detail::require(src.layout().comm() == layout().comm(), "copy_from: the two layouts have different Comms");

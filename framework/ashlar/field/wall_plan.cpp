@@ -1,9 +1,9 @@
 #include "ashlar/field/wall_plan.hpp"
 
+#include "ashlar/field/wall_lines.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
-namespace {
 
 template <class T>
 struct FillWalls {
@@ -17,7 +17,17 @@ struct FillWalls {
           static_cast<T>(segment.ghost(i, j, k, [&](int x, int y, int z) { return u(x, y, z, n); }));
     };
   }
+
+  void fill_share(const TableWork& work, int share) const {
+    work.for_share(share, 0, [this](int id, const Box& ghosts) {
+      const Array4<T> u = arrays[id / 6 / ncomp];
+      fill_wall_lines(segments[id], ghosts, u.stride(1),
+                      [&](const IntVect& index) { return &u(index, id / 6 % ncomp); });
+    });
+  }
 };
+
+namespace {
 
 // Leaves out the ghosts that a later axis will fill.
 Box before_later_walls(Box lines, const WallSide& wall) {
@@ -147,7 +157,12 @@ void WallPlan::fill(const Storage<T>& field, double time) {
   const InPhase phase(Phase::exchange, "ashlar::fill_walls");
   update(time);
   for (const Wave& wave : waves_) {
-    for_each_cell(wave.table, FillWalls<T>{segments(), field.table(), field.ncomp}, "ashlar::walls");
+    const FillWalls<T> kernel{segments(), field.table(), field.ncomp};
+    if constexpr (on_gpu) {
+      for_each_cell(wave.table, kernel, "ashlar::walls");
+    } else if (!wave.table.empty()) {
+      launch_shares("ashlar::walls", [&](int share) { kernel.fill_share(wave.table.work(), share); });
+    }
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);
       require(launch != nullptr,

@@ -34,6 +34,11 @@ struct WallSegment {
     return w.scale * mirror + w.offset;
   }
 
+  /// A point on the wall itself is either left alone or set outright, whatever it held.
+  KOKKOS_FORCEINLINE_FUNCTION static double on_wall(const WallWeights& w, double held) {
+    return w.scale == 0 ? w.offset : held;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION double extrapolated(int layer, double last, double before_last) const {
     return order == 0 ? last : last + layer * (last - before_last);
   }
@@ -47,8 +52,7 @@ struct WallSegment {
     const int index = axis == 0 ? i : axis == 1 ? j : k;
     if (kind == Kind::mirror) {
       const WallWeights& w = weights_at(i, j, k);
-      // A point on the wall itself may be set outright, whatever it held.
-      return index == last_inside && w.scale == 0 ? w.offset : reflected(w, at(mirror_sum - index));
+      return index == last_inside ? on_wall(w, at(index)) : reflected(w, at(mirror_sum - index));
     }
     return extrapolated((index - last_inside) * outward, at(last_inside), at(last_inside - order * outward));
   }

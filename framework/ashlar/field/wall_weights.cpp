@@ -16,8 +16,7 @@ RobinWeights::RobinWeights(const RobinWall& rule, const WallSide& wall, std::vec
       starts_{0},
       layers_(layers) {
   for (const Box& face : faces_) starts_.push_back(starts_.back() + face.num_points());
-  host_.resize((in_space_ ? starts_.back() : 1) * (layers + 1));
-  device_ = {host_.size(), "ashlar::wall_weights"};
+  device_ = {static_cast<std::size_t>(points() * (layers + 1)), "ashlar::wall_weights"};
 }
 
 bool RobinWeights::varies_in_time(const RobinWall& rule) {
@@ -65,19 +64,25 @@ void RobinWeights::sample(Samples& samples, double time) const {
 }
 
 WallWeights RobinWeights::weights_for(std::int64_t point, int layer, double time) const {
-  const double a = abc_[0][point];
-  const double b = abc_[1][point];
-  const double c = abc_[2][point];
+  double a = abc_[0][point];
+  double b = abc_[1][point];
+  double c = abc_[2][point];
   // Layer 0 is on the wall if the field is nodal across it. Only a Dirichlet condition gives it a value.
   if (layer == 0) return b == 0 && a != 0 ? WallWeights{0, c / a} : WallWeights{};
   const double h = (2 * layer - 1 + wall_.type.nodal()[wall_.axis]) * wall_.geom.cell_size()[wall_.axis];
-  const double divisor = a * h + 2 * b;
-  if (divisor == 0) {
+  if (a * h + 2 * b == 0) {
     const IntVect index = nearest_inside(index_of(point));
-    refuse_value(
-        abc_[0].formula, a, index, wall_.position(index), time,
-        cat("with b = ", b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
+    const RealVect position = wall_.position(index);
+    a = abc_[0].formula(position, time);
+    b = abc_[1].formula(position, time);
+    c = abc_[2].formula(position, time);
+    if (a * h + 2 * b == 0) {
+      refuse_value(
+          abc_[0].formula, a, index, position, time,
+          cat("with b = ", b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
+    }
   }
+  const double divisor = a * h + 2 * b;
   return {(2 * b - a * h) / divisor, c * (2 * h / divisor)};
 }
 
@@ -89,12 +94,14 @@ void RobinWeights::update(double time) {
     sample(samples, time);
     changed = true;
   }
-  const std::int64_t points = in_space_ ? starts_.back() : 1;
-  for (int layer = 0; changed && layer <= layers_; ++layer) {
-    for (std::int64_t point = 0; point < points; ++point)
-      host_[layer * points + point] = weights_for(point, layer, time);
+  if (changed) {
+    std::vector<WallWeights> staged(on_gpu ? device_.size() : 0);
+    WallWeights* weights = on_gpu ? staged.data() : device_.data();
+    for (int layer = 0; layer <= layers_; ++layer) {
+      for (std::int64_t point = 0; point < points(); ++point) *weights++ = weights_for(point, layer, time);
+    }
+    device_.upload(staged);
   }
-  if (changed) device_.upload(host_);
   current_ = true;
 }
 
@@ -104,7 +111,7 @@ void RobinWeights::attach(WallSegment& segment, int face) const {
   segment.origin = in_space_ ? starts_[face] : 0;
   std::int64_t stride = in_space_ ? 1 : 0;
   for (int axis = 0; axis < 3; ++axis) {
-    segment.stride[axis] = axis == wall_.axis ? wall_.outward() * (in_space_ ? starts_.back() : 1) : stride;
+    segment.stride[axis] = axis == wall_.axis ? wall_.outward() * points() : stride;
     segment.origin -= segment.stride[axis] * box.lo()[axis];
     stride *= box.size()[axis];
   }

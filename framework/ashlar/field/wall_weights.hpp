@@ -23,8 +23,8 @@ class RobinWeights {
 
   bool varies_in_space() const { return in_space_; }
 
-  /// One layer's weights, if they do not vary in space.
-  const WallWeights& of_layer(int layer) const { return host_[layer]; }
+  /// One layer's weights, if they do not vary at all.
+  WallWeights of_layer(int layer) const { return weights_for(0, layer, 0); }
 
   /// Points `segment` at the weights of face `face`.
   void attach(WallSegment& segment, int face) const;
@@ -36,6 +36,7 @@ class RobinWeights {
     double operator[](std::int64_t point) const { return values[values.size() == 1 ? 0 : point]; }
   };
 
+  std::int64_t points() const { return in_space_ ? starts_.back() : 1; }
   void sample(Samples& samples, double time) const;
   WallWeights weights_for(std::int64_t point, int layer, double time) const;
   IntVect index_of(std::int64_t point) const;
@@ -48,7 +49,6 @@ class RobinWeights {
   std::vector<std::int64_t> starts_;  // of each face among the points, and then their number
   int layers_;
   bool current_ = false;  // the last update succeeded
-  std::vector<WallWeights> host_;
   Buffer<WallWeights> device_;
 };
 

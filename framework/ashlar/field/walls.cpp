@@ -18,7 +18,7 @@ Walls& Walls::set(int axis, Side side, const Wall& wall, Components comps) {
   detail::require(!geom_.is_periodic(axis), "Walls::set: ", detail::axis_name(axis),
                   " is periodic, so it has no walls");
   detail::require(comps.first >= 0 && (comps.count >= 1 || comps.count == Components::all),
-                  "Walls::set: there are no components {", comps.first, ", ", comps.count, "}");
+                  "Walls::set: there are no ", comps.count, " components from ", comps.first);
   auto settings = std::make_shared<Settings>(*settings_);
   settings->push_back({axis, side, comps, wall});
   settings_ = std::move(settings);

@@ -1,5 +1,7 @@
 #include "ashlar/io/plotfile.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -40,9 +42,19 @@ void check_contents(const PlotContents& contents, int ncomp) {
             "' cannot name a component: a name is not empty or '.', and has no '/' or control character");
     require(seen.insert(name).second, "two components are named '", name, "'");
   }
-  require(contents.geom.domain().contains(contents.layout.boxes().bounds()), "the field's boxes cover ",
-          contents.layout.boxes().bounds(), ", beyond the domain of ", contents.geom.domain());
   require(std::isfinite(contents.time), "the time is ", contents.time);
+}
+
+// HDF5 does not say why a write failed, and may crash afterwards, so the usual causes are looked for first.
+void require_room(const std::string& path, const PlotContents& contents) {
+  const BoxArray& boxes = contents.layout.boxes();
+  const std::uintmax_t bytes = 32768 + contents.names.size() * (boxes.num_cells() * sizeof(double) +
+                                                                std::uintmax_t{160} * boxes.size());
+  const std::uintmax_t available = fs::space(fs::absolute(path).parent_path()).available;
+  require(bytes <= available, "no space: it needs ", bytes, " bytes, and its disk has ", available, " left");
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  require(bytes <= limit.rlim_cur, "it needs ", bytes, " bytes, and the file-size limit is ", limit.rlim_cur);
 }
 
 void on_first_rank(const Comm& comm, const std::function<void()>& work) {
@@ -124,8 +136,12 @@ void write_plotfile(const std::string& path, const FabArray<T>& field, const std
   const Comm& comm = field.layout().comm();
   const detail::PlotContents contents{field.layout(), names, geom, time, step, options};
   detail::write_whole(comm, path, [&](const std::string& draft) {
+    detail::storage(field).require_within(geom.domain());
     detail::check_contents(contents, field.ncomp());
-    detail::on_first_rank(comm, [&] { detail::create_plot_skeleton(draft, contents); });
+    detail::on_first_rank(comm, [&] {
+      detail::require_room(draft, contents);
+      detail::create_plot_skeleton(draft, contents);
+    });
     const h5::Handle access(H5Pcreate(H5P_FILE_ACCESS), "H5Pcreate");
     h5::check(H5Pset_fapl_mpio(access, comm.native(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
     h5::Handle file(H5Fopen(draft.c_str(), H5F_ACC_RDWR, access), "H5Fopen");

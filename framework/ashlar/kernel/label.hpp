@@ -8,7 +8,9 @@ namespace ashlar {
 /// What Kokkos Tools call a kernel: the given text, or else the file and line of the launch.
 class Label {
  public:
+  /// It keeps no copy of the text, and is made where it is passed.
   Label(const char* name) : text_(name) {}
+  Label(const std::string& name) : text_(name.c_str()) {}
 
   static Label here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
     Label label(file);

@@ -75,10 +75,11 @@ struct Grouped {
 };
 
 /// Calls `functor(group, thread)` on `Width` neighbouring GPU threads for each of `groups` groups.
-template <int Width, class Functor>
+/// `BlocksAtOnce`, if not 0, sets the registers that the compiler aims for.
+template <int Width, int BlocksAtOnce = 0, class Functor>
 void launch_groups(const Label& label, int groups, const Functor& functor) {
-  using Policy =
-      Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<block_threads>>;
+  using Policy = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>,
+                                     Kokkos::LaunchBounds<block_threads, BlocksAtOnce>>;
   launch(label, Policy(0, std::int64_t{groups} * Width), Grouped<Width, Functor>{functor});
 }
 

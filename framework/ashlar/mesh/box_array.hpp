@@ -22,7 +22,8 @@ class BoxArray {
   /// Boxes of the caller's choice. Empty or overlapping ones are an error.
   explicit BoxArray(std::vector<Box> boxes);
 
-  /// `domain` in the boxes that run fastest on `nranks` ranks: one each, with little surface and long rows.
+  /// `domain` in the boxes that run fastest on `nranks` ranks: one each at most, with little surface and long
+  /// rows.
   static BoxArray for_ranks(const Box& domain, int nranks);
 
   int size() const { return static_cast<int>(data_->boxes.size()); }

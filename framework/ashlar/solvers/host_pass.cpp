@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ashlar/field/wall_lines.hpp"
 #include "ashlar/kernel/streaming.hpp"
 
 namespace ashlar::detail {
@@ -36,7 +37,7 @@ class March {
   March(const Pass& pass, const StencilShape& shape, const WorkItem& item, double* scratch)
       : pass_(pass), shape_(shape), box_(item.id), reach_(pass.varies * shape.radius) {
     const auto of_field = [&](const Array4<double>& array) {
-      return Level{array.data(), array.box().lo(), pass.strides(array), 0, item.box()};
+      return Level{&array(item.lo), item.lo, pass.strides(array), 0, item.box()};
     };
     levels_[0] = of_field(pass.from[box_]);
     levels_[pass.steps] = of_field(pass.to[box_]);
@@ -59,6 +60,7 @@ class March {
   }
 
   void run(const PlaneKernel& kernel) const {
+    if (pass_.varies.with(2, 0) == 0) return kernel(describe(1, levels_[1].computed));  // one line along z
     const int lag = reach_[2];
     const int last = levels_[pass_.steps].computed.hi()[2] + (pass_.steps - 1) * lag;
     for (int front = levels_[1].computed.lo()[2]; front <= last; ++front) {
@@ -107,9 +109,9 @@ class March {
     result.coefficient_strides = coefficients_.strides;
     result.to = to.at(plane.lo());
     result.to_strides = to.strides;
-    const bool flat_x = pass_.varies[0] == 0;
-    result.length = plane.size()[flat_x ? 1 : 0];
-    result.rows = flat_x ? 1 : plane.size()[1];
+    result.along = pass_.varies[0] != 0 ? 0 : pass_.varies[1] != 0 ? 1 : 2;
+    result.length = plane.size()[result.along];
+    result.rows = result.along == 0 ? plane.size()[1] : 1;
     if (step > 1 && to.ring_planes > 0 && shape_.ncoef == 0) {
       // From ring to ring, whole aligned vectors are faster than the exact range.
       const int start = to.origin[0] + line_doubles;
@@ -137,29 +139,9 @@ class March {
 
   void fill_ghosts(const Level& level, const Box& ghosts, int axis, int side) const {
     if (ghosts.empty()) return;
-    const int along = axis == 0 ? 1 : 0;
-    const std::int64_t stride = axis == 0 ? level.strides.y : 1;
-    const std::int64_t count = ghosts.size()[along];
     for (int comp = 0; comp < shape_.ncomp; ++comp) {
-      const WallSegment wall = pass_.walls[wall_segment_index(box_, comp, shape_.ncomp, axis, side)];
-      for_each_point(slice(ghosts, along, ghosts.lo()[along], ghosts.lo()[along]), [&](const IntVect& first) {
-        const auto line = [&](int index) { return level.at(first.with(axis, index), comp); };
-        double* const ghost = line(first[axis]);
-        if (wall.kind == WallSegment::Kind::mirror) {
-          const double* mirror = line(wall.mirror_sum - first[axis]);
-          const WallWeights* weights = &wall.weights_at(first[0], first[1], first[2]);
-          for (std::int64_t n = 0; n < count; ++n) {
-            ghost[n * stride] = WallSegment::reflected(weights[n * wall.stride[along]], mirror[n * stride]);
-          }
-        } else {
-          const double* last = line(wall.last_inside);
-          const double* before = line(wall.last_inside - wall.order * wall.outward);
-          const int layer = (first[axis] - wall.last_inside) * wall.outward;
-          for (std::int64_t n = 0; n < count; ++n) {
-            ghost[n * stride] = wall.extrapolated(layer, last[n * stride], before[n * stride]);
-          }
-        }
-      });
+      fill_wall_lines(pass_.walls[wall_segment_index(box_, comp, shape_.ncomp, axis, side)], ghosts,
+                      level.strides.y, [&](const IntVect& index) { return level.at(index, comp); });
     }
   }
 

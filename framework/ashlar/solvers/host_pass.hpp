@@ -15,27 +15,33 @@ struct PlaneStep {
   Strides coefficient_strides;
   double* to;
   Strides to_strides;
+  int along;  ///< the axis of a row: the first that is not flat
   int length;
   int rows;
 };
 
-/// `XStride` is 1, or 0 where x is flat and a row is a line along y.
+/// `XStride` is 1, or 0 where x is flat and rows lie along another axis.
 template <class Point, int XStride, class F>
 ASHLAR_DETAIL_FLATTEN void step_plane(const F f, const PlaneStep step) {
   const Strides from{XStride, step.from_strides.y, 0, step.from_strides.comp};
   const Strides fixed{XStride, step.coefficient_strides.y, step.coefficient_strides.z,
                       step.coefficient_strides.comp};
+  const auto next_in_row = [&](const Strides& strides) {
+    return XStride == 1 ? 1 : step.along == 1 ? strides.y : strides.z;
+  };
+  const std::int64_t next = next_in_row(step.from_strides);  // The field and its next values have one shape.
+  const std::int64_t next_fixed = next_in_row(step.coefficient_strides);
   const int length = step.length;
   for (int row = 0; row < step.rows; ++row) {
     double* const to = step.to + row * step.to_strides.y;
     ASHLAR_DETAIL_INDEPENDENT
     for (int i = 0; i < length; ++i) {
       // g++ keeps a const object with a constructor in memory, and then does not vectorise.
-      Point point([&](int dk) { return step.from[dk + Point::radius] + row * from.y + i; }, from,
-                  Point::ncoef > 0 ? step.coefficients + row * fixed.y + i : nullptr, fixed);
+      Point point([&](int dk) { return step.from[dk + Point::radius] + row * from.y + i * next; }, from,
+                  Point::ncoef > 0 ? step.coefficients + row * fixed.y + i * next_fixed : nullptr, fixed);
       auto values = new_values(f, point);
       ASHLAR_DETAIL_UNROLL
-      for (int n = 0; n < Point::ncomp; ++n) to[n * step.to_strides.comp + i] = values[n];
+      for (int n = 0; n < Point::ncomp; ++n) to[n * step.to_strides.comp + i * next] = values[n];
     }
   }
 }

@@ -30,7 +30,7 @@ struct MarchShape {
 
 /// As many rows as an H100's registers hold.
 constexpr MarchShape march_shape(const StencilShape& stencil, int steps) {
-  if (stencil.radius * stencil.ncomp == 1) return {4, stencil.ncoef == 0 ? 7 : 5, 2};
+  if (stencil.radius * stencil.ncomp == 1) return {4, stencil.ncoef == 0 ? 6 : 5, 2};
   const MarchShape wide{8, 1 + stencil.radius, 1};
   return wide.fits(stencil, steps) ? wide : MarchShape{4, 4, 1};
 }

@@ -11,6 +11,7 @@ namespace ashlar::detail {
 struct PassChoice {
   int steps;
   std::string reason;
+  bool on_trial = false;  ///< It stands only if timing the kernel bears it out.
 };
 
 /// Whether a CPU's caches are likely to hold its share of a stencil's fields. Collective.

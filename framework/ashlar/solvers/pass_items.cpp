@@ -1,7 +1,8 @@
 #include "ashlar/solvers/pass_items.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "ashlar/solvers/march_shape.hpp"
@@ -15,7 +16,8 @@ void append(std::vector<WorkItem>& items, const std::vector<Box>& pieces, int id
 
 // The largest item whose planes stay in a core's cache, unless so few rows would be mostly overlap.
 IntVect host_tile(const StencilShape& shape, const IntVect& size, int steps) {
-  const int cached_doubles = 128 * (std::getenv("KB") ? std::atoi(std::getenv("KB")) : 512);
+  // A large second-level cache is worth staying within. With a small one the planes are in the third anyway.
+  const int cached_doubles = sysconf(_SC_LEVEL2_CACHE_SIZE) >= 1 << 20 ? 1 << 16 : 1 << 17;
   const int length = ceil_div(size[0], ceil_div(size[0], 1024));
   const int planes = steps * (size[2] > 1 ? 2 * shape.radius + 1 : 1) * shape.ncomp;
   return {length, std::max(cached_doubles / (planes * length), 4 * steps * shape.radius), size[2]};
@@ -75,9 +77,12 @@ std::vector<WorkItem> march_items(const std::vector<Region>& regions, const Sten
       }
     }
   }
-  // The short ones go last, to fill the gaps at the launch's end.
-  std::stable_partition(items.begin(), items.end(),
-                        [&](const WorkItem& item) { return item.size[2] > reach; });
+  // The slow ones go first and the short ones last, so that few teams are left running alone at the end.
+  const auto rank = [&](const WorkItem& item) {
+    return item.size[2] <= reach ? 2 : inside.contains(grow(item.box(), reach)) ? 1 : 0;
+  };
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const WorkItem& a, const WorkItem& b) { return rank(a) < rank(b); });
   return items;
 }
 

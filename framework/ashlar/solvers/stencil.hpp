@@ -11,8 +11,9 @@ namespace ashlar {
 /// Steps a cell-centred field with a kernel that maps a Neighbourhood to its cell's new value. Ghosts are
 /// filled as needed, and the result has the bits of single steps whatever the number of steps in a pass.
 ///
-/// The field must outlive the Stencil. It is given as many ghosts as a pass needs, and its storage changes at
-/// each `advance`, so an Array4 of it does not last across one. All members but the getters are collective.
+/// The boxes must cover the domain, and the field must outlive the Stencil. It is given as many ghosts as a
+/// pass needs, and its storage changes at each `advance`, so an Array4 of it does not last across one. All
+/// members but the getters are collective.
 template <int Radius, int NComp = 1, int NCoef = 0>
 class Stencil {
  public:
@@ -26,9 +27,14 @@ class Stencil {
 
   /// Takes `steps` steps. `kernel(const Point&)` returns a double, or a Kokkos::Array of NComp. It must have
   /// no other effect, and be safe on any values: it also runs on cells whose results are thrown away.
-  /// `time_at(n)` is the time at the start of step n of these, for walls that depend on it.
   template <class F>
-  void advance(std::int64_t steps, const F& kernel, const std::function<double(std::int64_t)>& time_at = {},
+  void advance(std::int64_t steps, const F& kernel, const Label& label = Label::here()) {
+    advance(steps, StepTimes(), kernel, label);
+  }
+
+  /// The same, for walls that vary in time.
+  template <class F>
+  void advance(std::int64_t steps, const StepTimes& time_at, const F& kernel,
                const Label& label = Label::here()) {
     const auto launcher = [&](const detail::Pass& pass, const detail::Buffer<double>& scratch) {
       if constexpr (detail::on_gpu) {
@@ -44,6 +50,8 @@ class Stencil {
     engine_.advance(steps, std::ref(launcher), time_at);
   }
 
+  /// Left to choose, it may time the kernel both ways at the first `advance`, even one of no steps, and then
+  /// drop to 1.
   int steps_per_pass() const { return engine_.choice().steps; }
 
   /// Why it takes that many, in a few words.
@@ -56,7 +64,8 @@ class Stencil {
   static void launch_on_gpu(const detail::Pass& pass, const F& kernel, const Label& label) {
     if constexpr (Steps == 1) {
       const auto launch = [&](const auto& step) {
-        detail::launch_groups<detail::block_threads>(label, pass.work.count, step);
+        detail::launch_groups<detail::block_threads, Radius * NComp + NCoef == 1 ? 4 : 0>(
+            label, pass.work.count, step);
       };
       pass.varies[0] != 0 ? launch(detail::GpuStep<Point, 1, F>{pass, kernel})
                           : launch(detail::GpuStep<Point, 0, F>{pass, kernel});

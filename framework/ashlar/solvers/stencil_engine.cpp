@@ -1,9 +1,11 @@
 #include "ashlar/solvers/stencil_engine.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/wall_plan.hpp"
+#include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/kernel/streaming.hpp"
 #include "ashlar/solvers/host_pass.hpp"
 #include "ashlar/solvers/march_shape.hpp"
@@ -64,9 +66,11 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
       choice_(choose_pass(shape, field.layout(), walls_, options)),
       // A CPU's MPI moves little while the rank computes, so there the extra launch only costs.
       overlap_(options.overlap.value_or(on_gpu) && field.layout().comm().size() > 1),
-      streams_((std::getenv("NT") || streaming_pays()) && !stays_in_cache(shape, field.layout())),
+      streams_(!stays_in_cache(shape, field.layout()) && streaming_pays()),
       next_(widen_and_pair(field, fill_for(choice_.steps).width)),
       coefficients_(std::move(coefficients)) {
+  require(field.layout().boxes().num_cells() == walls_.geometry().domain().num_points(),
+          "Stencil: the field's boxes must cover the domain, ", walls_.geometry().domain());
   require(coefficients_ || shape.ncoef == 0, "Stencil: NCoef is ", shape.ncoef,
           ", and no coefficients were given");
   if (coefficients_) {
@@ -77,7 +81,9 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
   }
   // Plans, wall values and message buffers are made now, so that steps need not, and faults show before them.
   for (const int steps : {1, choice_.steps}) {
-    field_.fill_boundary(walls_, 0, fill_for(steps));
+    field_.fill_boundary(walls_.geometry(), fill_for(steps));
+    const auto plan = WallPlan::get(storage(field_), walls_, fill_for(steps));
+    if (!plan->varies_in_time()) plan->update(0);
     work_for(steps);
   }
   if (choice_.steps > 1 && has_walls(walls_.geometry()) != 0) {
@@ -134,7 +140,7 @@ const StencilEngine::Work& StencilEngine::work_for(int steps) {
   return work.emplace(Work{cut(early, steps), cut(late, steps)});
 }
 
-void StencilEngine::take_pass(int steps, const Launcher& launcher, double time) {
+void StencilEngine::compute_next(int steps, const Launcher& launcher, double time) {
   const Geometry& geom = walls_.geometry();
   const Work& work = work_for(steps);
   const FillOptions fill = fill_for(steps);
@@ -157,20 +163,43 @@ void StencilEngine::take_pass(int steps, const Launcher& launcher, double time) 
   run(work.early);
   pending.finish();
   run(work.late);
-  std::swap(field_, next_);
 }
 
-void StencilEngine::advance(std::int64_t steps, const Launcher& launcher,
-                            const std::function<double(std::int64_t)>& time_at) {
+// Whether passes pay depends on the kernel's arithmetic and on the machine. The bits do not, so a clock may
+// decide.
+void StencilEngine::hold_trial(const Launcher& launcher) {
+  using Clock = std::chrono::steady_clock;
+  const auto seconds_a_step = [&](int steps) {
+    double least = Min::identity<double>;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      synchronize();
+      const Clock::time_point start = Clock::now();
+      compute_next(steps, launcher, 0);
+      synchronize();
+      const std::chrono::duration<double> taken = Clock::now() - start;
+      least = std::min(least, field_.layout().comm().all_reduce(taken.count(), Max{}));
+    }
+    return least / steps;
+  };
+  choice_.on_trial = false;
+  const double single = seconds_a_step(1);
+  if (1.05 * single < seconds_a_step(choice_.steps)) choice_ = {1, "single steps were faster when timed"};
+}
+
+void StencilEngine::advance(std::int64_t steps, const Launcher& launcher, const StepTimes& time_at) {
   require(steps >= 0, "Stencil::advance: the number of steps must not be negative, and is ", steps);
   storage(next_).require_alike(storage(checked(field_, shape_.ncomp, "field")), "Stencil::advance");
   widen(field_, next_.nghost());
   widen(next_, field_.nghost());
-  require(time_at || !WallPlan::get(storage(field_), walls_, fill_for(1))->varies_in_time(),
-          "Stencil::advance: a wall varies in time, so it needs each step's time");
+  if (const auto plan = WallPlan::get(storage(field_), walls_, fill_for(1)); plan->varies_in_time()) {
+    require(time_at != nullptr, "Stencil::advance: a wall varies in time, so it needs each step's time");
+    plan->update(time_at(0));
+  }
+  if (choice_.on_trial) hold_trial(launcher);
   for (std::int64_t done = 0; done < steps;) {
     const int count = static_cast<int>(std::min<std::int64_t>(choice_.steps, steps - done));
-    take_pass(count, launcher, time_at ? time_at(done) : 0);
+    compute_next(count, launcher, time_at ? time_at(done) : 0);
+    std::swap(field_, next_);
     done += count;
   }
 }

@@ -22,8 +22,7 @@ class StencilEngine {
   StencilEngine(const StencilShape& shape, MultiFab& field, Walls walls, std::optional<MultiFab> coefficients,
                 const StencilOptions& options);
 
-  void advance(std::int64_t steps, const Launcher& launcher,
-               const std::function<double(std::int64_t)>& time_at);
+  void advance(std::int64_t steps, const Launcher& launcher, const StepTimes& time_at);
 
   const PassChoice& choice() const { return choice_; }
 
@@ -38,7 +37,8 @@ class StencilEngine {
   bool fills_walls(int steps) const;
   const Work& work_for(int steps);
   WorkTable cut(const std::vector<Region>& regions, int steps);
-  void take_pass(int steps, const Launcher& launcher, double time);
+  void compute_next(int steps, const Launcher& launcher, double time);
+  void hold_trial(const Launcher& launcher);
 
   StencilShape shape_;
   MultiFab& field_;
