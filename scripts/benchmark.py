@@ -58,7 +58,8 @@ class Results:
     def disagreements(self) -> list[str]:
         """Ashlar's forms must have the same bits. AMReX rounds differently."""
         expected = self.checks["fused", 0]
-        return [f"{name}:{box} gave {check!r}, and fused:0 gave {expected!r}" for (name, box), check in self.checks.items()
+        return [f"{name}:{box} gave {check!r}, and fused:0 gave {expected!r}"
+                for (name, box), check in self.checks.items()
                 if not math.isclose(check, expected, rel_tol=1e-10 if name == "amrex" else 0)]
 
 
@@ -83,8 +84,9 @@ def run_round(options: argparse.Namespace, results: Results) -> None:
         results.read(output_of(*ashlar, *(f"{name}:{box}" for name in names)))
     inputs = Path(__file__).resolve().parents[1] / "inputs" / "heat3d.yaml"
     for name, walls in HEAT3D.items():
-        done = output_of(*launcher, options.bin / "heat3d", inputs, f"grid={{n_cell: {options.cells}, max_grid_size: auto}}",
-                         f"time={{dt: auto, nsteps: {20 * options.steps}}}", "heat.initial=1+x*y", "plot.every=0", *walls)
+        done = output_of(*launcher, options.bin / "heat3d", inputs, "heat.initial=1+x*y", "plot.every=0", *walls,
+                         f"grid={{n_cell: {options.cells}, max_grid_size: auto}}",
+                         f"time={{dt: auto, nsteps: {20 * options.steps}}}")
         results.rates[name, 0].append(float(done.rpartition("cells_per_s=")[2]))
 
 
@@ -93,7 +95,8 @@ def table(results: Results) -> str:
     for name, title in (STEPPERS | OTHERS).items():
         rates = [results.rate(name, box) for box in BOXES]
         if not math.isnan(rates[0]):
-            cells = ["" if math.isnan(rate) else f"{rate:.{max(0, 2 - math.floor(math.log10(rate)))}f}" for rate in rates]
+            cells = ["" if math.isnan(rate) else f"{rate:.{max(0, 2 - math.floor(math.log10(rate)))}f}"
+                     for rate in rates]
             lines.append(f"| {title} | " + " | ".join(cells) + " |")
     return "\n".join(lines)
 

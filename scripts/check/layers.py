@@ -62,7 +62,7 @@ def line_faults(name: str, layer: str, is_public: bool, line: str) -> Iterator[s
         yield from include_faults(layer, is_public, include[1], include[2])
     if BACK_END_IF.match(line) and layer not in ("runtime", "kernel"):
         yield "a back-end #if belongs in runtime/ or kernel/"
-    if "MPI_COMM_WORLD" in line and name != WORLD_OWNER:
+    if re.search(r"\bMPI_COMM_WORLD\b", line) and name != WORLD_OWNER:
         yield f"only {WORLD_OWNER} names MPI_COMM_WORLD"
 
 

@@ -116,6 +116,7 @@ TEST(Field, RefusesMisuse) {
   EXPECT_TRUE(fails_with("more than its Geometry's period", [&] { field.sum(0, unit_cube(4)); }));
   EXPECT_TRUE(fails_with("there is one already", [] { Runtime(0, nullptr); }));
   other = std::move(field);
+  // NOLINTNEXTLINE(bugprone-use-after-move): that is the misuse
   EXPECT_TRUE(fails_with("moved from", [&] { field.sum(); }));
 }
 

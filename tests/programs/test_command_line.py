@@ -43,7 +43,8 @@ class Output(ProgramTest):
     def test_threads_do_not_oversubscribe(self):
         cores = len(os.sched_getaffinity(0))
         for ranks in (None, 3):
-            threads = int(re.search(r"threads=(\d+)", self.launch("heat3d", SAMPLE, "--check", ranks=ranks, threads=None).stdout)[1])
+            output = self.launch("heat3d", SAMPLE, "--check", ranks=ranks, threads=None).stdout
+            threads = int(re.search(r"threads=(\d+)", output)[1])
             self.assertLessEqual(threads, max(1, cores // (ranks or 1)))
 
     def test_warns_when_the_binding_leaves_cores_idle(self):

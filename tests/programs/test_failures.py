@@ -38,7 +38,7 @@ class Failures(ProgramTest):
         self.assertIn("found at step 3000", errors)
 
     def test_component_names_that_cannot_be_stored(self):
-        for names, words in (("a", "1 name(s) for 2"), ("a a", "two components are named 'a'"), ("a b/c", "'b/c' cannot")):
+        for names, words in (("a", "1 name(s) for 2"), ("a a", "are named 'a'"), ("a b/c", "'b/c' cannot")):
             self.assertIn(words, self.launch("scenarios", "plot_as", *names.split(), status=1).stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
 

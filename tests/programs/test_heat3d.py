@@ -52,16 +52,19 @@ class Heat3d(ProgramTest):
         for flat, (a, b) in enumerate(("yz", "xz", "xy")):
             cells = [24, 16]
             cells.insert(flat, 1)
-            done, phi = self.heat(inputs, f"grid.n_cell={cells}", f"heat.initial=sin(2*pi*{a}) * cos(4*pi*{b})", ranks=2)
+            done, phi = self.heat(inputs, f"grid.n_cell={cells}", f"heat.initial=sin(2*pi*{a}) * cos(4*pi*{b})",
+                                  ranks=2)
             dt = 0.9 / (2 * (24**2 + 16**2))
             gain = 1 - 4 * dt * ((24 * np.sin(np.pi / 24))**2 + (16 * np.sin(2 * np.pi / 16))**2)
             where = dict(zip("xyz", centres(cells)))
             self.assertAlmostEqual(done["time"], 20 * dt, delta=1e-15)
-            np.testing.assert_allclose(phi, gain**20 * np.sin(2 * np.pi * where[a]) * np.cos(4 * np.pi * where[b]), atol=1e-14)
+            mode = np.sin(2 * np.pi * where[a]) * np.cos(4 * np.pi * where[b])
+            np.testing.assert_allclose(phi, gain**20 * mode, atol=1e-14)
 
     def test_passes_shorten_to_land_on_plots(self):
         for steps in (1, 4):
-            self.launch("heat3d", SAMPLE, "time.nsteps=17", f"plot={{prefix: s{steps}, every: 7}}", f"run.steps_per_pass={steps}")
+            self.launch("heat3d", SAMPLE, "time.nsteps=17", f"plot={{prefix: s{steps}, every: 7}}",
+                        f"run.steps_per_pass={steps}")
         self.assertEqual(sorted(path.name for path in self.folder.glob("s4_*")),
                          ["s4_00000.hdf", "s4_00007.hdf", "s4_00014.hdf", "s4_00017.hdf"])
         for step in (7, 14, 17):

@@ -53,7 +53,8 @@ class Walls(ProgramTest):
         inputs = self.write("""
             grid: {n_cell: [20, 9, 7]}
             boundary: {x: {neumann: 0}, y: even, z: {neumann: 0}}
-            heat: {diffusivity: "abs(x - 0.525) < 0.01 ? 0 : 1 + 9 * y * z", initial: "x < 0.5 ? 2 + sin(9*x*y + z) : 0"}
+            heat: {diffusivity: "abs(x - 0.525) < 0.01 ? 0 : 1 + 9 * y * z",
+                   initial: "x < 0.5 ? 2 + sin(9*x*y + z) : 0"}
             time: {nsteps: 2000}""")
         done, phi = self.heat(inputs, ranks=3)
         self.assertAlmostEqual(done["sum"] / math.fsum(self.field("out_00000.hdf").flat), 1, delta=1e-14)
@@ -71,7 +72,8 @@ class Walls(ProgramTest):
         x, y, z = centres((12, 10, 8), hi=(1.5, 1, 1))
         dx = (0.125, 0.1, 0.125)
         for diffusivity, source in ((1 + x * y, np.sin(z + x)), (2 + 0 * x, np.sin(z + x)), (1 + x * y, 3 + 0 * x)):
-            phi, kappa = x * y + z, np.pad(np.pad(diffusivity, [(1, 1), (0, 0), (0, 0)], "wrap"), [(0, 0), (1, 1), (1, 1)], "edge")
+            phi = x * y + z
+            kappa = np.pad(np.pad(diffusivity, [(1, 1), (0, 0), (0, 0)], "wrap"), [(0, 0), (1, 1), (1, 1)], "edge")
             for step in range(31):
                 t, a = step * 1e-4, 2 + z[..., -1]
                 u = np.pad(phi, 1, "wrap")

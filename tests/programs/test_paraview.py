@@ -16,5 +16,6 @@ class ParaView(SamplePlotTest):
             x, y, z = vtk_to_numpy(points.GetPoints().GetData()).T
             for found, expected in zip((x, y, z), (self.x, self.y, self.z)):
                 np.testing.assert_allclose(np.sort(found), np.sort(expected.ravel()), rtol=1e-6)
-            np.testing.assert_allclose(vtk_to_numpy(points.GetPointData().GetArray("phi")), x + 10 * y + 100 * z, rtol=1e-6)
-            np.testing.assert_allclose(vtk_to_numpy(points.GetPointData().GetArray("product")), x * y * z, rtol=1e-6)
+            values = points.GetPointData()
+            np.testing.assert_allclose(vtk_to_numpy(values.GetArray("phi")), x + 10 * y + 100 * z, rtol=1e-6)
+            np.testing.assert_allclose(vtk_to_numpy(values.GetArray("product")), x * y * z, rtol=1e-6)

@@ -39,15 +39,16 @@ class Heat3d(ProgramTest):
     def test_any_prefix_stays_text_and_a_new_run_replaces_files(self):
         prefix = 'a "b":\\ é %s'
         for steps in (4, 2):
-            self.launch("heat3d", INPUTS / "heat3d.yaml", f"plot.prefix={prefix}", "plot.every=2", f"time.nsteps={steps}",
-                        f"heat.initial={steps}", ranks=2)
+            self.launch("heat3d", INPUTS / "heat3d.yaml", f"plot.prefix={prefix}", "plot.every=2",
+                        f"time.nsteps={steps}", f"heat.initial={steps}", ranks=2)
         series = json.loads((self.folder / f"{prefix}.hdf.series").read_text())["files"]
         self.assertEqual([entry["name"] for entry in series], [f"{prefix}_00000.hdf", f"{prefix}_00002.hdf"])
         self.assertTrue((self.field(series[1]["name"]) == 2).all())
         self.assertEqual(len(list(self.folder.iterdir())), 4)
 
     def test_the_stored_inputs_repeat_the_run(self):
-        _, expected = self.heat(INPUTS / "quenched_cube.yaml", "grid.n_cell=[130,100,90]", "time.nsteps=1", "heat.initial=x*y-z")
+        _, expected = self.heat(INPUTS / "quenched_cube.yaml", "grid.n_cell=[130,100,90]", "time.nsteps=1",
+                                "heat.initial=x*y-z")
         with h5py.File(self.folder / "out_00001.hdf") as file:
             inputs = self.write(file["ashlar/inputs"][()].decode())
         np.testing.assert_array_equal(self.heat(inputs, ranks=3)[1], expected)

@@ -115,10 +115,11 @@ TEST(Expression, CopiesAndMovesOutliveTheOriginal) {
 TEST(Expression, ThreadsCopyAndEvaluateAtOnce) {
   const Formula shared = parse("x + 2 * t");
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int id = 0; id < 4; ++id) {
     threads.emplace_back([&shared, id] {
       for (int round = 0; round < 20; ++round) {
-        const Formula own = shared;
+        const Formula own = shared.named("copy");
         for (int i = 0; i < 1000; ++i) ASSERT_EQ(own({1. * i, 0, 0}, id), i + 2 * id);
       }
     });
@@ -130,14 +131,18 @@ TEST(Expression, RandomTokensGiveAFormulaOrAnInputError) {
                                            ")", "+", "-",  "*",    "**",   "?",    ":", ",",
                                            "<", "=", "&&", "min(", "pow(", "sin(", " "};
   std::mt19937 random(1);
+  int refused = 0;
   for (int trial = 0; trial < 3000; ++trial) {
     std::string text;
     for (auto n = 1 + random() % 8; n > 0; --n) text += tokens[random() % tokens.size()];
     try {
       parse(text)({1, 2, 3}, 4);
     } catch (const InputError&) {
+      ++refused;
     }
   }
+  EXPECT_GT(refused, 1000);
+  EXPECT_LT(refused, 2950);
 }
 
 }  // namespace

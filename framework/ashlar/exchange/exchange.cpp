@@ -54,6 +54,7 @@ Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, cons
       list.push_back(segment);
     }
   };
+  pack.reserve(plan.sends.size());
   for (const Copy& copy : plan.sends) {
     pack.push_back(
         {place_of(src_boxes, copy.src), Segment::in_buffer, copy.region, copy.shift, append(send_to_, copy)});

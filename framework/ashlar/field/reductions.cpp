@@ -40,7 +40,7 @@ struct PlaceOf {
   KOKKOS_FUNCTION std::int64_t operator()(int i, int j, int k, const Array4<const T>& u) const {
     const T value = u(i, j, k, n);
     const std::int64_t place = (std::int64_t{k - lo[2]} * size[1] + (j - lo[1])) * size[0] + (i - lo[0]);
-    return value == wanted || value != value ? place : INT64_MAX;
+    return value == wanted || detail::is_nan(value) ? place : INT64_MAX;
   }
 };
 

@@ -155,7 +155,7 @@ Formula parse_expression(std::string_view text, const std::string& name) {
     Evaluator evaluator(spelled);
     const double value = evaluator(RealVect(), 0);  // muparser parses on the first evaluation.
     const mu::varmap_type& used = evaluator.parser().GetUsedVar();
-    const bool in_time = used.count("t") > 0;
+    const bool in_time = used.contains("t");
     const bool in_space = used.size() > used.count("t");
     if (in_space || in_time) return Formula(evaluator, in_space, in_time).named(name);
     if (!std::isfinite(value)) throw fault(cat("the value is ", value, ", which is not finite"));

@@ -71,7 +71,7 @@ void attribute(hid_t parent, const char* name, const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     write_attribute(parent, name, type_of(&value), {}, &value);
   } else {
-    const std::string text = value;
+    const std::string& text = value;
     write_attribute(parent, name, text_type(text, H5T_CSET_ASCII), {}, text.data());
   }
 }

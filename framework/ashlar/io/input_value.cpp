@@ -44,7 +44,9 @@ std::string comma_hint(std::string_view text) {
 }  // namespace
 
 InputValue::InputValue(std::shared_ptr<const YamlNode> node, std::string origin, std::string key)
-    : node_(std::move(node)), origin_(node_ ? node_->origin : std::move(origin)), key_(std::move(key)) {}
+    : node_(std::move(node)), origin_(std::move(origin)), key_(std::move(key)) {
+  if (node_) origin_ = node_->origin;
+}
 
 std::string InputValue::place() const { return cat(origin_, ": ", key_); }
 

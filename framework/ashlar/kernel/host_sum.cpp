@@ -34,8 +34,10 @@ void HostSum::add_to_bins(const double* terms, int count) {
     const auto bin = static_cast<unsigned>(bits >> 52U);
     if (((bin + 1) & 0x7feU) == 0) [[unlikely]] {  // zero, subnormal or not finite
       sum_.add(terms[m]);
-    } else if ((bins_[bin] += (bits & ExactSum::fraction_mask) | ExactSum::hidden_bit) >> 63U != 0)
-        [[unlikely]] {
+      continue;
+    }
+    bins_[bin] += (bits & ExactSum::fraction_mask) | ExactSum::hidden_bit;
+    if (bins_[bin] >> 63U != 0) [[unlikely]] {
       empty_bin(bin);
     }
   }

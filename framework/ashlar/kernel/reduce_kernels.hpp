@@ -206,7 +206,7 @@ inline double finish_reduction(const ExactSum& sum) { return sum.rounded(); }
 /// Which zero or which NaN comes out would depend on the order, so there is only one of each.
 template <class T>
 T finish_reduction(T value) {
-  return value != value ? std::numeric_limits<T>::quiet_NaN() : value + 0;
+  return is_nan(value) ? std::numeric_limits<T>::quiet_NaN() : value + 0;
 }
 
 }  // namespace ashlar::detail

@@ -5,6 +5,14 @@
 #include <limits>
 
 namespace ashlar {
+namespace detail {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_nan(T value) {
+  return value != value;  // NOLINT(misc-redundant-expression): it serves integers too, and vectorises
+}
+
+}  // namespace detail
 
 /// In ParallelReduce, integers are summed in 64 bits, and floating-point values exactly, then rounded to
 /// double.
@@ -26,7 +34,7 @@ struct Min {
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T a, T b) const {
-    return a < b || a != a ? a : b;
+    return a < b || detail::is_nan(a) ? a : b;
   }
 };
 
@@ -38,7 +46,7 @@ struct Max {
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T a, T b) const {
-    return a > b || a != a ? a : b;
+    return a > b || detail::is_nan(a) ? a : b;
   }
 };
 
