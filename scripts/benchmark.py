@@ -30,7 +30,8 @@ OTHERS = {
     "exact_sum": "Exact sum",
     "wild_sum": "Exact sum, terms over 600 decades",
 }
-HEAT3D = {"heat3d": [], "heat3d_walls": [f"boundary.{axis}.dirichlet=1" for axis in "xyz"]}
+HEAT3D: dict[str, list[str]] = {
+    "heat3d": [], "heat3d_walls": [f"boundary.{axis}.dirichlet=1" for axis in "xyz"]}
 
 Case = tuple[str, int]
 
