@@ -113,7 +113,7 @@ def plot(results: Results, title: str, path: Path) -> None:
     axes.axhline(results.rate("copy", 0), color="black", linestyle="--", label="Copy")
     axes.set_xticks(range(len(BOXES)), list(BOXES.values()))
     axes.set_ylabel("10$^9$ cell updates a second")
-    axes.set_title(title, fontsize="medium")
+    figure.suptitle(title, fontsize="small")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
     figure.savefig(path, dpi=110)
 

@@ -1,7 +1,6 @@
 // Times Ashlar's forms of one heat step, its sums and its planning. scripts/benchmark.sh runs it.
-#include <sys/resource.h>
-
 #include <ashlar/ashlar.hpp>
+#include <fstream>
 #include <map>
 
 #include "problem.hpp"
@@ -193,9 +192,13 @@ class Contest {
 // What one rank of 32,768 does to lay out 262,144 boxes and plan its ghost exchange.
 void plan() {
   const auto peak_megabytes = [] {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<double>(usage.ru_maxrss) / 1000;
+    // Unlike getrusage's, this peak does not start from the parent process's.
+    std::ifstream status("/proc/self/status");
+    double kibibytes = NAN;
+    for (std::string word; status >> word;) {
+      if (word == "VmHWM:") status >> kibibytes;
+    }
+    return kibibytes * 1024 / 1e6;
   };
   const double before = peak_megabytes();
   const auto start = std::chrono::steady_clock::now();

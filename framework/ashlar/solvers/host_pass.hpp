@@ -20,17 +20,13 @@ struct PlaneStep {
   int rows;
 };
 
-/// `XStride` is 1, or 0 where x is flat and rows lie along another axis.
-template <class Point, int XStride, class F>
-ASHLAR_DETAIL_FLATTEN void step_plane(const F f, const PlaneStep step) {
+/// `XStride` is 1, or 0 where x is flat. The cells of a row are `next` apart, and their coefficients
+/// `next_fixed`.
+template <class Point, int XStride, class F, class Next>
+ASHLAR_DETAIL_FLATTEN void step_rows(const F f, const PlaneStep step, Next next, Next next_fixed) {
   const Strides from{XStride, step.from_strides.y, 0, step.from_strides.comp};
   const Strides fixed{XStride, step.coefficient_strides.y, step.coefficient_strides.z,
                       step.coefficient_strides.comp};
-  const auto next_in_row = [&](const Strides& strides) {
-    return XStride == 1 ? 1 : step.along == 1 ? strides.y : strides.z;
-  };
-  const std::int64_t next = next_in_row(step.from_strides);  // The field and its next values have one shape.
-  const std::int64_t next_fixed = next_in_row(step.coefficient_strides);
   const int length = step.length;
   for (int row = 0; row < step.rows; ++row) {
     double* const to = step.to + row * step.to_strides.y;
@@ -44,6 +40,17 @@ ASHLAR_DETAIL_FLATTEN void step_plane(const F f, const PlaneStep step) {
       for (int n = 0; n < Point::ncomp; ++n) to[n * step.to_strides.comp + i * next] = values[n];
     }
   }
+}
+
+template <class Point, class F>
+void step_plane(const F& f, const PlaneStep& step) {
+  constexpr std::integral_constant<std::int64_t, 1> adjacent;
+  if (step.along == 0) return step_rows<Point, 1>(f, step, adjacent, adjacent);
+  // The field and its next values have one shape. Only ghosts on a flat axis put gaps in a row.
+  const std::int64_t next = step.along == 1 ? step.from_strides.y : step.from_strides.z;
+  const std::int64_t next_fixed = step.along == 1 ? step.coefficient_strides.y : step.coefficient_strides.z;
+  if (next == 1 && next_fixed <= 1) return step_rows<Point, 0>(f, step, adjacent, adjacent);
+  step_rows<Point, 0>(f, step, next, next_fixed);
 }
 
 using PlaneKernel = std::function<void(const PlaneStep&)>;

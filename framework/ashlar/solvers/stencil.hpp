@@ -40,10 +40,7 @@ class Stencil {
       if constexpr (detail::on_gpu) {
         launch_on_gpu<detail::max_gpu_steps>(pass, kernel, label);
       } else {
-        const auto plane = [&](const detail::PlaneStep& step) {
-          pass.varies[0] != 0 ? detail::step_plane<Point, 1>(kernel, step)
-                              : detail::step_plane<Point, 0>(kernel, step);
-        };
+        const auto plane = [&](const detail::PlaneStep& step) { detail::step_plane<Point>(kernel, step); };
         detail::run_host_pass(pass, shape, std::ref(plane), scratch, label);
       }
     };
