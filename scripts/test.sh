@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
 # usage: test.sh [--full]
-# Installs what is missing, builds and runs the tests. --full adds ParaView and every stage in check/.
+# Installs what is missing, builds and runs the tests. --full adds the slow tests, ParaView and every stage in check/.
 source "$(dirname "$0")/lib/common.sh"
 
+modules=(numpy h5py yt matplotlib PIL)
 case "$*" in
-  "") full=OFF modules=(numpy h5py yt) ;;
-  --full) full=ON modules=(numpy h5py yt paraview) ;;
+  "") full=OFF selection=(--label-exclude slow) ;;
+  --full) full=ON selection=() modules+=(paraview) ;;
   -h | --help) echo "usage: $0 [--full]"; exit ;;
   *) say "usage: $0 [--full]"; exit 2 ;;
 esac
 
-[[ $full == OFF ]] || require ccache
+[[ $full == OFF ]] || { require ccache; require git; }
 python=$("$root/scripts/setup/python.sh" "${modules[@]}")
 "$root/scripts/setup/configure.sh" -DASHLAR_TESTS=ON "-DASHLAR_PYTHON=$python" "-DASHLAR_TEST_PARAVIEW=$full"
 
@@ -23,7 +24,7 @@ stage() {
   summary+=("$(printf '%-10s %s %5d s' "$*" "$result" $((SECONDS - start)))")
 }
 
-stage tests
+stage tests "${selection[@]}"
 if [[ $full == ON ]]; then
   for name in format shell python layers tidy sanitize; do stage "$name"; done
   stage gpu cuda

@@ -1,10 +1,16 @@
-# Installs the library, its headers and the CMake package Ashlar.
+# Installs the library, its headers and the CMake package Ashlar, with the sample inputs and plot.py.
+if(NOT ASHLAR_INSTALL)
+  return()
+endif()
+
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Ashlar)
 
 install(TARGETS ashlar EXPORT AshlarTargets)
 install(DIRECTORY ashlar "${CMAKE_CURRENT_BINARY_DIR}/generated/ashlar" TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(EXPORT AshlarTargets NAMESPACE Ashlar:: DESTINATION ${package_dir})
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/inputs" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar FILES_MATCHING PATTERN *.yaml)
+install(PROGRAMS "${PROJECT_SOURCE_DIR}/scripts/plot.py" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar/scripts)
 
 # The package remembers where this build found each dependency.
 set(dependency_hints "")

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib/common.sh"
 
 ASHLAR_BUILD=${ASHLAR_BUILD%/}-sanitize
-python=$("$root/scripts/setup/python.sh" numpy h5py yt)
+python=$("$root/scripts/setup/python.sh" numpy h5py yt matplotlib PIL)
 "$root/scripts/setup/configure.sh" --preset sanitize "-DASHLAR_PYTHON=$python"
 
 # MPI and HDF5 keep memory until exit.

@@ -4,5 +4,5 @@ source "$(dirname "$0")/../lib/common.sh"
 require shellcheck
 
 cd "$root"
-find .ci scripts tests \( -name '*.sh' -o -path .ci/run \) \
+find .ci docs scripts tests \( -name '*.sh' -o -path .ci/run \) \
   -exec shellcheck --external-sources --source-path=SCRIPTDIR {} +

@@ -14,7 +14,8 @@ if [[ -n ${ASHLAR_PYTHON:-} ]]; then
 elif has_modules python3 "$@"; then
   command -v python3
 else
-  has_modules /usr/bin/python3 "$@" || "$root/scripts/setup/packages.sh" "${@/#/python3-}" ||
+  packages=("${@/#/python3-}")
+  has_modules /usr/bin/python3 "$@" || "$root/scripts/setup/packages.sh" "${packages[@],,}" ||
     die "or set ASHLAR_PYTHON to a Python with these modules: $*"
   echo /usr/bin/python3
 fi
