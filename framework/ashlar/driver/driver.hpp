@@ -1,73 +1,105 @@
-// What apps share: the common inputs, the grid, and a time loop with progress and plots.
+// What apps share: the common inputs, the grid, and a time loop with progress, plots and a history.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "ashlar/field/walls.hpp"
-#include "ashlar/io/inputs.hpp"
-#include "ashlar/io/plotfile.hpp"
+#include "ashlar/io/boundary_inputs.hpp"
+#include "ashlar/io/named_field.hpp"
 #include "ashlar/runtime/runtime.hpp"
 #include "ashlar/solvers/stencil_options.hpp"
 
 namespace ashlar {
+namespace detail {
+class TimeLoop;
+}
 
 /// Consecutive steps of one length, for an app to take.
 struct Steps {
+  std::int64_t first = 0;  ///< the number of steps taken before these
   std::int64_t count = 0;
   double dt = 0;
-  StepTimes time_at;  ///< It does not depend on how the run is cut into Steps.
+
+  /// The time at the start of each. It does not depend on how the run is cut into Steps.
+  StepTimes time_at = [](std::int64_t) { return 0.0; };
 };
 
-/// `run_app` makes one. Each member reads the inputs that it needs, and throws an InputError for a bad value.
+/// `run_app` makes one. An app sets its fields up, tells the Driver of them, and calls one of the loops,
+/// once. Each member reads the inputs that it needs, and throws an InputError for a bad value. All but the
+/// getters are collective.
 class Driver {
  public:
-  /// The keys that the Driver reads: the grid, boundary, time, plot and run sections.
+  using Advance = std::function<void(const Steps&)>;
+
+  /// The keys that the Driver reads.
   static std::vector<InputKey> keys();
 
-  /// With `check_only`, `loop` returns before it writes or steps.
+  /// With `check_only`, the loops return before they write or step.
   Driver(Runtime& runtime, Inputs inputs, bool check_only = false);
+  ~Driver();
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
 
   Runtime& runtime() const { return runtime_; }
   const Inputs& inputs() const { return inputs_; }
   const Geometry& geometry() const { return geom_; }
   const Layout& layout() const { return layout_; }
-
-  /// The boundary section, for a field of `ncomp` components.
-  Walls walls(int ncomp = 1) const;
-
   StencilOptions stencil_options() const { return stencil_options_; }
 
-  /// time.dt, which must not exceed the method's stability `limit`; `auto` is 0.9 of it.
+  /// The boundary section, for a field of `ncomp` components. `words` are conditions of the app's own.
+  Walls walls(int ncomp = 1, const std::vector<WallWord>& words = {}) const;
+
+  /// time.dt, which must not exceed the method's stability `limit`; `auto` is time.cfl of it. A method with
+  /// no limit passes infinity.
   double time_step(double limit) const;
 
   /// Prints a line, once for all ranks.
   void say(const std::string& line) const;
 
-  /// Calls `advance` until the run's end, plots `state` under `names`, and prints the last line.
-  void loop(const MultiFab& state, const std::vector<std::string>& names, double dt,
-            const std::function<void(const Steps&)>& advance);
+  /// A field on `layout()` that the steps change. It is plotted, summarised in the history, and checked for
+  /// values that are not finite. The last line reports the first one's first component.
+  template <class T>
+  void add_state(FabArray<T>& field, std::vector<std::string> names) {
+    add_named_state(NamedField(field, std::move(names)));
+  }
+
+  /// More for the plots. Before each, `fill(values, time)` sets a field on cells that has a component for
+  /// each name. It must not change the state's valid points.
+  void add_derived(std::vector<std::string> names, std::function<void(MultiFab& values, double time)> fill);
+
+  /// One more column for the history. Every rank calls `value(time)`, so it can be a reduction.
+  void add_history(std::string name, std::function<double(double time)> value);
+
+  /// Calls `advance` with steps of `dt` until the run's end, and prints the last line.
+  void loop(double dt, const Advance& advance);
+
+  /// The same a step at a time, each of `time_step(limit())`, for a stability limit that follows the state.
+  void loop(const std::function<double()>& limit, const Advance& advance);
+
+  /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
+  void solve_steady(const std::function<void()>& solve);
 
  private:
+  void add_named_state(NamedField field);
+
   Runtime& runtime_;
   Inputs inputs_;
-  bool check_only_;
   Geometry geom_;
   Layout layout_;
   StencilOptions stencil_options_;
-  std::optional<std::int64_t> nsteps_;
-  std::optional<double> stop_time_;
-  std::optional<PlotSeries> plots_;
-  std::int64_t plot_every_ = 0;
-  bool timing_ = false;
+  std::unique_ptr<detail::TimeLoop> loop_;
 };
 
 struct AppInfo {
   std::string name;
-  std::string summary;         ///< for --help
-  std::vector<InputKey> keys;  ///< the app's own, beside the Driver's
+  std::string summary;  ///< for --help
+
+  /// The app's own keys. One with the name of a Driver's key replaces that one's default and help. An app
+  /// that does not declare time.method accepts only `explicit`.
+  std::vector<InputKey> keys;
 };
 
 /// An app's main function: `run`, with the command line `FILE.yaml [section.key=value ...] [--check]`,

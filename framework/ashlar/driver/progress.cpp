@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
@@ -35,6 +36,12 @@ std::string duration(double seconds) {
 
 }  // namespace
 
+void say(const Comm& comm, const std::string& line) {
+  if (comm.rank() != 0) return;
+  std::puts(line.c_str());
+  std::fflush(stdout);
+}
+
 bool output_is_terminal() {
   if (isatty(STDOUT_FILENO) == 0) return false;
   if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return true;
@@ -48,19 +55,22 @@ bool output_is_terminal() {
 }
 
 Progress::~Progress() {
-  if (terminal_ && shown_step_ > 0) std::fputs("\r\033[K", out_);
+  if (terminal_ && shown_step_ > first_step_) std::fputs("\r\033[K", out_);
 }
 
-void Progress::update(std::int64_t step, double time, double seconds) {
+void Progress::update(std::int64_t step, std::int64_t last, double time, double seconds) {
   const double since = seconds - shown_at_;
-  const bool new_tenth = 10 * step / steps_ > 10 * shown_step_ / steps_;
-  if (step == steps_ || !(terminal_ ? shown_step_ == 0 || since > 0.1 : new_tenth || since > 60)) return;
-  const double done = static_cast<double>(step) / static_cast<double>(steps_);
-  std::fprintf(out_, "%sstep %s (%.0f%%)  time %.6g  about %s left%s", terminal_ ? "\r" : "",
-               cat(step, '/', steps_).c_str(), std::floor(100 * done), time,
-               duration(seconds / done - seconds).c_str(), terminal_ ? "\033[K" : "\n");
+  const std::int64_t tenths = 10 * step / last;
+  const bool due =
+      terminal_ ? shown_step_ == first_step_ || since > 0.1 : tenths > shown_tenths_ || since > 60;
+  if (step == last || !due) return;
+  const double left = seconds * static_cast<double>(last - step) / static_cast<double>(step - first_step_);
+  std::fprintf(out_, "%sstep %s  time %.6g  about %s left%s", terminal_ ? "\r" : "",
+               cat(step, '/', last, " (", 100 * step / last, "%)").c_str(), time, duration(left).c_str(),
+               terminal_ ? "\033[K" : "\n");
   std::fflush(out_);
   shown_step_ = step;
+  shown_tenths_ = std::max(tenths, shown_tenths_);
   shown_at_ = seconds;
 }
 

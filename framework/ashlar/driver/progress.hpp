@@ -3,8 +3,14 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <string>
+
+#include "ashlar/runtime/comm.hpp"
 
 namespace ashlar::detail {
+
+/// Prints a line, once for all ranks.
+void say(const Comm& comm, const std::string& line);
 
 /// Whether a person is watching standard output, through mpirun or not.
 bool output_is_terminal();
@@ -12,20 +18,21 @@ bool output_is_terminal();
 /// One line that is rewritten on a terminal; in a log, a line at each tenth of the run or each minute.
 class Progress {
  public:
-  Progress(std::FILE* out, bool terminal, std::int64_t steps)
-      : out_(out), terminal_(terminal), steps_(steps) {}
+  Progress(std::FILE* out, bool terminal, std::int64_t first_step)
+      : out_(out), terminal_(terminal), first_step_(first_step), shown_step_(first_step) {}
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// `seconds` have passed since step 0.
-  void update(std::int64_t step, double time, double seconds);
+  /// `seconds` have passed since the first step. Where dt varies, `last` is an estimate.
+  void update(std::int64_t step, std::int64_t last, double time, double seconds);
 
  private:
   std::FILE* out_;
   bool terminal_;
-  std::int64_t steps_;
-  std::int64_t shown_step_ = 0;
+  std::int64_t first_step_;
+  std::int64_t shown_step_;
+  std::int64_t shown_tenths_ = 0;
   double shown_at_ = 0;
 };
 

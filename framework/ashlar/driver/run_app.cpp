@@ -1,4 +1,5 @@
 // An app's command line.
+#include <algorithm>
 #include <cstdio>
 #include <iomanip>
 
@@ -10,6 +11,10 @@ namespace ashlar {
 namespace {
 
 using detail::cat;
+
+bool declares(const AppInfo& app, const std::string& name) {
+  return std::any_of(app.keys.begin(), app.keys.end(), [&](const InputKey& key) { return key.name == name; });
+}
 
 std::string usage(const AppInfo& app) {
   return cat("usage: ", app.name, " FILE.yaml [section.key=value ...] [--check]");
@@ -43,7 +48,9 @@ Inputs load(const Comm& comm, std::vector<InputKey> keys, std::vector<std::strin
 int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body) {
   return run(argc, argv, [&](Runtime& runtime) {
     std::vector<InputKey> keys = app.keys;
-    for (InputKey& key : Driver::keys()) keys.push_back(std::move(key));
+    for (InputKey& key : Driver::keys()) {
+      if (!declares(app, key.name)) keys.push_back(std::move(key));
+    }
     const std::string title = cat(app.name, " (Ashlar ", ashlar_version, ")");
     bool check_only = false;
     std::vector<std::string> words;
@@ -64,6 +71,7 @@ int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(
     if (words.empty()) throw InputError(cat("no input file was named; --help lists the keys\n", usage(app)));
 
     Driver driver(runtime, load(runtime.comm(), std::move(keys), std::move(words)), check_only);
+    if (!declares(app, "time.method")) driver.inputs()["time.method"].choice({"explicit"});
     const IntVect cells = driver.geometry().domain().size();
     const int boxes = driver.layout().boxes().size();
     driver.say(cat(title, ' ', runtime.describe()));

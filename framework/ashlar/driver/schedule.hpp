@@ -6,15 +6,23 @@
 
 namespace ashlar::detail {
 
+struct Moment {
+  std::int64_t step = 0;
+  double time = 0;
+};
+
 /// A run ends after `nsteps` or at `stop_time`, whichever comes first. Only the last step may be shorter than
 /// dt.
 class Schedule {
  public:
   static constexpr std::int64_t max_steps = 1'000'000'000'000;
 
-  /// At least one of the limits is given, and it comes within `max_steps`.
-  Schedule(double dt, std::optional<std::int64_t> nsteps, std::optional<double> stop_time);
+  /// Steps are numbered on from `start`. There are none if it is at or past a limit.
+  Schedule(double dt, std::optional<std::int64_t> nsteps, std::optional<double> stop_time, Moment start = {});
 
+  double dt() const { return dt_; }
+
+  /// The step count at the end.
   std::int64_t steps() const { return steps_; }
 
   /// The steps before this one are all dt long.
@@ -23,10 +31,11 @@ class Schedule {
 
   /// A product, not a running sum, so that it does not depend on how steps are grouped.
   double time_after(std::int64_t step) const {
-    return step == steps_ ? end_time_ : static_cast<double>(step) * dt_;
+    return step == steps_ ? end_time_ : start_.time + static_cast<double>(step - start_.step) * dt_;
   }
 
  private:
+  Moment start_;
   double dt_;
   double last_dt_;
   std::int64_t steps_;

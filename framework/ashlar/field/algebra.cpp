@@ -34,7 +34,8 @@ struct Combination {
 
 template <class T>
 FabArray<T>::FabArray(const Layout& layout, int ncomp, const IntVect& nghost, IndexType type)
-    : data_(std::make_shared<detail::Storage<T>>(detail::FieldShape{layout, type, nghost, ncomp})) {
+    : data_(std::make_shared<detail::Storage<T>>(detail::FieldShape{layout, type, nghost, ncomp},
+                                                 detail::Memory::device)) {
   set(0);  // Each page is first touched by the thread that will work on it.
 }
 

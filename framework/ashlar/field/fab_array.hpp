@@ -36,6 +36,14 @@ class FabArray {
   /// Every value starts at zero.
   FabArray(const Layout& layout, int ncomp, const IntVect& nghost, IndexType type = IndexType::cell());
 
+  /// A temporary field, cheap enough to make in every step. Its values start undefined. Its memory comes from
+  /// a pool and returns there, and it may go out of scope while kernels that use it are still running.
+  static FabArray scratch(const Layout& layout, int ncomp, const IntVect& nghost,
+                          IndexType type = IndexType::cell()) {
+    return FabArray(std::make_shared<detail::Storage<T>>(detail::FieldShape{layout, type, nghost, ncomp},
+                                                         detail::Memory::scratch));
+  }
+
   FabArray(FabArray&&) noexcept = default;
   FabArray& operator=(FabArray&&) noexcept = default;
   ~FabArray() = default;
@@ -95,6 +103,8 @@ class FabArray {
 
  private:
   friend struct detail::Access;
+
+  explicit FabArray(std::shared_ptr<detail::Storage<T>> storage) : data_(std::move(storage)) {}
 
   const std::shared_ptr<detail::Storage<T>>& data() const {
     detail::require(data_ != nullptr, "a field was used after it was moved from");

@@ -23,7 +23,7 @@ void FieldShape::require_alike(const FieldShape& other, const char* caller) cons
 }
 
 template <class T>
-Storage<T>::Storage(const FieldShape& shape) : FieldShape(shape) {
+Storage<T>::Storage(const FieldShape& shape, Memory memory) : FieldShape(shape) {
   require(ncomp >= 1, "FabArray: ncomp must be 1 or more, and is ", ncomp);
   require(all_le(0, nghost), "FabArray: nghost must not be negative, and is ", nghost);
   constexpr std::size_t line = alignment / sizeof(T);
@@ -35,11 +35,12 @@ Storage<T>::Storage(const FieldShape& shape) : FieldShape(shape) {
             "out of memory: no room for a field on ", fabbox(local));
     starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
   }
-  values_ = {starts.back(), "ashlar::field"};
+  values_ = {starts.back(), "ashlar::field", memory};
   for (int local = 0; local < num_local(); ++local) {
     arrays_.emplace_back(values_.data() + starts[local], fabbox(local), ncomp);
   }
-  table_ = {arrays_, "ashlar::field_table"};
+  table_ = {arrays_.size(), "ashlar::field_table", memory};
+  table_.upload(arrays_);
   ++state().live_fields;
 }
 

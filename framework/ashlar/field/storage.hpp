@@ -54,7 +54,7 @@ struct FieldShape {
 template <class T>
 class Storage : public FieldShape {
  public:
-  explicit Storage(const FieldShape& shape);
+  Storage(const FieldShape& shape, Memory memory);
   ~Storage();
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;

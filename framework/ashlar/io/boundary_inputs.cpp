@@ -13,15 +13,15 @@ bool is_zero(const Formula& formula) {
   return !formula.varies_in_space() && !formula.varies_in_time() && formula({}, 0) == 0;
 }
 
-Wall read_condition(const InputValue& value) {
+Wall read_condition(const InputValue& value, const std::string& other_words) {
   if (value.is("even")) return Wall::even();
   if (value.is("odd")) return Wall::odd();
   if (value.is("periodic"))
     value.fail("an axis is periodic on both sides and for all components, or not at all");
   if (!value.is_map()) {
-    value.fail(
-        "expected periodic, even, odd, {dirichlet: v}, {neumann: v}, {robin: {a: v, b: v, c: v}} or "
-        "{extrapolate: order}");
+    value.fail("expected periodic, " + other_words +
+               "even, odd, {dirichlet: v}, {neumann: v}, {robin: {a: v, b: v, c: v}} or "
+               "{extrapolate: order}");
   }
   value.allow_only({"dirichlet", "neumann", "robin", "extrapolate"});
   int given = 0;
@@ -44,8 +44,16 @@ bool drives_flux(const Wall& wall) {
   return robin != nullptr && !(is_zero(robin->a) && is_zero(robin->c));
 }
 
-void read_side(Walls& walls, int axis, Side side, const InputValue& value, int ncomp) {
+void read_side(Walls& walls, int axis, Side side, const InputValue& value, int ncomp,
+               const std::vector<WallWord>& words) {
   if (!value.present()) value.fail("is required, since the axis's other side has a condition");
+  std::string other_words;
+  for (const auto& [word, meaning] : words) {
+    if (!value.is_list()) other_words += word + ", ";
+    if (!value.is(word)) continue;
+    for (int comp = 0; comp < ncomp; ++comp) walls.set(axis, side, meaning(axis, comp), comp);
+    return;
+  }
   const std::vector<InputValue> conditions = value.is_list() ? value.items() : std::vector{value};
   if (value.is_list() && static_cast<int>(conditions.size()) != ncomp) {
     value.fail(detail::cat("a list holds one condition for each of ", ncomp, " component(s), and this has ",
@@ -53,7 +61,7 @@ void read_side(Walls& walls, int axis, Side side, const InputValue& value, int n
   }
   int comp = 0;
   for (const InputValue& condition : conditions) {
-    const Wall wall = read_condition(condition);
+    const Wall wall = read_condition(condition, other_words);
     if (walls.geometry().is_flat(axis) && drives_flux(wall)) {
       condition.fail(detail::cat(detail::axis_name(axis),
                                  " is flat (one cell long), so this would have no effect; ",
@@ -71,10 +79,11 @@ bool reads_as_periodic(const InputValue& axis) {
   return axis["lo"].is("periodic") && axis["hi"].is("periodic");
 }
 
-void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp) {
+void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
+                const std::vector<WallWord>& words) {
   if (reads_as_periodic(value)) return;
-  read_side(walls, axis, Side::lo, is_by_side(value) ? value["lo"] : value, ncomp);
-  read_side(walls, axis, Side::hi, is_by_side(value) ? value["hi"] : value, ncomp);
+  read_side(walls, axis, Side::lo, is_by_side(value) ? value["lo"] : value, ncomp, words);
+  read_side(walls, axis, Side::hi, is_by_side(value) ? value["hi"] : value, ncomp, words);
 }
 
 }  // namespace ashlar

@@ -32,9 +32,15 @@ struct Stage {
   }
 };
 
-void check_contents(const PlotContents& contents, int ncomp) {
-  require(static_cast<int>(contents.names.size()) == ncomp, "there are ", contents.names.size(),
-          " name(s) for ", ncomp, " component(s)");
+void check_contents(const PlotContents& contents, const std::vector<NamedField>& fields) {
+  for (const NamedField& field : fields) {
+    const FieldShape& shape = shape_of(field);
+    require(static_cast<int>(field.names().size()) == shape.ncomp, "there are ", field.names().size(),
+            " name(s) for ", shape.ncomp, " component(s)");
+    require(shape.layout == contents.layout, "'", field.names()[0],
+            "' is on another layout than the first field");
+    shape.require_within(contents.geom.domain());
+  }
   std::set<std::string> seen;
   for (const std::string& name : contents.names) {
     const auto is_barred = [](unsigned char c) { return c == '/' || c < ' '; };
@@ -127,17 +133,20 @@ std::string json_string(const std::string& text) {
 }  // namespace
 }  // namespace detail
 
-template <class T>
-void write_plotfile(const std::string& path, const FabArray<T>& field, const std::vector<std::string>& names,
-                    const Geometry& geom, double time, std::int64_t step, const PlotOptions& options) {
+void write_plotfile(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
+                    double time, std::int64_t step, const PlotOptions& options) {
   namespace h5 = detail::h5;
   const detail::InPhase phase(detail::Phase::output, "ashlar::write_plotfile");
   const h5::Quiet quiet;
-  const Comm& comm = field.layout().comm();
-  const detail::PlotContents contents{field.layout(), names, geom, time, step, options};
+  detail::require(!fields.empty(), "cannot write ", path, ": there are no fields");
+  const Layout& layout = detail::shape_of(fields[0]).layout;
+  const Comm& comm = layout.comm();
+  std::vector<std::string> names;
+  for (const NamedField& field : fields)
+    names.insert(names.end(), field.names().begin(), field.names().end());
+  const detail::PlotContents contents{layout, names, geom, time, step, options};
   detail::write_whole(comm, path, [&](const std::string& draft) {
-    detail::storage(field).require_within(geom.domain());
-    detail::check_contents(contents, field.ncomp());
+    detail::check_contents(contents, fields);
     detail::on_first_rank(comm, [&] {
       detail::require_room(draft, contents);
       detail::create_plot_skeleton(draft, contents);
@@ -145,10 +154,19 @@ void write_plotfile(const std::string& path, const FabArray<T>& field, const std
     const h5::Handle access(H5Pcreate(H5P_FILE_ACCESS), "H5Pcreate");
     h5::check(H5Pset_fapl_mpio(access, comm.native(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
     h5::Handle file(H5Fopen(draft.c_str(), H5F_ACC_RDWR, access), "H5Fopen");
-    detail::write_values(file, detail::storage(field), names);
+    for (const NamedField& named : fields) {
+      named.visit(
+          [&](const auto& field) { detail::write_values(file, detail::storage(field), named.names()); });
+    }
     detail::succeed_together(comm, [&] { h5::check(H5Fflush(file, H5F_SCOPE_LOCAL), "H5Fflush"); });
     detail::succeed_together(comm, [&] { file.close(); });
   });
+}
+
+void PlotSeries::write(const std::vector<NamedField>& fields, const Geometry& geom, double time,
+                       std::int64_t step) {
+  write_plotfile(path_of(step), fields, geom, time, step, options_);
+  record(detail::shape_of(fields[0]).layout.comm(), time, step);
 }
 
 std::string PlotSeries::path_of(std::int64_t step) const {
@@ -157,7 +175,7 @@ std::string PlotSeries::path_of(std::int64_t step) const {
 
 void PlotSeries::record(const Comm& comm, double time, std::int64_t step) {
   const detail::InPhase phase(detail::Phase::output, "ashlar::write_series");
-  std::erase_if(written_, [step](const auto& entry) { return entry.first == step; });
+  std::erase_if(written_, [&](const auto& entry) { return entry.first == step || entry.second == time; });
   written_.emplace_back(step, time);
   detail::write_whole(comm, prefix_ + ".hdf.series", [&](const std::string& draft) {
     detail::on_first_rank(comm, [&] {
@@ -175,13 +193,5 @@ void PlotSeries::record(const Comm& comm, double time, std::int64_t step) {
     });
   });
 }
-
-#define ASHLAR_INSTANTIATE(T)                                                                           \
-  template void write_plotfile(const std::string&, const FabArray<T>&, const std::vector<std::string>&, \
-                               const Geometry&, double, std::int64_t, const PlotOptions&);
-ASHLAR_INSTANTIATE(double)
-ASHLAR_INSTANTIATE(float)
-ASHLAR_INSTANTIATE(int)
-#undef ASHLAR_INSTANTIATE
 
 }  // namespace ashlar

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "ashlar/field/fab_array.hpp"
+#include "ashlar/io/named_field.hpp"
 
 namespace ashlar {
 
@@ -17,23 +17,31 @@ struct PlotOptions {
   std::string inputs{};
 };
 
-/// Writes the valid cells of every component, under `names`. Other centrings are averaged to cell centres.
-/// Each rank writes its own boxes. The file appears whole, replacing any of that name, or every rank throws.
+/// Writes the valid cells of every component of `fields`, which share a layout. Other centrings are averaged
+/// to cell centres. Each rank writes its own boxes. The file appears whole, replacing any of that name, or
+/// every rank throws.
+void write_plotfile(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
+                    double time, std::int64_t step, const PlotOptions& options = {});
+
 template <class T>
 void write_plotfile(const std::string& path, const FabArray<T>& field, const std::vector<std::string>& names,
-                    const Geometry& geom, double time, std::int64_t step, const PlotOptions& options = {});
+                    const Geometry& geom, double time, std::int64_t step, const PlotOptions& options = {}) {
+  write_plotfile(path, {NamedField(field, names)}, geom, time, step, options);
+}
 
-/// Writes PREFIX_00100.hdf and the like, and keeps PREFIX.hdf.series, which gives ParaView their times.
+/// Writes PREFIX_00100.hdf and the like, and keeps PREFIX.hdf.series, which gives ParaView their times. In
+/// that list a plot replaces any of its step or time.
 class PlotSeries {
  public:
   explicit PlotSeries(std::string prefix, PlotOptions options = {})
       : prefix_(std::move(prefix)), options_(std::move(options)) {}
 
+  void write(const std::vector<NamedField>& fields, const Geometry& geom, double time, std::int64_t step);
+
   template <class T>
   void write(const FabArray<T>& field, const std::vector<std::string>& names, const Geometry& geom,
              double time, std::int64_t step) {
-    write_plotfile(path_of(step), field, names, geom, time, step, options_);
-    record(field.layout().comm(), time, step);
+    write({NamedField(field, names)}, geom, time, step);
   }
 
  private:

@@ -28,11 +28,34 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 #endif
 }
 
+// The smallest idle block that has room and is not twice too large. A new block takes the place of those a
+// little smaller, so that sizes that creep upwards do not fill the pool.
+std::unique_ptr<void, Release> take_scratch(std::size_t bytes, const char* label) {
+  auto& idle = state().idle_scratch;
+  const auto size = [](const auto& block) { return block.get_deleter().bytes; };
+  auto best = idle.end();
+  for (auto block = idle.begin(); block != idle.end(); ++block) {
+    const bool fits = size(*block) >= bytes && size(*block) <= 2 * bytes;
+    if (fits && (best == idle.end() || size(*block) < size(*best))) best = block;
+  }
+  std::unique_ptr<void, Release> taken;
+  if (best == idle.end()) {
+    std::erase_if(idle, [&](const auto& block) { return size(block) < bytes && 2 * size(block) >= bytes; });
+    taken = allocate(bytes, Memory::device, label);
+  } else {
+    taken = std::move(*best);
+    idle.erase(best);
+  }
+  taken.get_deleter().memory = Memory::scratch;
+  return taken;
+}
+
 }  // namespace
 
 std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label) {
   state();
   if (bytes == 0) return {};
+  if (memory == Memory::scratch) return take_scratch(bytes, label);
   std::size_t room = bytes + alignment;
   void* block = nullptr;
   try {
@@ -44,14 +67,18 @@ std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const 
   }
   if (!on_gpu) ask_for_huge_pages(block, room);
   void* aligned = block;
-  return {std::align(alignment, bytes, aligned, room), Release{block, memory}};
+  return {std::align(alignment, bytes, aligned, room), Release{block, memory, bytes}};
 }
 
-void Release::operator()(void* /*aligned*/) const noexcept {
+void Release::operator()(void* aligned) const noexcept {
+  if (State* running = state_if_running(); running != nullptr && memory == Memory::scratch) {
+    running->idle_scratch.emplace_back(aligned, Release{block, Memory::device, bytes});
+    return;
+  }
   // Kokkos aborts if asked to free after it has ended. The memory then goes with the process.
   if (!Kokkos::is_initialized()) return;
   Device().fence();
-  if (memory == Memory::device) {
+  if (memory != Memory::pinned) {
     Kokkos::kokkos_free<DeviceSpace>(block);
   } else {
     Kokkos::kokkos_free<PinnedSpace>(block);

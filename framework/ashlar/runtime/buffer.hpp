@@ -17,8 +17,9 @@ void synchronize();
 namespace detail {
 
 enum class Memory : std::uint8_t {
-  device,  ///< where kernels run
-  pinned,  ///< on the host, and within kernels' reach
+  device,   ///< where kernels run
+  pinned,   ///< on the host, and within kernels' reach
+  scratch,  ///< where kernels run, from a pool that it returns to with no wait
 };
 
 inline constexpr std::size_t alignment = 128;
@@ -26,7 +27,8 @@ inline constexpr std::size_t alignment = 128;
 struct Release {
   void* block = nullptr;
   Memory memory = Memory::device;
-  void operator()(void* /*aligned*/) const noexcept;
+  std::size_t bytes = 0;
+  void operator()(void* aligned) const noexcept;
 };
 
 /// Uninitialised, and aligned to `alignment`. An Error that names `label` if there is no room.

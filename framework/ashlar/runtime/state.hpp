@@ -23,6 +23,7 @@ struct State {
   bool mpi_takes_device_pointers = false;
   int live_fields = 0;
   Buffer<std::int64_t> sum_scratch;
+  std::vector<std::unique_ptr<void, Release>> idle_scratch;
   Phase phase = Phase::kernels;
   std::optional<PhaseClock> clock;
 };

@@ -1,0 +1,26 @@
+#include "ashlar/driver/cadence.hpp"
+
+#include <cmath>
+
+namespace ashlar::detail {
+
+bool Cadence::due(const Moment& from, const Moment& to) const {
+  if (every > 0 && to.step / every > from.step / every) return true;
+  // A time that falls short of a multiple only by rounding has reached it.
+  const auto multiples = [&](double time) { return std::floor(time / interval * (1 + 1e-14)); };
+  return interval > 0 && (to.time - from.time >= interval || multiples(to.time) > multiples(from.time));
+}
+
+std::int64_t Cadence::next(const Schedule& schedule, const Moment& from, std::int64_t limit) const {
+  for (std::int64_t first = from.step + 1; first < limit;) {
+    const std::int64_t middle = first + (limit - first) / 2;
+    if (due(from, {middle, schedule.time_after(middle)})) {
+      limit = middle;
+    } else {
+      first = middle + 1;
+    }
+  }
+  return limit;
+}
+
+}  // namespace ashlar::detail

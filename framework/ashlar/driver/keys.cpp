@@ -1,0 +1,35 @@
+// The input keys that every app has.
+#include "ashlar/driver/driver.hpp"
+
+namespace ashlar {
+
+std::vector<InputKey> Driver::keys() {
+  const std::string walls = "periodic, a condition such as {dirichlet: 0}, or {lo: ..., hi: ...}";
+  return {
+      {"grid.n_cell", "", "cells along x, y and z, or one number for all; 1 makes an axis flat"},
+      {"grid.lo", "0", "the domain's low corner"},
+      {"grid.hi", "1", "the domain's high corner"},
+      {"grid.max_grid_size", "auto", "the longest side of a box; auto gives a rank one box at most"},
+      {"boundary.x", "periodic", walls},
+      {"boundary.y", "periodic", walls},
+      {"boundary.z", "periodic", walls},
+      {"time.method", "explicit", "explicit"},
+      {"time.dt", "auto", "the time step; auto is time.cfl of the stability limit"},
+      {"time.cfl", "0.9", "above 0, and at most 1"},
+      {"time.tolerance", "1e-10", "an implicit method's residual, relative to the right-hand side"},
+      {"time.nsteps", "", "stop after this many steps"},
+      {"time.stop_time", "", "stop exactly at this time; with nsteps, whichever comes first"},
+      {"plot.prefix", "", "plot to PREFIX_00100.hdf and so on; plt if only every or interval is given"},
+      {"plot.every", "", "steps between plots, beside the first and last; 0 writes none"},
+      {"plot.interval", "", "simulated time between plots: the first step to reach each multiple is plotted"},
+      {"plot.views", "true", "add to each plot what yt and whole-array reads need"},
+      {"history.file", "", "a CSV file of reductions; history.csv if only every or interval is given"},
+      {"history.every", "", "steps between rows, beside the first and last; 1 if only the file is given"},
+      {"history.interval", "", "simulated time between rows"},
+      {"run.steps_per_pass", "auto", "steps in each pass through memory; 1 turns temporal blocking off"},
+      {"run.overlap", "auto", "compute while messages travel: true, false or auto"},
+      {"run.timing", "false", "print where the time went"},
+  };
+}
+
+}  // namespace ashlar

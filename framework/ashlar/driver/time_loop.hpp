@@ -1,0 +1,36 @@
+// The Driver's loop: steps in batches, with output and progress between them.
+#pragma once
+
+#include "ashlar/driver/driver.hpp"
+#include "ashlar/driver/outputs.hpp"
+#include "ashlar/driver/time_inputs.hpp"
+
+namespace ashlar::detail {
+
+class TimeLoop {
+ public:
+  TimeLoop(const Inputs& inputs, const Geometry& geom, const Layout& layout, bool check_only);
+
+  const TimeInputs& times() const { return times_; }
+  Outputs& outputs() { return outputs_; }
+
+  void run_fixed(double dt, const Driver::Advance& advance);
+  void run_adaptive(const std::function<double()>& limit, const Driver::Advance& advance);
+  void run_steady(const std::function<void()>& solve);
+
+ private:
+  void begin();
+
+  // `replan`, if there is one, gives a new schedule after each step.
+  void run(Schedule schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
+
+  Layout layout_;
+  TimeInputs times_;
+  Outputs outputs_;
+  bool check_only_;
+  bool timing_;
+  bool begun_ = false;
+  Moment now_;
+};
+
+}  // namespace ashlar::detail
