@@ -32,6 +32,7 @@ add_parallel_test(4 1)
 
 # Whole programs, run and read back from Python.
 add_test_program(scenarios scenarios)
+add_test_program(driver_app driver_app)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/test_*.py)
 list(TRANSFORM suites REPLACE "\\.py$" "")
 if(NOT ASHLAR_TEST_PARAVIEW)

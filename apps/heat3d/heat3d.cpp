@@ -74,9 +74,10 @@ void solve(Driver& driver, const Problem& problem) {
     };
     heat.advance(steps.count, steps.time_at, step, "heat3d::step");
   };
-  advance({0, dt, [](std::int64_t) { return 0.0; }});  // It settles the steps a pass.
+  advance({.dt = dt});  // No steps: it settles the steps a pass.
   driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
-  driver.loop(phi, {"phi"}, dt, advance);
+  driver.add_state(phi, {"phi"});
+  driver.loop(dt, advance);
 }
 
 void simulate(Driver& driver) {

@@ -1,5 +1,6 @@
 """Runs the built programs in a scratch folder, and reads what they write."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -43,21 +44,34 @@ class ProgramTest(unittest.TestCase):
         (self.folder / "in.yaml").write_text(text)
         return "in.yaml"
 
-    def heat(self, inputs, *overrides, **options):
-        """The last line's numbers, and the final field."""
-        result = self.launch("heat3d", inputs, "plot={prefix: out, every: 1e9}", *overrides, **options)
+    def simulate(self, app, inputs, *overrides, **options):
+        """The last line's numbers, and the name of the last plot."""
+        result = self.launch(app, inputs, "plot={prefix: out, every: 1e9}", *overrides, **options)
         first, *pairs = result.stdout.splitlines()[-1].split()
         self.assertEqual(first, "done")
         done = {name: float(value) for name, value in (pair.split("=") for pair in pairs)}
-        return done, self.field(f"out_{int(done['steps']):05}.hdf")
+        return done, f"out_{int(done['steps']):05}.hdf"
+
+    def heat(self, inputs, *overrides, **options):
+        """The last line's numbers, and the final field."""
+        done, plot = self.simulate("heat3d", inputs, *overrides, **options)
+        return done, self.field(plot)
+
+    def history(self, path="history.csv"):
+        return np.genfromtxt(self.folder / path, delimiter=",", names=True, ndmin=1)
+
+    def series(self, prefix):
+        """Each listed plot's file name and time."""
+        files = json.loads((self.folder / f"{prefix}.hdf.series").read_text())["files"]
+        return [(entry["name"], entry["time"]) for entry in files]
 
     def field(self, path, name="phi"):
         with h5py.File(self.folder / path) as file:
             return file["fields"][name][...]
 
-    def refused(self, words, *arguments, **options):
-        """Checks that heat3d exits 2 before any step, and says `words` once."""
-        result = self.launch("heat3d", *arguments, status=2, **options)
+    def refused(self, words, *arguments, app="heat3d", **options):
+        """Checks that the app exits 2 before any step, and says `words` once."""
+        result = self.launch(app, *arguments, status=2, **options)
         self.assertEqual(result.stderr.count(words), 1, result.stderr)
         self.assertEqual(list(self.folder.glob("*.hdf*")), [])
         return result.stderr

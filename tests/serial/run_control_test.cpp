@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "ashlar/driver/cadence.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/schedule.hpp"
 #include "ashlar/runtime/cores.hpp"
@@ -15,8 +16,8 @@ std::string progress_text(bool terminal) {
   std::size_t size = 0;
   std::FILE* out = open_memstream(&text, &size);
   {
-    Progress progress(out, terminal, 1000);
-    for (int step = 1; step <= 1000; ++step) progress.update(step, 0.5 * step, 0.2 * step);
+    Progress progress(out, terminal, 0);
+    for (int step = 1; step <= 1000; ++step) progress.update(step, 1000, 0.5 * step, 0.2 * step);
   }
   std::fclose(out);
   const std::unique_ptr<char, decltype(&std::free)> owned(text, std::free);
@@ -60,6 +61,29 @@ TEST(Schedule, EndsAtWhicheverLimitComesFirst) {
   EXPECT_EQ(Schedule(0.25, 4, 1.125).time_after(4), 1);
   EXPECT_EQ(Schedule(0.25, 4, 1.125).full_steps(), 4);
   EXPECT_EQ(Schedule(0.25, 9, 1.125).steps(), 5);
+}
+
+TEST(Schedule, GoesOnFromALaterStart) {
+  const Schedule later(0.25, 100, 2.125, {7, 1.5});
+  EXPECT_EQ(later.steps(), 10);
+  EXPECT_EQ(later.time_after(8), 1.75);
+  EXPECT_EQ(later.last_dt(), 0.125);
+  EXPECT_EQ(Schedule(0.25, 5, {}, {7, 1.5}).steps(), 7);
+  EXPECT_EQ(Schedule(0.25, {}, 1, {7, 1.5}).time_after(7), 1.5);
+}
+
+TEST(Cadence, FindsEachDueStepWhateverTheRounding) {
+  for (int steps = 1; steps < 40; ++steps) {
+    const Schedule schedule(1e-3, 5000, {});
+    const Cadence cadence{.every = 100, .interval = steps / 1e3};
+    for (std::int64_t step = 0; step < 5000;) {
+      const std::int64_t expected =
+          std::min<std::int64_t>({step / steps * steps + steps, step / 100 * 100 + 100, 5000});
+      step = cadence.next(schedule, {step, schedule.time_after(step)}, 5000);
+      ASSERT_EQ(step, expected);
+    }
+  }
+  EXPECT_TRUE((Cadence{.interval = 1e-320}.due({5, 1}, {6, 2})));
 }
 
 TEST(Progress, WritesOccasionalLinesToALog) {
