@@ -24,5 +24,6 @@
 #include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 #include "ashlar/solvers/cfl.hpp"
+#include "ashlar/solvers/multigrid.hpp"
 #include "ashlar/solvers/runge_kutta.hpp"
 #include "ashlar/solvers/stencil.hpp"

@@ -1,0 +1,133 @@
+#include "ashlar/solvers/multigrid.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "ashlar/field/wall_plan.hpp"
+#include "ashlar/solvers/multigrid_intake.hpp"
+#include "ashlar/solvers/multigrid_iteration.hpp"
+
+namespace ashlar {
+
+namespace mg = detail::multigrid;
+
+class Multigrid::Solver {
+ public:
+  Solver(const Layout& layout, const Walls& walls, const EllipticOperator& op)
+      : given_(covering(layout, walls.geometry().domain())),
+        grid_(walls.geometry()),
+        working_(mg::aligned(given_, grid_)),
+        grips_(walls),
+        equation_(working_, walls,
+                  mg::exact_matrix(op, walls.geometry(), given_, working_, grips_.vary_in_space())),
+        hierarchy_(grid_, working_, equation_.matrix().stored.has_value()),
+        iteration_(working_, equation_.matrix().reach) {
+    // What is made at first use is made now, so the matrices are set even if each solve will set them again.
+    if (grips_.vary_in_time()) {
+      detail::WallPlan::get(detail::storage(equation_.x()), grips_.homogeneous(), mg::star);
+      equation_.x().set(1);
+    } else {
+      grips_.update(equation_.x(), 0);
+    }
+    set_matrices();
+    if (working_ == given_) return;
+    MultiFab outside(given_, 1, 0);
+    moved_.emplace(working_, 1, 0).copy_from(outside);
+    outside.copy_from(*moved_);
+  }
+
+  SolveResult solve(MultiFab& phi, const MultiFab& f, const SolveOptions& options) {
+    mg::require_on(phi, "phi", given_);
+    mg::require_on(f, "f", given_);
+    detail::require(options.tolerance >= 0 && options.max_iterations >= 0, "Multigrid: the tolerance is ",
+                    options.tolerance, " and max_iterations is ", options.max_iterations,
+                    "; neither may be negative");
+    MultiFab& x = equation_.x();
+    if (grips_.vary_in_time()) {
+      grips_.update(x, options.time);
+      set_matrices();
+    }
+    if (moved_) moved_->copy_from(f, 0, 0, 1);
+    mg::Forcing forcing{moved_ ? *moved_ : f, options.time};
+    equation_.require_none_stranded(forcing.f);
+
+    // The right-hand side is the residual of zero.
+    x.set(0);
+    double scale = 1;
+    const double rhs_norm = equation_.store_residual(hierarchy_.finest().rhs, scale, forcing);
+    detail::require(!std::isnan(rhs_norm), "Multigrid: the right-hand side is not finite; f must be");
+    const bool singular = hierarchy_.is_singular();
+    if (singular) forcing.mean = mean_to_remove(forcing, rhs_norm, options);
+
+    mg::copy_values(x, phi);
+    const double mean = singular ? equation_.mean_of_x() : 0;
+    const SolveResult result = iteration_.run(equation_, hierarchy_, forcing, rhs_norm, options);
+    if (singular) equation_.add_to_x(mean - equation_.mean_of_x());
+    mg::copy_values(phi, x);
+    return result;
+  }
+
+  void apply(MultiFab& result, const MultiFab& phi, double time) {
+    mg::require_on(result, "the result", given_);
+    mg::require_on(phi, "phi", given_);
+    mg::copy_values(equation_.x(), phi);
+    equation_.apply(moved_ ? *moved_ : result, time);
+    if (moved_) result.copy_from(*moved_, 0, 0, 1);
+  }
+
+ private:
+  static const Layout& covering(const Layout& layout, const Box& domain) {
+    const BoxArray& boxes = layout.boxes();
+    detail::require(boxes.bounds() == domain && boxes.num_cells() == domain.num_points(),
+                    "Multigrid: the layout has ", boxes.num_cells(), " cells within ", boxes.bounds(),
+                    "; it must cover the domain, ", domain);
+    return layout;
+  }
+
+  void set_matrices() {
+    hierarchy_.set_matrices(equation_.matrix(), equation_.unit(), grips_, equation_.x());
+  }
+
+  // No phi changes the sum of a singular problem's residual, so it must start within the tolerance.
+  double mean_to_remove(const mg::Forcing& forcing, double rhs_norm, const SolveOptions& options) {
+    const double mean = equation_.mean_residual(forcing);
+    const double share = rhs_norm > 0 ? std::abs(mean) * std::sqrt(equation_.coupled_cells()) / rhs_norm : 0;
+    constexpr double rounding = 64 * std::numeric_limits<double>::epsilon();
+    detail::require(options.remove_mean || share <= std::max(options.tolerance, rounding),
+                    "Multigrid: the right-hand side is inconsistent: no wall or sink ties phi down, so f and "
+                    "the flux in through the walls must sum to zero, and their mean over the cells is ",
+                    mean, ", or ", share, " of the right-hand side");
+    return mean;
+  }
+
+  Layout given_;
+  mg::Grid grid_;
+  Layout working_;
+  mg::WallGrips grips_;
+  mg::Equation equation_;
+  mg::Hierarchy hierarchy_;
+  mg::Iteration iteration_;
+  std::optional<MultiFab> moved_;  // f or a product, if the two layouts differ
+};
+
+Multigrid::Multigrid(const Layout& layout, const Walls& walls, const EllipticOperator& op)
+    : solver_(std::make_unique<Solver>(layout, walls, op)) {}
+
+Multigrid::Multigrid(Multigrid&&) noexcept = default;
+Multigrid& Multigrid::operator=(Multigrid&&) noexcept = default;
+Multigrid::~Multigrid() = default;
+
+Multigrid::Solver& Multigrid::solver() const {
+  detail::require(solver_ != nullptr, "a Multigrid was used after it was moved from");
+  return *solver_;
+}
+
+SolveResult Multigrid::solve(MultiFab& phi, const MultiFab& f, const SolveOptions& options) {
+  return solver().solve(phi, f, options);
+}
+
+void Multigrid::apply(MultiFab& result, const MultiFab& phi, double time) {
+  solver().apply(result, phi, time);
+}
+
+}  // namespace ashlar

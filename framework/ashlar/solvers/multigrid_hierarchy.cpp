@@ -1,0 +1,140 @@
+#include "ashlar/solvers/multigrid_hierarchy.hpp"
+
+namespace ashlar::detail::multigrid {
+namespace {
+
+// `combine` of the two's values on each face.
+template <class Combine>
+FaceValues<float> combined(const FaceValues<double>& a, const FaceValues<double>& b, const Combine& combine) {
+  const auto of = [&](double FaceValues<double>::* face) {
+    return static_cast<float>(combine(a.*face, b.*face));
+  };
+  using Faces = FaceValues<double>;
+  return {a.first_face,    a.last_face, of(&Faces::first), of(&Faces::inner), of(&Faces::before_last),
+          of(&Faces::last)};
+}
+
+UniformRows<float> uniform_rows(const UniformRows<double>& exact, double unit, const Grid& grid,
+                                const WallGrips& grips) {
+  const double volume = grid.width(0) * grid.width(1) * grid.width(2);
+  UniformRows<float> rows;
+  rows.sink = static_cast<float>(exact.sink / unit * volume);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double area = volume / grid.width(axis);
+    rows.faces[axis] =
+        combined(grips.inverse_distances(grid, axis), exact.faces[axis],
+                 [&](double inverse, double finest) { return finest / unit * area * inverse; });
+    rows.last_fraction[axis] = static_cast<float>(grid.last_width(axis) / grid.width(axis));
+  }
+  return rows;
+}
+
+struct Narrow {
+  double unit;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<float>& out,
+                                  const Array4<const double>& exact) const {
+    out(i, j, k) = static_cast<float>(exact(i, j, k) / unit);
+  }
+};
+
+struct FoldProbedWalls {
+  int axis;
+  int first_face, last_face;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<float>& conductance,
+                                  const Array4<const double>& probe) const {
+    const IntVect face(i, j, k);
+    if (face[axis] != first_face && face[axis] != last_face) return;
+    const IntVect ghost = face[axis] == first_face ? face - IntVect::unit(axis) : face;
+    conductance(face) *= static_cast<float>(1 - probe(ghost));
+  }
+};
+
+struct ScaleFaces {
+  int axis;
+  FaceValues<float> factors;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<float>& conductance) const {
+    const int face = axis == 0 ? i : axis == 1 ? j : k;
+    conductance(i, j, k) *= face == factors.last_face ? factors.last : factors.below(face);
+  }
+};
+
+constexpr const char* set_up_label = "ashlar::multigrid_set_up";
+
+}  // namespace
+
+Hierarchy::Hierarchy(const Grid& grid, const Layout& layout, bool varies) {
+  levels_.emplace_back(grid, layout, varies);
+  while (!levels_.back().grid.is_coarsest()) {
+    const Level& above = levels_.back();
+    const Transfer& transfer = transfers_.emplace_back(above.grid, above.u.layout(), varies);
+    levels_.emplace_back(above.grid.coarser(), transfer.coarse_layout(), varies);
+  }
+}
+
+void Hierarchy::set_matrices(const Matrix<double>& exact, double unit, const WallGrips& grips,
+                             const MultiFab& probe) {
+  for (std::size_t n = 0; n < levels_.size(); ++n) {
+    if (!exact.stored) {
+      levels_[n].matrix.uniform = uniform_rows(exact.uniform, unit, levels_[n].grid, grips);
+    } else if (n == 0) {
+      store_finest(*exact.stored, unit, grips, probe);
+    } else {
+      store_coarser(n - 1, grips);
+    }
+    levels_[n].tune();
+  }
+  // The last level's one cell has every sink and every wall.
+  const Level& last = levels_.back();
+  singular_ = last.matrix.reduce_rows(set_up_label, Max{}, Diagonal{}, last.rhs) == 0;
+}
+
+void Hierarchy::store_finest(const StoredRows<double>& exact, double unit, const WallGrips& grips,
+                             const MultiFab& probe) {
+  const Grid& grid = finest().grid;
+  StoredRows<float>& rows = *finest().matrix.stored;
+  ParallelFor(std::tie(rows.sink, exact.sink), Narrow{unit}, set_up_label);
+  for (int axis = 0; axis < 3; ++axis) {
+    LevelField& faces = rows.faces[axis];
+    ParallelFor(std::tie(faces, exact.faces[axis]), Narrow{unit}, set_up_label);
+    if (grid.finest().is_periodic(axis) || grid.finest().is_flat(axis)) continue;
+    const FaceValues<double> inverse = grips.inverse_distances(grid, axis);
+    if (grips.vary_in_space()) {
+      ParallelFor(std::tie(faces, probe), FoldProbedWalls{axis, inverse.first_face, inverse.last_face},
+                  set_up_label);
+    } else {
+      const auto itself = [](double value, double /*again*/) { return value; };
+      ParallelFor(faces, ScaleFaces{axis, combined(inverse, inverse, itself)}, set_up_label);
+    }
+  }
+}
+
+// The fine faces that make up a coarse one conduct side by side, over a longer distance.
+void Hierarchy::store_coarser(std::size_t above, const WallGrips& grips) {
+  const Grid& grid = levels_[above].grid;
+  const StoredRows<float>& fine = *levels_[above].matrix.stored;
+  StoredRows<float>& coarse = *levels_[above + 1].matrix.stored;
+  transfers_[above].sum_children(coarse.sink, fine.sink);
+  for (int axis = 0; axis < 3; ++axis) {
+    transfers_[above].sum_children(coarse.faces[axis], fine.faces[axis]);
+    FaceValues<double> before = grips.inverse_distances(grid, axis);
+    // If the last two cells merge, the face below them is an ordinary one.
+    if (grid.ratio()[axis] == 2 && grid.domain().size()[axis] % 2 == 0) before.before_last = before.inner;
+    const auto factors = combined(grips.inverse_distances(levels_[above + 1].grid, axis), before,
+                                  [](double now, double then) { return then > 0 ? now / then : 0; });
+    ParallelFor(coarse.faces[axis], ScaleFaces{axis, factors}, set_up_label);
+  }
+}
+
+void Hierarchy::cycle() {
+  for (std::size_t n = 0; n < transfers_.size(); ++n) {
+    levels_[n].smooth_from_zero();
+    transfers_[n].sum_children(levels_[n + 1].rhs, levels_[n].residual());
+  }
+  levels_.back().smooth_from_zero();
+  for (std::size_t n = transfers_.size(); n-- > 0;) {
+    transfers_[n].add_parents(levels_[n].u, levels_[n + 1].u);
+    levels_[n].smooth();
+  }
+}
+
+}  // namespace ashlar::detail::multigrid

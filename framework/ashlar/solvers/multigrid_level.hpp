@@ -1,0 +1,39 @@
+// One of multigrid's levels: its matrix, its fields and its smoother.
+#pragma once
+
+#include "ashlar/solvers/multigrid_grid.hpp"
+#include "ashlar/solvers/multigrid_matrix.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// It works on matrix u = rhs, where each row is the sum of those of the finest cells that it holds. Walls
+/// are conductances to ghosts that stay zero.
+class Level {
+ public:
+  Level(const Grid& cells, const Layout& layout, bool varies);
+
+  /// Chooses the smoother's weights. Call it after each change to the matrix.
+  void tune();
+
+  /// Sets u by smoothing from zero, which on the coarsest level solves.
+  void smooth_from_zero();
+  void smooth();
+
+  /// rhs - matrix u, which lasts until the next smoothing.
+  const LevelField& residual();
+
+  Grid grid;
+  Matrix<float> matrix;
+  LevelField rhs;
+  LevelField u;
+
+ private:
+  static constexpr int sweeps = 4;
+
+  void sweep(float weight);
+
+  LevelField spare_;
+  std::array<float, sweeps> weights_{};
+};
+
+}  // namespace ashlar::detail::multigrid

@@ -1,0 +1,102 @@
+#include "ashlar/solvers/multigrid_transfer.hpp"
+
+namespace ashlar::detail::multigrid {
+namespace {
+
+struct SumChildren {
+  Array4<float> coarse;
+  Array4<const float> fine;
+  IntVect lo, hi;  // of the fine points
+  IntVect ratio;
+  IntVect to_second;  // from the first child
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k) const {
+    const IntVect first = min(lo + (IntVect(i, j, k) - lo) * ratio, hi);
+    const IntVect second = min(first + to_second, hi);
+    float total = plane(first, second, first[2]);
+    if (second[2] > first[2]) total += plane(first, second, second[2]);
+    coarse(i, j, k) = total;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION float plane(const IntVect& first, const IntVect& second, int k) const {
+    const float total = row(first[0], second[0], first[1], k);
+    return second[1] > first[1] ? total + row(first[0], second[0], second[1], k) : total;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION float row(int first, int second, int j, int k) const {
+    return second > first ? fine(first, j, k) + fine(second, j, k) : fine(first, j, k);
+  }
+};
+
+struct AddParent {
+  Array4<float> fine;
+  Array4<const float> coarse;
+  IntVect lo;
+  IntVect halved;  // 1 or 0
+
+  KOKKOS_FORCEINLINE_FUNCTION int parent(int axis, int index) const {
+    return lo[axis] + ((index - lo[axis]) >> halved[axis]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k) const {
+    fine(i, j, k) += coarse(parent(0, i), parent(1, j), parent(2, k));
+  }
+};
+
+// Calls `visit` with each local box of `fine`, and that of its parents.
+template <class Visit>
+void for_each_pair(const LevelField& fine, const LevelField& parents, const Visit& visit) {
+  MFIter above = parents.mfiter().begin();
+  for (const MFIter& mfi : fine.mfiter()) {
+    visit(mfi, above);
+    ++above;
+  }
+}
+
+}  // namespace
+
+Transfer::Transfer(const Grid& grid, const Layout& fine, bool faces)
+    : fine_domain_(grid.domain()),
+      ratio_(grid.ratio()),
+      parents_(parents_of(fine, grid)),
+      coarse_(aligned(gathered(parents_), grid.coarser())) {
+  if (coarse_ == parents_) return;
+  staging_.emplace_back(parents_, 1, 0);
+  for (int axis = 0; faces && axis < 3; ++axis) staging_.emplace_back(parents_, 1, 0, IndexType::face(axis));
+  // Plans are made at their first use.
+  LevelField coarse(coarse_, 1, 0);
+  coarse.copy_from(staging_[0]);
+  staging_[0].copy_from(coarse);
+}
+
+LevelField* Transfer::staging(IndexType type) {
+  for (LevelField& field : staging_) {
+    if (field.type() == type) return &field;
+  }
+  return nullptr;
+}
+
+void Transfer::sum_children(LevelField& coarse, const LevelField& fine) {
+  LevelField* const staged = staging(fine.type());
+  LevelField& parents = staged != nullptr ? *staged : coarse;
+  const Box points = convert(fine_domain_, fine.type());
+  const IntVect to_second = (ratio_ - 1) * (1 - fine.type().nodal());
+  for_each_pair(fine, parents, [&](const MFIter& below, const MFIter& above) {
+    const SumChildren sum{
+        parents.array(above), fine.array(below), points.lo(), points.hi(), ratio_, to_second};
+    ParallelFor(above.validbox(), sum, "ashlar::multigrid_restrict");
+  });
+  if (staged != nullptr) coarse.copy_from(*staged);
+}
+
+void Transfer::add_parents(LevelField& fine, const LevelField& coarse) {
+  LevelField* const staged = staging(IndexType::cell());
+  if (staged != nullptr) staged->copy_from(coarse);
+  const LevelField& parents = staged != nullptr ? *staged : coarse;
+  for_each_pair(fine, parents, [&](const MFIter& below, const MFIter& above) {
+    const AddParent add{fine.array(below), parents.array(above), fine_domain_.lo(), ratio_ - 1};
+    ParallelFor(below.validbox(), add, "ashlar::multigrid_prolong");
+  });
+}
+
+}  // namespace ashlar::detail::multigrid

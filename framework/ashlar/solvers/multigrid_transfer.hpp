@@ -1,0 +1,37 @@
+// Moves values between two of multigrid's levels.
+#pragma once
+
+#include <vector>
+
+#include "ashlar/solvers/multigrid_grid.hpp"
+#include "ashlar/solvers/multigrid_matrix.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// The two directions are each other's transposes, which keeps a cycle symmetric.
+class Transfer {
+ public:
+  /// From `grid` on the aligned layout `fine`, to the next level. With `faces`, it serves face fields too.
+  Transfer(const Grid& grid, const Layout& fine, bool faces);
+
+  /// The next level's, which is aligned.
+  const Layout& coarse_layout() const { return coarse_; }
+
+  /// Sets each coarse cell or face to the sum of the fine ones that make it up.
+  void sum_children(LevelField& coarse, const LevelField& fine);
+
+  /// Adds to each fine cell the coarse cell that holds it.
+  void add_parents(LevelField& fine, const LevelField& coarse);
+
+ private:
+  /// Null if the coarse level has the parents' own layout.
+  LevelField* staging(IndexType type);
+
+  Box fine_domain_;
+  IntVect ratio_;
+  Layout parents_;
+  Layout coarse_;
+  std::vector<LevelField> staging_;
+};
+
+}  // namespace ashlar::detail::multigrid

@@ -1,0 +1,103 @@
+#include "ashlar/solvers/multigrid_walls.hpp"
+
+namespace ashlar::detail::multigrid {
+namespace {
+
+std::string wall_name(int axis, Side side) {
+  return cat("Multigrid: the ", side == Side::lo ? "lo" : "hi", " wall of ", axis_name(axis));
+}
+
+bool has_walls(const Geometry& geom, int axis) { return !geom.is_periodic(axis) && !geom.is_flat(axis); }
+
+RobinWall as_robin(const Walls& walls, int axis, Side side) {
+  const Wall* wall = walls.find(axis, side, 0);
+  require(wall != nullptr, wall_name(axis, side), " has no condition, and the axis is not periodic");
+  if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
+  const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
+  require(extrapolated != nullptr && extrapolated->order == 0, wall_name(axis, side), " is ",
+          extrapolated != nullptr ? "extrapolate 1" : "custom",
+          "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0");
+  return {0, 1, 0};
+}
+
+// The grip beside one wall, or its square, and 0 elsewhere.
+struct GripBeside {
+  int axis;
+  int last_inside;
+  int outward;
+  bool squared;
+
+  KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& probe) const {
+    const IntVect cell(i, j, k);
+    if (cell[axis] != last_inside) return 0;
+    const double grip = (1 - probe(cell.with(axis, last_inside + outward))) / 2;
+    return squared ? grip * grip : grip;
+  }
+};
+
+}  // namespace
+
+WallGrips::WallGrips(const Walls& walls) : homogeneous_(walls.geometry()) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has_walls(walls.geometry(), axis)) continue;
+    for (const Side side : {Side::lo, Side::hi}) {
+      const RobinWall robin = as_robin(walls, axis, side);
+      homogeneous_.set(axis, side, Wall::robin(robin.a, robin.b, 0));
+      in_space_ = in_space_ || robin.a.varies_in_space() || robin.b.varies_in_space();
+      in_time_ = in_time_ || robin.a.varies_in_time() || robin.b.varies_in_time();
+    }
+  }
+}
+
+void WallGrips::update(MultiFab& probe, double time) {
+  if (in_space_) probe.set(1);
+  // This also refuses a condition that determines no ghost.
+  probe.fill_boundary(homogeneous_, time, star);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has_walls(homogeneous_.geometry(), axis)) continue;
+    for (const Side side : {Side::lo, Side::hi})
+      grips_[axis][static_cast<int>(side)] = evaluate(axis, side, probe, time);
+  }
+}
+
+double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double time) const {
+  const WallSide wall{homogeneous_.geometry(), IndexType::cell(), axis, side};
+  const auto& robin = std::get<RobinWall>(Access::data(*homogeneous_.find(axis, side, 0)));
+  constexpr const char* rule = "; they must have one sign, so that the wall draws phi towards a value";
+  if (!robin.a.varies_in_space() && !robin.b.varies_in_space()) {
+    const double a = robin.a({}, time);
+    const double b = robin.b({}, time);
+    if (a * b < 0) throw Error(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
+    const double ah = a * wall.geom.cell_size()[axis];
+    return (1 - (2 * b - ah) / (ah + 2 * b)) / 2;  // rounded as the ghost's weight is
+  }
+  const GripBeside grip{axis, wall.last_inside(), wall.outward(), false};
+  const char* name = "ashlar::multigrid_grip";
+  if (ParallelReduce(probe, Min{}, grip, name) < 0 || ParallelReduce(probe, Max{}, grip, name) > 1)
+    throw Error(cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
+  // Each point counts for as much as it grips, so Dirichlet patches on a Neumann wall have a mean of 1.
+  const double total = ParallelReduce(probe, Sum{}, grip, name);
+  const GripBeside square{axis, wall.last_inside(), wall.outward(), true};
+  return total > 0 ? ParallelReduce(probe, Sum{}, square, name) / total : 0;
+}
+
+FaceValues<double> WallGrips::inverse_distances(const Grid& grid, int axis) const {
+  const int cells = grid.domain().size()[axis];
+  const double last = grid.last_width(axis);
+  const double first = cells > 1 ? grid.width(axis) : last;
+  FaceValues<double> faces{.first_face = grid.domain().lo()[axis],
+                           .last_face = grid.domain().hi()[axis] + 1,
+                           .inner = 1 / grid.width(axis),
+                           .before_last = 2 / (grid.width(axis) + last)};
+  if (grid.finest().is_periodic(axis)) {
+    faces.first = faces.last = cells > 1 ? faces.before_last : 0;
+  } else {
+    // Half a cell, and then as far beyond the wall as a straight line must go to reach zero.
+    const auto to_zero = [](double grip, double width) { return 2 * grip / (grip * width + (1 - grip)); };
+    faces.first = to_zero(grips_[axis][0], first);
+    faces.last = to_zero(grips_[axis][1], last);
+  }
+  return faces;
+}
+
+}  // namespace ashlar::detail::multigrid

@@ -1,0 +1,40 @@
+// What walls do to multigrid's matrices: each ties the cells beside it to zero, more or less firmly.
+#pragma once
+
+#include "ashlar/field/walls.hpp"
+#include "ashlar/solvers/multigrid_grid.hpp"
+#include "ashlar/solvers/multigrid_matrix.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// With a wall's value left out, its ghost is (1 - 2 grip) times the cell inside. So a grip of 0 is a Neumann
+/// wall, 1 is a Dirichlet wall, and Robin walls lie between.
+class WallGrips {
+ public:
+  /// An Error if a wall is missing, or is of a kind that gives no symmetric matrix.
+  explicit WallGrips(const Walls& walls);
+
+  bool vary_in_space() const { return in_space_; }
+  bool vary_in_time() const { return in_time_; }
+
+  /// The walls without their values.
+  const Walls& homogeneous() const { return homogeneous_; }
+
+  /// Evaluates them. If they vary in space, it leaves 1 in the cells of `probe` and 1 - 2 grip beyond the
+  /// walls.
+  void update(MultiFab& probe, double time);
+
+  /// For each face of `grid` along `axis`, 1 over the distance that its flux crosses, in finest cells. A
+  /// wall's is its mean where the grip varies.
+  FaceValues<double> inverse_distances(const Grid& grid, int axis) const;
+
+ private:
+  double evaluate(int axis, Side side, const MultiFab& probe, double time) const;
+
+  Walls homogeneous_;
+  bool in_space_ = false;
+  bool in_time_ = false;
+  double grips_[3][2] = {};
+};
+
+}  // namespace ashlar::detail::multigrid
