@@ -1,18 +1,12 @@
-// heat3d: dphi/dt = div(diffusivity grad phi) + source, cell-centred, second order in space, forward Euler.
-#include <ashlar/ashlar.hpp>
+// heat3d: dphi/dt = div(diffusivity grad phi) + source, cell-centred, second order in space.
+// This file has the inputs and forward Euler.
+#include "heat3d.hpp"
+
 #include <cmath>
 #include <string>
 
 using namespace ashlar;
 
-namespace {
-
-struct Problem {
-  Formula diffusivity;
-  Formula source;
-};
-
-// Fills component 0 with 1 / diffusivity, and returns the greatest diffusivity.
 double set_resistivity(MultiFab& coefficients, const Formula& diffusivity, const Geometry& geom) {
   coefficients.set(diffusivity, geom);
   if (const auto [least, cell] = min_location(coefficients); least < 0) {
@@ -28,17 +22,17 @@ double set_resistivity(MultiFab& coefficients, const Formula& diffusivity, const
   return greatest;
 }
 
+namespace {
+
 // What varies in space is a coefficient field: first the resistivity, then the source. The rest are numbers.
 template <bool Materials, bool Heaters>
-void solve(Driver& driver, const Problem& problem) {
+void step_explicitly(Driver& driver, const Problem& problem) {
   using Heat = Stencil<1, 1, int{Materials} + int{Heaters}>;
   const Geometry& geom = driver.geometry();
   const Walls walls = driver.walls();
   const Formula initial = driver.inputs()["heat.initial"].formula();
   const double source = Heaters ? 0 : problem.source({}, 0);
   double greatest = Materials ? 0 : problem.diffusivity({}, 0);
-  if (greatest < 0)
-    throw InputError(problem.diffusivity.name() + ": is negative at every cell, such as (0,0,0)");
 
   std::optional<MultiFab> coefficients;
   if (Materials || Heaters) coefficients.emplace(driver.layout(), Heat::Point::ncoef, 0);
@@ -82,24 +76,29 @@ void solve(Driver& driver, const Problem& problem) {
 
 void simulate(Driver& driver) {
   const Inputs& inputs = driver.inputs();
-  inputs["time.method"].choice({"explicit"});
+  const int method = inputs["time.method"].choice({"explicit", "backward_euler", "crank_nicolson", "steady"});
   const Problem problem{inputs["heat.diffusivity"].formula(), inputs["heat.source"].formula()};
+  if (!problem.diffusivity.varies_in_space() && problem.diffusivity({}, 0) < 0)
+    throw InputError(problem.diffusivity.name() + ": is negative at every cell, such as (0,0,0)");
+  if (method == 3) return find_steady_state(driver, problem);
+  if (method != 0) return step_implicitly(driver, problem, method == 1 ? 1 : 0.5);
   const bool heaters = problem.source.varies_in_space();
   if (problem.diffusivity.varies_in_space()) {
-    heaters ? solve<true, true>(driver, problem) : solve<true, false>(driver, problem);
+    heaters ? step_explicitly<true, true>(driver, problem) : step_explicitly<true, false>(driver, problem);
   } else {
-    heaters ? solve<false, true>(driver, problem) : solve<false, false>(driver, problem);
+    heaters ? step_explicitly<false, true>(driver, problem) : step_explicitly<false, false>(driver, problem);
   }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const AppInfo app{"heat3d",
-                    "Solves dphi/dt = div(diffusivity grad phi) + source.",
-                    {{"heat.initial", "", "phi at time 0: a number, or an expression in x, y and z"},
-                     {"heat.diffusivity", "1", "a number or an expression; not negative"},
-                     {"heat.source", "0", "a number or an expression"},
-                     {"time.method", "explicit", "explicit, which is forward Euler"}}};
+  const AppInfo app{
+      "heat3d",
+      "Solves dphi/dt = div(diffusivity grad phi) + source.",
+      {{"heat.initial", "", "phi at time 0, or steady's first guess: a number or an expression in x, y, z"},
+       {"heat.diffusivity", "1", "a number or an expression; not negative"},
+       {"heat.source", "0", "a number or an expression"},
+       {"time.method", "explicit", "explicit (forward Euler), backward_euler, crank_nicolson or steady"}}};
   return run_app(argc, argv, app, simulate);
 }

@@ -14,10 +14,9 @@ RobinWall as_robin(const Walls& walls, int axis, Side side) {
   require(wall != nullptr, wall_name(axis, side), " has no condition, and the axis is not periodic");
   if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
   const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
-  require(extrapolated != nullptr && extrapolated->order == 0, wall_name(axis, side), " is ",
-          extrapolated != nullptr ? "extrapolate 1" : "custom",
-          "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0");
-  return {0, 1, 0};
+  if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
+  throw InputError(cat(wall_name(axis, side), " is ", extrapolated != nullptr ? "extrapolate 1" : "custom",
+                       "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
 }
 
 // The grip beside one wall, or its square, and 0 elsewhere.
@@ -67,14 +66,15 @@ double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double ti
   if (!robin.a.varies_in_space() && !robin.b.varies_in_space()) {
     const double a = robin.a({}, time);
     const double b = robin.b({}, time);
-    if (a * b < 0) throw Error(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
+    if (a * b < 0) throw InputError(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
     const double ah = a * wall.geom.cell_size()[axis];
     return (1 - (2 * b - ah) / (ah + 2 * b)) / 2;  // rounded as the ghost's weight is
   }
   const GripBeside grip{axis, wall.last_inside(), wall.outward(), false};
   const char* name = "ashlar::multigrid_grip";
   if (ParallelReduce(probe, Min{}, grip, name) < 0 || ParallelReduce(probe, Max{}, grip, name) > 1)
-    throw Error(cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
+    throw InputError(
+        cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
   // Each point counts for as much as it grips, so Dirichlet patches on a Neumann wall have a mean of 1.
   const double total = ParallelReduce(probe, Sum{}, grip, name);
   const GripBeside square{axis, wall.last_inside(), wall.outward(), true};

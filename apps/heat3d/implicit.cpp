@@ -1,0 +1,102 @@
+// heat3d's methods that solve a linear system: backward Euler, Crank-Nicolson and the steady state.
+#include <limits>
+#include <optional>
+#include <sstream>
+
+#include "heat3d.hpp"
+
+using namespace ashlar;
+
+namespace {
+
+struct HarmonicMean {
+  IntVect step;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
+                                  const Array4<const double>& resistivity) const {
+    face(i, j, k) = 2 / (resistivity(IntVect(i, j, k) - step) + resistivity(i, j, k));
+  }
+};
+
+// The solver for a - b div diffusivity grad.
+Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& diffusivity, double a,
+                      double b) {
+  if (!diffusivity.varies_in_space()) return {driver.layout(), walls, {.a = a, .b = b * diffusivity({}, 0)}};
+  const Geometry& geom = driver.geometry();
+  MultiFab resistivity(driver.layout(), 1, geom.reach(1));
+  set_resistivity(resistivity, diffusivity, geom);
+  // A wall takes its cell's diffusivity.
+  resistivity.fill_boundary(Walls(geom).set(Wall::extrapolate(0)), 0, {.faces_only = true});
+  std::array<std::optional<MultiFab>, 3> faces;
+  EllipticOperator op{.a = a, .b = b};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (geom.is_flat(axis)) continue;
+    MultiFab& face = faces[axis].emplace(driver.layout(), 1, 0, IndexType::face(axis));
+    ParallelFor(std::tie(face, std::as_const(resistivity)), HarmonicMean{IntVect::unit(axis)},
+                "heat3d::faces");
+    op.b_faces[axis] = &face;
+  }
+  return {driver.layout(), walls, op};
+}
+
+MultiFab sampled(const Driver& driver, const Formula& formula) {
+  MultiFab field(driver.layout(), 1, 0);
+  field.set(formula, driver.geometry());
+  return field;
+}
+
+void report(const Driver& driver, std::int64_t step, const SolveResult& result) {
+  std::ostringstream line;
+  line.precision(3);
+  line << "solved step " << step << ": iterations=" << result.iterations << " residual=" << result.residual;
+  if (result.at_rounding_floor) line << " (the floor that rounding sets, which is above time.tolerance)";
+  driver.say(line.str());
+}
+
+}  // namespace
+
+// With w the implicitness, and M = 1 - w dt div diffusivity grad with the walls of its time,
+// M(new) phi(new) = phi + (1 - w) / w (phi - M(old) phi) + dt source.
+void step_implicitly(Driver& driver, const Problem& problem, double implicitness) {
+  const Walls walls = driver.walls();
+  const double dt = driver.time_step(std::numeric_limits<double>::infinity());
+  const double tolerance = driver.inputs()["time.tolerance"].number();
+  MultiFab phi = sampled(driver, driver.inputs()["heat.initial"].formula());
+  const MultiFab source = sampled(driver, problem.source);
+  MultiFab rhs(driver.layout(), 1, 0);
+
+  std::optional<Multigrid> solver;
+  double solver_dt = 0;
+  const auto prepare = [&](double h) {  // Only a last, short step needs a second solver.
+    if (std::exchange(solver_dt, h) == h) return;
+    solver.reset();
+    solver = make_solver(driver, walls, problem.diffusivity, 1, implicitness * h);
+  };
+  prepare(dt);
+
+  std::optional<SolveResult> reported;  // the first solve, and the first that rounding stops
+  driver.add_state(phi, {"phi"});
+  driver.loop(dt, [&](const Steps& steps) {
+    prepare(steps.dt);
+    for (std::int64_t n = 0; n < steps.count; ++n) {
+      if (implicitness < 1) {
+        solver->apply(rhs, phi, steps.time_at(n));
+        rhs.linear_combination(1 / implicitness, phi, 1 - 1 / implicitness, rhs);
+      }
+      rhs.linear_combination(1, implicitness < 1 ? rhs : phi, steps.dt, source);
+      const SolveResult result =
+          solver->solve(phi, rhs, {.tolerance = tolerance, .time = steps.time_at(n + 1)});
+      if (!reported || (result.at_rounding_floor && !reported->at_rounding_floor))
+        report(driver, steps.first + n + 1, reported.emplace(result));
+    }
+  });
+}
+
+void find_steady_state(Driver& driver, const Problem& problem) {
+  const InputValue guess = driver.inputs()["heat.initial"];
+  MultiFab phi = sampled(driver, guess.present() ? guess.formula() : 0);
+  const MultiFab source = sampled(driver, problem.source);
+  Multigrid solver = make_solver(driver, driver.walls(), problem.diffusivity, 0, 1);
+  const double tolerance = driver.inputs()["time.tolerance"].number();
+  driver.add_state(phi, {"phi"});
+  driver.solve_steady([&] { report(driver, 1, solver.solve(phi, source, {.tolerance = tolerance})); });
+}

@@ -1,0 +1,15 @@
+# The solver, on small problems. The suite Large has the sizes that a sanitized build is too slow for.
+add_test_program(multigrid_tests . GTest::gtest)
+target_sources(multigrid_tests PRIVATE ../parallel/main.cpp)
+target_include_directories(multigrid_tests PRIVATE ..)
+set_target_properties(multigrid_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
+function(add_multigrid_test name ranks threads filter)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    $<TARGET_FILE:multigrid_tests> --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES ${ARGN} ENVIRONMENT
+    "${mpi_environment};OMPI_MCA_hwloc_base_binding_policy=none;OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+endfunction()
+add_multigrid_test(multigrid_1_rank 1 1 -Large.*)
+add_multigrid_test(multigrid_3_ranks 3 1 -Large.*:Order.*)
+add_multigrid_test(multigrid_large 2 1 Large.* LABELS large)

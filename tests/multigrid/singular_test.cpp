@@ -1,0 +1,80 @@
+// Problems with many solutions or none: insulated domains, and cells and regions that nothing reaches.
+#include "multigrid/problems.hpp"
+
+namespace ashlar::test {
+namespace {
+
+// A plane of zero diffusivity at i = 5, with a Dirichlet wall below it and an insulated region above.
+Problem with_a_barrier(const CellFunction& f) {
+  Problem problem{walled({12, 6, 5}, Wall::even()), f};
+  problem.walls.set(0, Side::lo, Wall::dirichlet(2));
+  problem.b_faces = between([](const IntVect& p) { return p[0] == 5 ? 0.0 : 1.0; });
+  problem.guess = [](const IntVect& p) { return noise(p); };
+  return problem;
+}
+
+}  // namespace
+
+TEST(Singular, KeepsTheMeanOfTheFirstGuess) {
+  // What flows in at x = 1 is taken out everywhere, so phi is x^2 plus a constant, with no error of the grid.
+  Problem problem{walled({10, 7, 3}, Wall::even()), [](const IntVect&) { return -2.0; }};
+  problem.walls.set(0, Side::hi, Wall::neumann(2));
+  problem.guess = [](const IntVect& p) { return p[1] + 1.0; };
+  const auto [phi, result] = problem.solve({.tolerance = 1e-12});
+  const auto exact = [](const MFIter&, const IntVect& p, int) {
+    return 4 + ((p[0] + 0.5) * (p[0] + 0.5) - 33.25) / 100;
+  };
+  EXPECT_TRUE(holds(phi, exact, 1e-11));
+  EXPECT_NEAR(result.removed_mean, 0, 1e-13);
+}
+
+TEST(Singular, RefusesAnInconsistentRightHandSideUnlessToldToRemoveIt) {
+  for (const bool periodic : {true, false}) {
+    const Problem problem{Walls(unit_cube(8, periodic)).set(Wall::even()),
+                          [](const IntVect& p) { return p[0] < 4 ? 1.25 : -0.75; }};
+    EXPECT_TRUE(fails_with("inconsistent", [&] { problem.solve(); }));
+    EXPECT_TRUE(fails_with("mean over the cells is 0.25,", [&] { problem.solve(); }));
+    const auto [phi, result] = problem.solve({.remove_mean = true});
+    EXPECT_EQ(result.removed_mean, 0.25);
+    MultiFab product(phi.layout(), 1, 0);
+    problem.solver(phi.layout()).apply(product, phi);
+    EXPECT_TRUE(holds(product, [](const MFIter&, const IntVect& p, int) { return p[0] < 4 ? 1 : -1; }, 1e-9));
+  }
+}
+
+TEST(Singular, IsNotMistakenForNearlySingular) {
+  Problem problem{Walls(unit_cube(8)), [](const IntVect& p) { return p[0] < 4 ? 1.25 : -0.75; }, 1e-8};
+  EXPECT_NEAR(problem.solve().phi.sum() / 512, 0.25e8, 1);
+  problem = {walled(8, Wall::robin(1e-6, 1, 0)), problem.f};
+  EXPECT_NEAR(problem.solve().phi.sum() / 512, 0.25e6 / 6, 1);
+}
+
+TEST(Isolated, CellsKeepTheirValuesAndRegionsComeOutFlat) {
+  const Problem problem = with_a_barrier([](const IntVect&) { return 0.0; });
+  const MultiFab phi = problem.solve({.tolerance = 1e-12}).phi;
+  const double level = values_of(phi).back();
+  EXPECT_LT(std::abs(level), 10);
+  const auto exact = [&](const MFIter&, const IntVect& p, int) {
+    return p[0] < 5 ? 2 : p[0] == 5 ? noise(p) : level;
+  };
+  EXPECT_TRUE(holds(phi, exact, 1e-9));
+}
+
+TEST(Isolated, CellsStayOutOfASingularProblemsMean) {
+  Problem problem{Walls(unit_cube(6)), [](const IntVect&) { return 0.0; }};
+  problem.b_faces = between([](const IntVect& p) { return p == 2 ? 0.0 : 1.0; });
+  problem.guess = [](const IntVect& p) { return p == 2 ? 1000 : p == 4 ? 430 : 0; };
+  EXPECT_TRUE(holds(
+      problem.solve().phi, [](const MFIter&, const IntVect& p, int) { return p == 2 ? 1000 : 2; }, 1e-7));
+}
+
+TEST(Isolated, SourcesWithNowhereToGoAreErrors) {
+  const auto heated_at = [](const IntVect& cell) {
+    return with_a_barrier([=](const IntVect& p) { return p == cell ? 1.0 : 0.0; });
+  };
+  EXPECT_TRUE(fails_with("inconsistent: at cell (5,3,1)", [&] { heated_at({5, 3, 1}).solve(); }));
+  EXPECT_TRUE(fails_with("no convergence", [&] { heated_at({8, 3, 1}).solve(); }));
+  EXPECT_LE(heated_at({2, 3, 1}).solve().result.residual, 1e-10);
+}
+
+}  // namespace ashlar::test

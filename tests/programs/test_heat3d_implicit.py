@@ -1,0 +1,74 @@
+"""heat3d's implicit and steady methods, against exact solutions and its explicit method."""
+
+import numpy as np
+
+from harness import INPUTS, ProgramTest, centres
+
+ORDERS = {"backward_euler": 1, "crank_nicolson": 2}
+EVERYTHING_VARYING = """
+    grid: {n_cell: [9, 7, 5], hi: [1.5, 1, 1]}
+    boundary:
+      x: {lo: {dirichlet: y * sin(9 * t)}, hi: {robin: {a: 2 + z + 20 * t, b: 1, c: 5 * t}}}
+      y: {neumann: x * t}
+    heat: {diffusivity: "abs(x - 0.75) + abs(y - 0.5) < 0.2 ? 0 : 0.1 + 0.1 * x * y", source: sin(z + x), initial: 0}
+    time: {stop_time: 0.2}"""
+
+
+class Implicit(ProgramTest):
+    def test_a_mode_decays_by_each_methods_factor(self):
+        """The steps are 40 times the explicit limit, and the last is short."""
+        inputs = self.write("""
+            grid: {n_cell: [20, 1, 1]}
+            heat: {diffusivity: 2, initial: 1 + sin(2 * pi * x), source: 3}
+            time: {dt: 0.025, stop_time: 0.06, tolerance: 1e-13}""")
+        decay = 2 * (40 * np.sin(np.pi / 20))**2 * np.array([0.025, 0.025, 0.01])
+        factors = {"backward_euler": 1 / (1 + decay), "crank_nicolson": (2 - decay) / (2 + decay)}
+        for method, factor in factors.items():
+            done, phi = self.heat(inputs, f"time.method={method}")
+            self.assertEqual((done["steps"], done["time"]), (3, 0.06))
+            exact = 1.18 + factor.prod() * np.sin(2 * np.pi * centres((20, 1, 1))[0])
+            np.testing.assert_allclose(phi, exact, rtol=1e-12)
+
+    def test_walls_that_vary_in_time_keep_each_methods_order(self):
+        inputs = self.write(EVERYTHING_VARYING)
+        # Richardson's rule makes the explicit method's answer second order, at a far shorter step.
+        coarse, fine = (self.heat(inputs, f"time.dt={dt}")[1] for dt in (4e-4, 2e-4))
+        for method, order in ORDERS.items():
+            errors = [np.abs(self.heat(inputs, f"time.method={method}", f"time.dt={dt}")[1] - (2 * fine - coarse)).max()
+                      for dt in (0.02, 0.01)]
+            self.assertAlmostEqual(np.log2(errors[0] / errors[1]), order, delta=0.1)
+
+    def test_same_bits_for_any_ranks_threads_and_boxes(self):
+        inputs = self.write(EVERYTHING_VARYING)
+        for method in ("crank_nicolson", "steady"):
+            common = [inputs, f"time.method={method}", "time.dt=0.1", "grid.n_cell=[19,14,11]", "heat.source=y > 0.8"]
+            _, expected = self.heat(*common)
+            for ranks, threads, size in ((None, 3, "auto"), (2, 1, 5)):
+                _, phi = self.heat(*common, f"grid.max_grid_size={size}", ranks=ranks, threads=threads)
+                self.assertEqual(phi.tobytes(), expected.tobytes())
+
+    def test_bad_inputs_are_refused(self):
+        common = [INPUTS / "composite_slab.yaml", "time.method=backward_euler"]
+        self.refused("time.dt", *common)
+        self.refused("must not be negative", *common, "time.dt=1", "heat.diffusivity=x - 0.5")
+        self.refused("the lo wall of x is extrapolate 1", *common, "time.dt=1", "boundary.x={extrapolate: 1}")
+
+
+class Steady(ProgramTest):
+    def test_one_solve_gives_the_composite_slabs_20_elevenths(self):
+        done, phi = self.heat(INPUTS / "composite_slab.yaml", "time={method: steady, tolerance: 1e-13}")
+        self.assertEqual(done["steps"], 1)
+        x = centres((100, 1, 1))[0]
+        np.testing.assert_allclose(phi, 20 / 11 * np.where(x < 0.5, x, 0.45 + x / 10), atol=1e-11)
+
+    def test_says_how_far_the_residual_fell(self):
+        inputs = self.write("{grid: {n_cell: 8}, boundary: {x: odd}, heat: {source: y}, time: {method: steady}}")
+        for tolerance, least, most in ((1e-3, 1e-6, 1e-3), (1e-30, 1e-30, 1e-14)):
+            output = self.launch("heat3d", inputs, f"time.tolerance={tolerance}").stdout
+            self.assertTrue(least < float(output.partition("residual=")[2].split()[0]) <= most, output)
+            self.assertEqual("floor that rounding sets" in output, tolerance < 1e-20)
+
+    def test_an_insulated_body_keeps_its_heat_and_has_no_steady_state_if_heated(self):
+        inputs = self.write("{grid: {n_cell: 8}, boundary: {x: even}, heat: {initial: 6 * x}, time: {method: steady}}")
+        np.testing.assert_allclose(self.heat(inputs)[1], 3, rtol=1e-9)
+        self.assertIn("inconsistent", self.launch("heat3d", inputs, "heat.source=1", status=1).stderr)
