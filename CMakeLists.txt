@@ -3,6 +3,7 @@ project(Ashlar VERSION 0.1.0 DESCRIPTION "Stencil codes on block-structured mesh
 
 option(ASHLAR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASHLAR_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(ASHLAR_CHECKED "Check kernels for the faults that show only on a GPU, here and in users' code; slow" OFF)
 option(ASHLAR_SAME_BITS "Keep the compiler from fusing multiply-adds, here and in users' kernels" ON)
 option(ASHLAR_UNITY "Compile each folder as one file: faster from cold, slower after a small edit" ON)
 option(ASHLAR_WERROR "Treat warnings in Ashlar's own code as errors" OFF)

@@ -10,11 +10,18 @@ foreach(source IN LISTS sources)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
+# Most of a checked program's time is spent in the checks, so they are optimised whatever the rest is.
+if(ASHLAR_CHECKED)
+  set_source_files_properties(ashlar/kernel/access_check.cpp ashlar/kernel/box_watch.cpp ashlar/field/field_watch.cpp
+    PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+endif()
+
 configure_file(ashlar/core/version.hpp.in generated/ashlar/core/version.hpp)
 target_include_directories(ashlar PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
   $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/generated>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(ashlar PUBLIC $<$<BOOL:${ASHLAR_CHECKED}>:ASHLAR_CHECKED>)
 target_compile_features(ashlar PUBLIC cxx_std_20)
 target_link_libraries(ashlar
   PUBLIC Kokkos::kokkos MPI::MPI_CXX

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Draws a slice or a line of an Ashlar plotfile as a PNG, or of a series as a GIF, and prints the picture's path."""
 
-# mypy: disable-error-code=import
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ stage() {
 
 stage tests "${selection[@]}"
 if [[ $full == ON ]]; then
-  for name in format shell python layers tidy sanitize; do stage "$name"; done
+  for name in format shell python layers captures tidy sanitize; do stage "$name"; done
   stage gpu cuda
   stage gpu hip
 fi

@@ -6,5 +6,5 @@ require clang-format-19
 
 mode=(--dry-run --Werror)
 if [[ ${1:-} == --fix ]]; then mode=(-i); shift; fi
-(($#)) || set -- "$root"/{framework,apps,tests}
+(($#)) || set -- "$root"/{framework,apps,tests,docs}
 find "$@" -name '*.[ch]pp' -exec clang-format-19 "${mode[@]}" {} +

@@ -22,6 +22,9 @@ fi
 headers=$ASHLAR_BUILD/check/kokkos-$back_end
 "$root/scripts/setup/kokkos_gpu_headers.sh" "$back_end" "$headers"
 
-(($#)) || set -- "$root"/{framework,apps,tests/package}
+if (($# == 0)); then
+  set -- "$root"/{framework,apps,tests/package}
+  [[ $back_end != cuda ]] || "$root/scripts/check/captures.sh" "${compile[@]}" -isystem "$headers" -o '{out}'
+fi
 python3 "$root/scripts/check/each_source.py" "$@" -- \
   ccache "${compile[@]}" -std=c++20 -isystem "$headers" '{flags}' '{file}' -o '{out}'

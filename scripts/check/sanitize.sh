@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: sanitize.sh [CTEST_OPTION...]
-# Runs the tests under ASan and UBSan, from a build of its own beside $ASHLAR_BUILD.
+# Runs the tests in a checked build under ASan and UBSan, from a build of its own beside $ASHLAR_BUILD.
 source "$(dirname "$0")/../lib/common.sh"
 
 ASHLAR_BUILD=${ASHLAR_BUILD%/}-sanitize
@@ -9,4 +9,4 @@ python=$("$root/scripts/setup/python.sh" numpy h5py yt matplotlib PIL)
 
 # MPI and HDF5 keep memory until exit.
 export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
-"$root/scripts/check/tests.sh" --label-exclude package "$@"
+"$root/scripts/check/tests.sh" --label-exclude 'package|large' "$@"

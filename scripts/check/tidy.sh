@@ -6,5 +6,5 @@ require python3
 require clang-tidy-19
 "$root/scripts/setup/packages.sh" libomp-19-dev
 
-(($#)) || set -- "$root"/{framework,apps,tests}
+(($#)) || set -- "$root"/{framework,apps,tests,docs}
 python3 "$root/scripts/check/each_source.py" "$@" -- clang-tidy-19 --quiet "--config-file=$root/.clang-tidy" -p "$ASHLAR_BUILD" '{file}'

@@ -10,7 +10,7 @@ void set_slowly(MultiFab& field, int value) {
   ParallelFor(
       field, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& u) {
         double x = u(i, j, k);
-        for (int n = 0; n < (detail::on_gpu ? 3000 : 3); ++n) x = Kokkos::sqrt(x * x + 1);
+        for (int n = 0; n < (detail::has_gpu ? 3000 : 3); ++n) x = Kokkos::sqrt(x * x + 1);
         u(i, j, k) = x > 0 ? value : -1;
       });
 }

@@ -1,4 +1,5 @@
 // Runs the same tests on every rank, inside one Runtime. Ranks but the first print only their failures.
+// In a GPU build, ASHLAR_TEST_CPU_PERCENT puts some or all ranks on the CPU.
 #include "support/fields.hpp"
 
 namespace ashlar::test {
@@ -13,6 +14,8 @@ const Comm& world() { return live->comm(); }
 int main(int argc, char** argv) {
   ashlar::Runtime runtime(argc, argv);
   ashlar::test::live = &runtime;
+  if (const char* percent = std::getenv("ASHLAR_TEST_CPU_PERCENT"))
+    runtime.share_with_cpus(std::stod(percent));
   if (runtime.comm().rank() != 0) GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
   return runtime.comm().all_reduce(RUN_ALL_TESTS(), ashlar::Max{});

@@ -133,7 +133,7 @@ void check_random_cases() {
       if (!geom.is_periodic(n % 3)) walls.set(n % 3, static_cast<Side>(n / 3 % 2), wall, n / 6);
     }
     std::vector<StencilOptions> choices = {{}};
-    for (const int steps : {1, 2, 3, 4, detail::on_gpu ? 4 : 8}) choices.push_back({steps, random.coin()});
+    for (const int steps : {1, 2, 3, 4, detail::has_gpu ? 4 : 8}) choices.push_back({steps, random.coin()});
     expect_single_steps<Kernel>(random_layout(random, geom.domain(), seed % 3 == 0 ? 0 : 5), walls, choices);
   }
 }

@@ -1,7 +1,9 @@
 """Runs the built programs in a scratch folder, and reads what they write."""
 
+import functools
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -16,6 +18,13 @@ INPUTS = Path(__file__).resolve().parents[2] / "inputs"
 def command(program, ranks=None):
     launcher = [os.environ["MPIEXEC"], "-n", str(ranks)] if ranks else []
     return launcher + [str(Path(os.environ["ASHLAR_BIN"]) / program)]
+
+
+@functools.cache
+def on_gpu():
+    """The name of the GPU back end, or nothing in a CPU build."""
+    output = subprocess.check_output(command("heat3d") + [str(INPUTS / "heat3d.yaml"), "--check"], text=True)
+    return None if "device=cpu" in output else re.search(r"backend=(\w+)", output)[1]
 
 
 def centres(cells, lo=(0, 0, 0), hi=(1, 1, 1)):
@@ -34,7 +43,10 @@ class ProgramTest(unittest.TestCase):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
         if threads:
             environment.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
-        result = subprocess.run(command(program, ranks) + [str(argument) for argument in arguments],
+        words = [str(argument) for argument in arguments]
+        if ranks and words and words[0].endswith(".yaml") and on_gpu():
+            words.insert(1, "run.place=gpu")  # Otherwise one rank would take every cell.
+        result = subprocess.run(command(program, ranks) + words,
                                 cwd=self.folder, env=environment, capture_output=True, text=True, timeout=300,
                                 stdin=subprocess.DEVNULL)
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)

@@ -36,11 +36,11 @@ struct HostBox {
   HostBox(const FabArray<T>& field, const MFIter& mfi)
       : values(field.array(mfi).box().num_points() * field.ncomp()),
         at(values.data(), field.array(mfi).box(), field.ncomp()) {
-    detail::copy_to_host(values.data(), field.array(mfi).data(), values.size() * sizeof(T));
+    copy_to_host(values.data(), field.array(mfi).data(), values.size() * sizeof(T));
   }
 
   void store(FabArray<T>& field, const MFIter& mfi) const {
-    detail::copy_to_device(field.array(mfi).data(), values.data(), values.size() * sizeof(T));
+    copy_to_device(field.array(mfi).data(), values.data(), values.size() * sizeof(T));
   }
 };
 

@@ -1,7 +1,9 @@
 #include "ashlar/driver/grid_inputs.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "ashlar/index/box_pieces.hpp"
 #include "ashlar/io/boundary_inputs.hpp"
 
 namespace ashlar::detail {
@@ -9,8 +11,43 @@ namespace {
 
 constexpr int max_length = 1 << 30;
 
-BoxArray read_boxes(const InputValue& max_grid_size, const Box& domain, int nranks) {
-  if (max_grid_size.is("auto")) return BoxArray::for_ranks(domain, nranks);
+std::vector<double> place_ranks(const Inputs& inputs, Runtime& runtime) {
+  const InputValue place = inputs["run.place"];
+  const InputValue percent = inputs["run.cpu_percent"];
+  place.choice({"auto", "gpu", "cpu"});
+  const double share = percent.number();
+  if (!place.is("auto")) {
+    if (place.is("gpu") && !has_gpu) place.fail("this build has no GPU back end; use auto or cpu");
+    if (share != 0 && !(share == 100 && place.is("cpu"))) {
+      percent.fail(
+          cat(share, " cannot be met while run.place puts every rank on the ", place.text(), "; use auto"));
+    }
+    runtime.set_place(place.is("gpu") ? Place::gpu : Place::cpu);
+    return std::vector(runtime.comm().size(), 1.0);
+  }
+  try {
+    return runtime.share_with_cpus(share);
+  } catch (const InputError& error) {
+    percent.fail(error.what());
+  }
+}
+
+Layout one_box_a_rank(const Box& domain, const std::vector<double>& weights, const Comm& comm) {
+  if (std::count(weights.begin(), weights.end(), weights[0]) == comm.size()) {
+    return {BoxArray::for_ranks(domain, comm.size()), comm};
+  }
+  const std::vector<Box> pieces = split_by_weights(domain, weights);
+  std::vector<Box> boxes;
+  std::vector<int> owners;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    if (pieces[rank].empty()) continue;
+    boxes.push_back(pieces[rank]);
+    owners.push_back(rank);
+  }
+  return {BoxArray(std::move(boxes)), DistributionMapping(std::move(owners)), comm};
+}
+
+BoxArray read_boxes(const InputValue& max_grid_size, const Box& domain) {
   const IntVect size = max_grid_size.int_vect(1, max_length);
   try {
     return {domain, size};
@@ -43,7 +80,10 @@ Geometry read_geometry(const Inputs& inputs) {
 }
 
 Layout read_layout(const Inputs& inputs, const Box& domain, Runtime& runtime) {
-  return {read_boxes(inputs["grid.max_grid_size"], domain, runtime.comm().size()), runtime.comm()};
+  const std::vector<double> weights = place_ranks(inputs, runtime);
+  if (inputs["grid.max_grid_size"].is("auto")) return one_box_a_rank(domain, weights, runtime.comm());
+  const BoxArray boxes = read_boxes(inputs["grid.max_grid_size"], domain);
+  return {boxes, DistributionMapping(boxes, weights), runtime.comm()};
 }
 
 }  // namespace ashlar::detail

@@ -10,7 +10,7 @@ namespace ashlar::detail {
 
 Geometry read_geometry(const Inputs& inputs);
 
-/// Collective.
+/// It also sets each rank's place. Collective.
 Layout read_layout(const Inputs& inputs, const Box& domain, Runtime& runtime);
 
 }  // namespace ashlar::detail

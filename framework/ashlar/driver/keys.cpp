@@ -26,6 +26,8 @@ std::vector<InputKey> Driver::keys() {
       {"history.file", "", "a CSV file of reductions; history.csv if only every or interval is given"},
       {"history.every", "", "steps between rows, beside the first and last; 1 if only the file is given"},
       {"history.interval", "", "simulated time between rows"},
+      {"run.place", "auto", "gpu or cpu for every rank; auto gives each GPU, if there are any, to one rank"},
+      {"run.cpu_percent", "0", "with auto, the share of the cells that the other ranks take on their cores"},
       {"run.steps_per_pass", "auto", "steps in each pass through memory; 1 turns temporal blocking off"},
       {"run.overlap", "auto", "compute while messages travel: true, false or auto"},
       {"run.timing", "false", "print where the time went"},

@@ -1,10 +1,12 @@
 // An app's command line.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <iomanip>
 
 #include "ashlar/core/version.hpp"
 #include "ashlar/driver/driver.hpp"
+#include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/run.hpp"
 
 namespace ashlar {
@@ -43,6 +45,29 @@ Inputs load(const Comm& comm, std::vector<InputKey> keys, std::vector<std::strin
   return {std::move(keys), path, detail::broadcast(comm, bytes, 0), words};
 }
 
+void describe_grid(const Driver& driver) {
+  const Layout& layout = driver.layout();
+  const Comm& comm = layout.comm();
+  const IntVect cells = driver.geometry().domain().size();
+  driver.say(cat("cells=", cells[0], 'x', cells[1], 'x', cells[2], " boxes=", layout.boxes().size()));
+
+  const bool on_cpu = driver.runtime().place() == Place::cpu;
+  std::int64_t own = 0;
+  for (const int box : layout.local_boxes()) own += layout.boxes()[box].num_points();
+  const int cpu_ranks = comm.all_reduce(on_cpu ? 1 : 0, Sum{});
+  const std::int64_t cpu_cells = comm.all_reduce(on_cpu ? own : 0, Sum{});
+  const int idle_ranks = comm.all_reduce(own == 0 ? 1 : 0, Sum{});
+  if (cpu_ranks > 0 && cpu_ranks < comm.size()) {
+    const double share = static_cast<double>(cpu_cells) / static_cast<double>(layout.boxes().num_cells());
+    driver.say(cat("cpu_ranks=", cpu_ranks, " cpu_percent=", std::round(1e4 * share) / 100));
+  }
+  if (comm.rank() == 0 && idle_ranks > 0) {
+    std::fprintf(
+        stderr, "warning: %d of the ranks have no box%s\n", idle_ranks,
+        !on_cpu && driver.inputs()["run.place"].is("auto") ? "; see run.place and run.cpu_percent" : "");
+  }
+}
+
 }  // namespace
 
 int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body) {
@@ -72,13 +97,8 @@ int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(
 
     Driver driver(runtime, load(runtime.comm(), std::move(keys), std::move(words)), check_only);
     if (!declares(app, "time.method")) driver.inputs()["time.method"].choice({"explicit"});
-    const IntVect cells = driver.geometry().domain().size();
-    const int boxes = driver.layout().boxes().size();
     driver.say(cat(title, ' ', runtime.describe()));
-    driver.say(cat("cells=", cells[0], 'x', cells[1], 'x', cells[2], " boxes=", boxes));
-    if (runtime.comm().rank() == 0 && boxes < runtime.comm().size()) {
-      std::fprintf(stderr, "warning: %d of the ranks have no box\n", runtime.comm().size() - boxes);
-    }
+    describe_grid(driver);
     body(driver);
   });
 }

@@ -125,11 +125,10 @@ template <class T>
 void CopyBatch::run(const Ends<T>& ends, T* buffer) const {
   if (table_.empty()) return;
   const CopyKernel<T> kernel{table_.work(), segments_.data(), ends, buffer, combine_ == Combine::add};
-  if constexpr (on_gpu) {
-    launch_groups<CopyKernel<T>::width>(label_, table_.work().count, kernel);
-  } else {
-    launch_shares(label_, kernel);
+  if constexpr (has_gpu) {
+    if (on_gpu()) return launch_groups<CopyKernel<T>::width>(label_, table_.work().count, kernel);
   }
+  launch_shares(label_, kernel);
 }
 
 template void CopyBatch::run(const Ends<double>&, double*) const;

@@ -37,6 +37,7 @@ std::vector<std::vector<Segment>> rounds_of(std::vector<std::pair<Copy, Segment>
 Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, const std::vector<int>& dst_boxes,
                    Combine combine, Comm comm)
     : comm_(std::move(comm)) {
+  if constexpr (checked_build) plan_ = plan;
   const auto append = [](std::vector<Peer>& peers, const Copy& copy) {
     const std::int64_t offset = peers.empty() ? 0 : peers.back().first + peers.back().points;
     if (peers.empty() || peers.back().rank != copy.peer) peers.push_back({copy.peer, offset, 0});
@@ -87,7 +88,7 @@ Exchange::Messages& Exchange::idle_messages(std::size_t bytes_per_point) {
       std::find_if(pool_.begin(), pool_.end(), [](const auto& messages) { return !messages->in_flight; });
   if (idle == pool_.end()) idle = pool_.insert(pool_.end(), std::make_unique<Messages>());
   // Kernels pack straight into pinned memory and unpack from it, which needs no copy of its own.
-  const Memory memory = on_gpu && !state().mpi_takes_device_pointers ? Memory::pinned : Memory::device;
+  const Memory memory = on_gpu() && !state().mpi_takes_device_pointers ? Memory::pinned : Memory::device;
   const auto fit = [&](Buffer<char>& buffer, const std::vector<Peer>& peers) {
     const std::size_t bytes =
         peers.empty() ? 0 : (peers.back().first + peers.back().points) * bytes_per_point;

@@ -33,7 +33,7 @@ class FabArray {
   using value_type = T;
   using sum_type = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
 
-  /// Every value starts at zero.
+  /// Every value starts at zero. To a checked build the ghosts are unfilled all the same.
   FabArray(const Layout& layout, int ncomp, const IntVect& nghost, IndexType type = IndexType::cell());
 
   /// A temporary field, cheap enough to make in every step. Its values start undefined. Its memory comes from
@@ -55,6 +55,7 @@ class FabArray {
 
   /// This rank's boxes, for a range-for. Launches tile for the cache themselves, so tiles add no speed.
   detail::TileRange mfiter(const IntVect& tile_size = std::numeric_limits<int>::max()) const {
+    if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
     return {layout(), type(), nghost(), tile_size};
   }
 

@@ -90,6 +90,7 @@ auto fuse_each(const F& f, const IntVect& width, First& first, Rest&... rest) {
     require(all_le(needed, shape->nghost), "a fused launch over ", first.type(), " needs ", needed,
             " ghost layers on ", shape->type, ", and a field has ", shape->nghost);
   }
+  if constexpr (checked_build) FieldWatch::begin_sweep(first.layout());
   return FusedBody<F, First, Rest...>{f, {storage(first).table(), storage(rest).table()...}};
 }
 
@@ -111,8 +112,36 @@ template <class Fields>
 concept FieldList = requires(Fields& fields) { tied(fields); };
 
 template <class F, class... Fields>
+constexpr bool check_fused(const std::tuple<Fields&...>* /*list*/) {
+  return check_kernel<F, int, int, int, const ViewOf<Fields>&...>();
+}
+
+template <class F, class... Fields>
 auto fuse(const F& f, const IntVect& width, std::tuple<Fields&...> fields) {
   return std::apply([&](Fields&... each) { return fuse_each(f, width, each...); }, fields);
+}
+
+template <class List, class F>
+void for_fields(const List& list, const IntVect& width, const F& f, const Label& label) {
+  const auto body = fuse(f, width, list);
+  const FieldShape& shape = storage(std::get<0>(list));
+  if constexpr (has_gpu) {
+    // One box's views can go as the kernel's arguments, which leaves registers for more threads.
+    if (on_gpu() && shape.num_local() == 1) {
+      const auto bind = [&](const auto&... each) { return body.with_views(storage(each).array(0)...); };
+      using Bound = decltype(std::apply(bind, list));
+      return for_box_on_gpu(grow(shape.validbox(0), width), 1, IgnoreComponent<Bound>{std::apply(bind, list)},
+                            label);
+    }
+  }
+  for_each_cell(grown_table(shape, width), body, label, Coverage::of_fields(width));
+}
+
+/// In a checked build, uses a collective call on `list` to check ghosts against their sources on other ranks.
+template <class List>
+void audit_ghosts(const List& list) {
+  if constexpr (checked_build)
+    std::apply([](const auto&... each) { (storage(each).watch().audit(), ...); }, list);
 }
 
 }  // namespace detail
@@ -122,18 +151,9 @@ auto fuse(const F& f, const IntVect& width, std::tuple<Fields&...> fields) {
 template <detail::FieldList Fields, class F>
 void ParallelFor(Fields&& fields, const Grow& ghosts, const F& f, const Label& label = Label::here()) {
   const auto list = detail::tied(fields);
-  const auto body = detail::fuse(f, ghosts.width, list);
-  const detail::FieldShape& shape = detail::storage(std::get<0>(list));
-  if constexpr (detail::on_gpu) {
-    // One box's views can go as the kernel's arguments, which leaves registers for more threads.
-    if (shape.num_local() == 1) {
-      const auto bind = [&](const auto&... each) {
-        return body.with_views(detail::storage(each).array(0)...);
-      };
-      return ParallelFor(grow(shape.validbox(0), ghosts.width), std::apply(bind, list), label);
-    }
+  if constexpr (detail::check_fused<F>(static_cast<decltype(&list)>(nullptr))) {
+    detail::for_fields(list, ghosts.width, f, label);
   }
-  detail::for_each_cell(detail::grown_table(shape, ghosts.width), body, label);
 }
 
 template <detail::FieldList Fields, class F>
@@ -147,11 +167,13 @@ template <detail::FieldList Fields, class Op, class F>
 auto ParallelReduce(Fields&& fields, const Periodicity& periodicity, Op /*op*/, const F& f,
                     const Label& label = Label::here()) {
   const auto list = detail::tied(fields);
+  detail::check_fused<F>(static_cast<decltype(&list)>(nullptr));
   const auto body = detail::fuse(f, 0, list);
   const detail::FieldShape& shape = detail::storage(std::get<0>(list));
   using Value = decltype(body(0)(0, 0, 0));
   const auto local =
       detail::reduce_locally<Value, Op>(detail::owned_table(shape, periodicity).work(), body, label);
+  detail::audit_ghosts(list);
   return detail::finish_reduction(shape.layout.comm().all_reduce(local, Op{}));
 }
 

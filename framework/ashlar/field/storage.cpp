@@ -36,8 +36,12 @@ Storage<T>::Storage(const FieldShape& shape, Memory memory) : FieldShape(shape) 
     starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
   }
   values_ = {starts.back(), "ashlar::field", memory};
+  if constexpr (checked_build) watch_ = std::make_unique<FieldWatch>(*this);
   for (int local = 0; local < num_local(); ++local) {
-    arrays_.emplace_back(values_.data() + starts[local], fabbox(local), ncomp);
+    T* const first = values_.data() + starts[local];
+    arrays_.emplace_back(first, fabbox(local), ncomp);
+    if constexpr (checked_build)
+      Watched::link(arrays_.back(), watch_->add_box(first, sizeof(T), std::is_integral_v<T>));
   }
   table_ = {arrays_.size(), "ashlar::field_table", memory};
   table_.upload(arrays_);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "ashlar/field/field_watch.hpp"
 #include "ashlar/field/layout.hpp"
 #include "ashlar/kernel/array4.hpp"
 #include "ashlar/runtime/buffer.hpp"
@@ -63,10 +64,14 @@ class Storage : public FieldShape {
   const Array4<T>& array(int local) const { return arrays_[local]; }
   const Array4<T>* table() const { return table_.data(); }
 
+  /// Only a checked build has one.
+  FieldWatch& watch() const { return *watch_; }
+
  private:
   Buffer<T> values_;
   std::vector<Array4<T>> arrays_;
   Buffer<Array4<T>> table_;
+  std::unique_ptr<FieldWatch> watch_;
 };
 
 }  // namespace detail

@@ -51,7 +51,9 @@ PendingFill<T>::PendingFill(std::shared_ptr<detail::Storage<T>> field, const Geo
       exchange_(&detail::ghost_exchange(*field_, geom, options)),
       messages_(&exchange_->start(ends_)),
       walls_(std::move(walls)),
-      time_(time) {}
+      time_(time) {
+  if constexpr (detail::checked_build) field_->watch().audit();
+}
 
 template <class T>
 PendingFill<T>::~PendingFill() noexcept(false) {
@@ -64,6 +66,8 @@ void PendingFill<T>::finish() {
   const auto field = std::exchange(field_, nullptr);
   if (!field) return;
   exchange_->finish(ends_, *messages_);
+  if constexpr (detail::checked_build)
+    field->watch().note_exchange(*exchange_->plan(), ends_.dst_comp, ends_.ncomp);
   if (walls_) walls_->fill(*field, time_);
 }
 

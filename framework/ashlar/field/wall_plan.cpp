@@ -18,6 +18,13 @@ struct FillWalls {
     };
   }
 
+  void launch(const WorkTable& table) const {
+    if constexpr (has_gpu) {
+      if (on_gpu()) return for_each_cell_on_gpu(table, *this, "ashlar::walls");
+    }
+    launch_shares("ashlar::walls", [&](int share) { fill_share(table.work(), share); });
+  }
+
   void fill_share(const TableWork& work, int share) const {
     work.for_share(share, 0, [this](int id, const Box& ghosts) {
       const Array4<T> u = arrays[id / 6 / ncomp];
@@ -72,7 +79,8 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
       }
     }
     for (Wave& wave : waves) {
-      wave.table = WorkTable(std::exchange(wave.regions, {}));
+      wave.table = WorkTable(wave.regions);
+      if (!checked_build) wave.regions = {};
       waves_.push_back(std::move(wave));
     }
   }
@@ -158,10 +166,12 @@ void WallPlan::fill(const Storage<T>& field, double time) {
   update(time);
   for (const Wave& wave : waves_) {
     const FillWalls<T> kernel{segments(), field.table(), field.ncomp};
-    if constexpr (on_gpu) {
-      for_each_cell(wave.table, kernel, "ashlar::walls");
-    } else if (!wave.table.empty()) {
-      launch_shares("ashlar::walls", [&](int share) { kernel.fill_share(wave.table.work(), share); });
+    if (!wave.table.empty()) kernel.launch(wave.table);
+    if constexpr (checked_build) {
+      for (const auto& [ghosts, id] : wave.regions) {
+        const WallSegment segment = on_gpu() ? WallSegment{} : segments()[id];
+        field.watch().note_wall(id / 6 / field.ncomp, id / 6 % field.ncomp, ghosts, segment);
+      }
     }
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);

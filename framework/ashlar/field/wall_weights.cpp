@@ -95,8 +95,8 @@ void RobinWeights::update(double time) {
     changed = true;
   }
   if (changed) {
-    std::vector<WallWeights> staged(on_gpu ? device_.size() : 0);
-    WallWeights* weights = on_gpu ? staged.data() : device_.data();
+    std::vector<WallWeights> staged(on_gpu() ? device_.size() : 0);
+    WallWeights* weights = on_gpu() ? staged.data() : device_.data();
     for (int layer = 0; layer <= layers_; ++layer) {
       for (std::int64_t point = 0; point < points(); ++point) *weights++ = weights_for(point, layer, time);
     }

@@ -109,10 +109,11 @@ class Wall {
   /// the ghost, from the wall to its mirror.
   template <class T = double, class F>
   static Wall custom(const F& f) {
-    return Wall(detail::CustomWall<T>(
-        [f](const detail::WallSide& wall, const Box& ghosts, const Array4<T>& u, int comp, double time) {
-          ParallelFor(ghosts, detail::CustomWallKernel<T, F>{f, wall, u, comp, time}, "ashlar::custom_wall");
-        }));
+    detail::check_kernel<F, const WallPoint&, const Array4<const T>&>();
+    return Wall(detail::CustomWall<T>([f](const detail::WallSide& wall, const Box& ghosts, const Array4<T>& u,
+                                          int comp, double time) {
+      detail::for_box(ghosts, detail::CustomWallKernel<T, F>{f, wall, u, comp, time}, "ashlar::custom_wall");
+    }));
   }
 
  private:

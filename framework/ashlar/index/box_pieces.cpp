@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <cmath>
+#include <numeric>
+
 namespace ashlar::detail {
 
 std::vector<Box> split_evenly(const Box& box, const IntVect& counts) {
@@ -27,6 +30,26 @@ std::vector<Box> split_by_size(const Box& box, const IntVect& size) {
     const IntVect lo = box.lo() + piece * size;
     pieces.emplace_back(lo, lo + min(size - 1, box.hi() - lo), box.type());
   });
+  return pieces;
+}
+
+std::vector<Box> split_by_weights(const Box& box, std::span<const double> weights) {
+  if (weights.size() == 1) return {box};
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::size_t count = 1;
+  double low = weights[0];
+  while (count + 1 < weights.size() && low + weights[count] / 2 < total / 2) low += weights[count++];
+  // Long rows are worth more than a small surface.
+  const IntVect size = box.size();
+  const int axis = size[0] > 4.0 * std::max(size[1], size[2]) || (size[1] == 1 && size[2] == 1) ? 0
+                   : size[1] > size[2]                                                          ? 1
+                                                                                                : 2;
+  const int cut =
+      box.lo()[axis] + (total > 0 ? static_cast<int>(std::lround(size[axis] * (low / total))) : 0);
+  std::vector<Box> pieces = split_by_weights(slice(box, axis, box.lo()[axis], cut - 1), weights.first(count));
+  const std::vector<Box> rest =
+      split_by_weights(slice(box, axis, cut, box.hi()[axis]), weights.subspan(count));
+  pieces.insert(pieces.end(), rest.begin(), rest.end());
   return pieces;
 }
 

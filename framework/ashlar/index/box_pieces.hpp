@@ -1,6 +1,7 @@
 // Ways to take a box apart, on the host.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "ashlar/index/box.hpp"
@@ -30,6 +31,9 @@ std::vector<Box> split_evenly(const Box& box, const IntVect& counts);
 
 /// `box` cut into pieces of `size`, with smaller ones at the high sides, in memory order.
 std::vector<Box> split_by_size(const Box& box, const IntVect& size);
+
+/// A piece of `box` for each weight, in proportion as nearly as flat cuts allow. A piece may be empty.
+std::vector<Box> split_by_weights(const Box& box, std::span<const double> weights);
 
 /// `box` cut into runs of memory that hold at most `most` points each, in memory order.
 std::vector<Box> split_by_points(const Box& box, int most);

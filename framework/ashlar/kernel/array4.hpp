@@ -5,6 +5,8 @@
 #include <type_traits>
 
 #include "ashlar/index/box.hpp"
+#include "ashlar/kernel/access_check.hpp"
+#include "ashlar/kernel/address.hpp"
 
 namespace ashlar {
 
@@ -15,8 +17,9 @@ class Array4 {
  public:
   Array4() = default;
 
-  /// A view of `ncomp` components, one after another, each covering `box` without gaps.
-  KOKKOS_FUNCTION Array4(T* data, const Box& box, int ncomp)
+  /// A view of `ncomp` components, one after another, each covering `box` without gaps. `data` is
+  /// the caller's memory, where kernels run.
+  KOKKOS_FUNCTION Array4(T* data, const Box& box, int ncomp = 1)
       : data_(data),
         row_(box.size()[0]),
         plane_(row_ * box.size()[1]),
@@ -28,16 +31,25 @@ class Array4 {
   /// A writable view serves as a read-only one.
   template <class U, std::enable_if_t<std::is_same_v<const U, T>, int> = 0>
   KOKKOS_FUNCTION Array4(const Array4<U>& other)
-      : data_(other.data_),
+      : data_(other.data_.get()),
         row_(other.row_),
         plane_(other.plane_),
         component_(other.component_),
         origin_(other.origin_),
         box_(other.box_),
-        ncomp_(other.ncomp_) {}
+        ncomp_(other.ncomp_) {
+#ifdef ASHLAR_CHECKED
+    watch_ = other.watch_;
+#endif
+  }
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int j, int k, int n = 0) const {
-    return data_[origin_ + n * component_ + k * plane_ + j * row_ + i];
+  ASHLAR_DETAIL_ACCESSOR T& operator()(int i, int j, int k, int n = 0) const {
+#ifdef ASHLAR_DETAIL_CHECKS
+    if (!detail::check_access(box_, ncomp_, watch_.get(), i, j, k, n, !std::is_const_v<T>)) {
+      return detail::stand_in<T>();
+    }
+#endif
+    return data_.get()[origin_ + n * component_ + k * plane_ + j * row_ + i];
   }
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(const IntVect& index, int n = 0) const {
     return (*this)(index[0], index[1], index[2], n);
@@ -47,8 +59,13 @@ class Array4 {
   KOKKOS_FUNCTION Box box() const { return box_; }
   KOKKOS_FUNCTION int ncomp() const { return ncomp_; }
 
-  /// The element at the low corner of component 0.
-  KOKKOS_FUNCTION T* data() const { return data_; }
+  /// The element at the low corner of component 0. What is done through it is beyond a checked build's sight.
+  KOKKOS_FUNCTION T* data() const {
+#ifdef ASHLAR_DETAIL_CHECKS
+    if (!std::is_const_v<T>) detail::note_raw_pointer(watch_.get());
+#endif
+    return data_.get();
+  }
 
   /// Elements between neighbours along `axis`; 3 is the component.
   KOKKOS_FUNCTION std::int64_t stride(int axis) const {
@@ -58,14 +75,18 @@ class Array4 {
  private:
   template <class U>
   friend class Array4;
+  friend struct detail::Watched;
 
-  T* data_ = nullptr;
+  detail::Address<T> data_;
   std::int64_t row_ = 0;
   std::int64_t plane_ = 0;
   std::int64_t component_ = 0;
   std::int64_t origin_ = 0;
   Box box_;
   int ncomp_ = 0;
+#ifdef ASHLAR_CHECKED
+  detail::Address<detail::BoxWatch> watch_;
+#endif
 };
 
 }  // namespace ashlar

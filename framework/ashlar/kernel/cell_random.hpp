@@ -14,7 +14,8 @@ namespace ashlar {
 /// counter (i + 2^32 j, k + 2^32 draw, step, 0), each int taken modulo 2^32.
 class CellRandom {
  public:
-  KOKKOS_FUNCTION explicit CellRandom(std::uint64_t seed, std::int64_t step = 0) : seed_(seed), step_(step) {}
+  KOKKOS_FUNCTION constexpr explicit CellRandom(std::uint64_t seed, std::int64_t step = 0)
+      : seed_(seed), step_(step) {}
 
   /// In [0, 1), with the same bits on every back end.
   KOKKOS_FUNCTION double uniform(int i, int j, int k, int draw = 0) const {

@@ -49,12 +49,12 @@ double ExactSum::rounded() const {
   return sign * std::ldexp(static_cast<double>(leading), dropped - 1074);
 }
 
-SharedSum::SharedSum() {
-  constexpr int count = copies * ExactSum::size;
+SharedSum::SharedSum() : copies_(on_gpu() ? gpu_copies : 1) {
+  const int count = copies_ * ExactSum::size;
   Buffer<std::int64_t>& scratch = state().sum_scratch;
-  if (scratch.size() == 0) scratch = {count, "ashlar::sum_scratch"};
+  if (scratch.size() == 0) scratch = {static_cast<std::size_t>(count), "ashlar::sum_scratch"};
   words_ = scratch.data();
-  ParallelFor(Box(0, {count - 1, 0, 0}), Clear{words_}, "ashlar::clear_sum");
+  for_box(Box(0, {count - 1, 0, 0}), Clear{words_}, "ashlar::clear_sum");
 }
 
 void SharedSum::add(const ExactSum& sum) const {
@@ -62,10 +62,10 @@ void SharedSum::add(const ExactSum& sum) const {
 }
 
 ExactSum SharedSum::total() const {
-  std::array<std::int64_t, std::size_t{copies} * ExactSum::size> words{};
-  copy_to_host(words.data(), words_, sizeof(words));
+  std::array<std::int64_t, std::size_t{has_gpu ? gpu_copies : 1} * ExactSum::size> words{};
+  copy_to_host(words.data(), words_, sizeof(words[0]) * copies_ * ExactSum::size);
   ExactSum sum;
-  for (int copy = 0; copy < copies; ++copy) {
+  for (int copy = 0; copy < copies_; ++copy) {
     ExactSum part;
     std::copy_n(&words[copy * ExactSum::size], ExactSum::size, part.words);
     sum = sum + part;

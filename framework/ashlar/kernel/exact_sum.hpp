@@ -97,7 +97,7 @@ class SharedSum {
   void add(const ExactSum& sum) const;
 
   KOKKOS_FUNCTION void add(double term, int group) const {
-    std::int64_t* copy = words_ + std::int64_t{group % copies} * ExactSum::size;
+    std::int64_t* copy = words_ + std::int64_t{group % gpu_copies} * ExactSum::size;
     ExactSum::split(term, [copy](unsigned word, std::int64_t amount) {
       if (amount != 0) Kokkos::atomic_add(copy + word, amount);
     });
@@ -107,7 +107,8 @@ class SharedSum {
   ExactSum total() const;
 
  private:
-  static constexpr int copies = on_gpu ? 64 : 1;
+  static constexpr int gpu_copies = 64;
+  int copies_;
   std::int64_t* words_;
 };
 

@@ -51,7 +51,7 @@ void for_each_row(const Box& box, Visit&& visit) {
 /// Calls `cell(i, j, k)` throughout `box`. The closure is taken by value: the compiler then knows that no
 /// store changes it, and keeps what it holds in registers.
 template <class Cell>
-ASHLAR_DETAIL_FLATTEN void sweep(const Box box, const Cell cell) {
+ASHLAR_DETAIL_FLATTEN void sweep_forwards(const Box box, const Cell cell) {
   // g++ drops a loop's pragma if its condition holds a call.
   const int i_first = box.lo()[0];
   const int i_end = box.hi()[0] + 1;
@@ -67,6 +67,17 @@ ASHLAR_DETAIL_FLATTEN void sweep(const Box box, const Cell cell) {
     ASHLAR_DETAIL_INDEPENDENT
     for (int i = i_first; i < i_end; ++i) cell(i, j, k);
   });
+}
+
+/// A checked build goes backwards, so that a kernel which depends on the order gives another answer.
+template <class Cell>
+void sweep(const Box& box, const Cell& cell) {
+  if constexpr (checked_build) {
+    const IntVect ends = box.lo() + box.hi();
+    for_each_point(box, [&](const IntVect& p) { cell(ends[0] - p[0], ends[1] - p[1], ends[2] - p[2]); });
+  } else {
+    sweep_forwards(box, cell);
+  }
 }
 
 }  // namespace ashlar::detail

@@ -1,6 +1,7 @@
 // What every launch shares: its policy's properties, its label, and hints to the compiler.
 #pragma once
 
+#include "ashlar/kernel/access_check.hpp"
 #include "ashlar/kernel/label.hpp"
 #include "ashlar/runtime/backend.hpp"
 #include "ashlar/runtime/state.hpp"
@@ -33,7 +34,11 @@
 #endif
 
 // Inlines everything that a host function calls, the user's lambda above all, so that its loops vectorise.
+#ifdef ASHLAR_CHECKED
+#define ASHLAR_DETAIL_FLATTEN
+#else
 #define ASHLAR_DETAIL_FLATTEN __attribute__((flatten))
+#endif
 
 #if defined(__CUDACC__) && !defined(__clang__)
 #pragma nv_diag_suppress 1675  // nvcc passes on a GCC pragma, and says that it does not know it
@@ -60,9 +65,11 @@ void launch(const Label& label, const Policy& policy, const Functor& functor) {
 
 /// Calls `functor(share)` once on each host thread.
 template <class Functor>
-void launch_shares(const Label& label, const Functor& functor) {
-  Kokkos::parallel_for(name_for_launch(label),
-                       Kokkos::RangePolicy<Host>(0, state().threads).set_chunk_size(1), functor);
+void launch_shares(const Label& label, const Functor& functor, const Coverage& coverage = {}) {
+  checking(label, coverage, [&] {
+    Kokkos::parallel_for(name_for_launch(label),
+                         Kokkos::RangePolicy<Host>(0, state().threads).set_chunk_size(1), functor);
+  });
 }
 
 template <int Width, class Functor>
@@ -78,7 +85,7 @@ struct Grouped {
 /// `BlocksAtOnce`, if not 0, sets the registers that the compiler aims for.
 template <int Width, int BlocksAtOnce = 0, class Functor>
 void launch_groups(const Label& label, int groups, const Functor& functor) {
-  using Policy = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>,
+  using Policy = Kokkos::RangePolicy<Gpu, Kokkos::IndexType<std::int64_t>,
                                      Kokkos::LaunchBounds<block_threads, BlocksAtOnce>>;
   launch(label, Policy(0, std::int64_t{groups} * Width), Grouped<Width, Functor>{functor});
 }

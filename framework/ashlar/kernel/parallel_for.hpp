@@ -1,6 +1,7 @@
 // One kernel over one box, on whichever back end Kokkos has.
 #pragma once
 
+#include "ashlar/kernel/capture_check.hpp"
 #include "ashlar/kernel/gpu_tile.hpp"
 #include "ashlar/kernel/host_loop.hpp"
 
@@ -18,8 +19,10 @@ struct HostBoxKernel {
   F f;
   Box box;
   int shares;
+  int ncomp;
 
-  void operator()(int share, int n) const {
+  void operator()(int share, int comp) const {
+    const int n = checked_build ? ncomp - 1 - comp : comp;
     for_each_piece(box, share, shares, [&](const Box& piece) {
       sweep(piece, [local = f, n](int i, int j, int k) { local(i, j, k, n); });
     });
@@ -43,10 +46,40 @@ struct GpuBoxKernel {
   }
 };
 
-template <int Rank, class... Traits>
+template <class Space, int Rank, class... Traits>
 using BoxPolicy =
-    Kokkos::MDRangePolicy<Device, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
+    Kokkos::MDRangePolicy<Space, Kokkos::Rank<Rank, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
                           Kokkos::IndexType<int>, Traits...>;
+
+// Policies start from zero, because Kokkos mishandles negative bounds.
+template <class F>
+void for_box_on_gpu(const Box& box, int ncomp, const F& f, const Label& label) {
+  const IntVect size = box.size();
+  const auto [threads, depth] = gpu_tile(size, box.num_points() * ncomp);
+  const int columns = ceil_div(size[2], depth);
+  const BoxPolicy<Gpu, 3, Kokkos::LaunchBounds<block_threads>> policy(
+      {0, 0, 0}, {size[0], size[1], columns * ncomp}, {threads[0], threads[1], threads[2]});
+  launch(label, policy, GpuBoxKernel<F>{f, box.lo(), box.hi()[2] + 1, depth, columns});
+}
+
+/// ParallelFor, with no check of what `f` holds.
+template <class F>
+void for_box(const Box& box, int ncomp, const F& f, const Label& label) {
+  if (box.empty() || ncomp <= 0) return;
+  if constexpr (has_gpu) {
+    if (on_gpu()) return for_box_on_gpu(box, ncomp, f, label);
+  }
+  const int shares = state().threads;
+  checking(label, Coverage::of_box(box), [&] {
+    launch(label, BoxPolicy<Host, 2>({0, 0}, {shares, ncomp}, {1, 1}),
+           HostBoxKernel<F>{f, box, shares, ncomp});
+  });
+}
+
+template <class F>
+void for_box(const Box& box, const F& f, const Label& label) {
+  for_box(box, 1, IgnoreComponent<F>{f}, label);
+}
 
 }  // namespace detail
 
@@ -54,26 +87,13 @@ using BoxPolicy =
 /// for Kokkos's atomics. On a GPU it returns at once, and kernels run in the order launched.
 template <class F>
 void ParallelFor(const Box& box, int ncomp, const F& f, const Label& label = Label::here()) {
-  if (box.empty() || ncomp <= 0) return;
-  // Policies start from zero, because Kokkos mishandles negative bounds.
-  if constexpr (detail::on_gpu) {
-    const IntVect size = box.size();
-    const auto [threads, depth] = detail::gpu_tile(size, box.num_points() * ncomp);
-    const int columns = detail::ceil_div(size[2], depth);
-    const detail::BoxPolicy<3, Kokkos::LaunchBounds<detail::block_threads>> policy(
-        {0, 0, 0}, {size[0], size[1], columns * ncomp}, {threads[0], threads[1], threads[2]});
-    detail::launch(label, policy, detail::GpuBoxKernel<F>{f, box.lo(), box.hi()[2] + 1, depth, columns});
-  } else {
-    const int shares = detail::state().threads;
-    detail::launch(label, detail::BoxPolicy<2>({0, 0}, {shares, ncomp}, {1, 1}),
-                   detail::HostBoxKernel<F>{f, box, shares});
-  }
+  if constexpr (detail::check_kernel<F, int, int, int, int>()) detail::for_box(box, ncomp, f, label);
 }
 
 /// Calls `f(i, j, k)` for each point of `box`, on the same terms.
 template <class F>
 void ParallelFor(const Box& box, const F& f, const Label& label = Label::here()) {
-  ParallelFor(box, 1, detail::IgnoreComponent<F>{f}, label);
+  if constexpr (detail::check_kernel<F, int, int, int>()) detail::for_box(box, f, label);
 }
 
 }  // namespace ashlar

@@ -1,6 +1,7 @@
 // One reduction over one box.
 #pragma once
 
+#include "ashlar/kernel/capture_check.hpp"
 #include "ashlar/kernel/reduce_kernels.hpp"
 
 namespace ashlar {
@@ -18,6 +19,7 @@ struct SameForAll {
 /// not depend on the number of threads.
 template <class Op, class F>
 auto ParallelReduce(const Box& box, Op /*op*/, const F& f, const Label& label = Label::here()) {
+  detail::check_kernel<F, int, int, int>();
   using Value = std::remove_cvref_t<decltype(f(0, 0, 0))>;
   return detail::finish_reduction(
       detail::reduce_locally<Value, Op>(detail::BoxWork(box), detail::SameForAll<F>{f}, label));

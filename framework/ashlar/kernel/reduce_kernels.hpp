@@ -46,8 +46,8 @@ struct Terms {
   Work work;
   Body body;
   int workers =
-      on_gpu ? std::clamp(work.count, 1, std::max(1, Device().concurrency() / block_threads)) * block_threads
-             : state().threads;
+      on_gpu() ? std::clamp(work.count, 1, std::max(1, Gpu().concurrency() / block_threads)) * block_threads
+               : state().threads;
 
   /// Calls `take(values, count)` with up to `lanes` values at a time.
   template <class Take>
@@ -173,6 +173,13 @@ struct GpuSumKernel {
   }
 };
 
+template <class Space, class Kernel, class T>
+void launch_join(const Label& label, const Kernel& kernel, T& result) {
+  using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::LaunchBounds<block_threads>>;
+  Kokkos::parallel_reduce(name_for_launch(label), Policy(0, kernel.terms.workers).set_chunk_size(1), kernel,
+                          result);
+}
+
 /// This rank's result, in a form that `Op` can still join with other ranks' without rounding.
 template <class Value, class Op, class Work, class Body>
 auto reduce_locally(const Work& work, const Body& body, const Label& label) {
@@ -182,21 +189,27 @@ auto reduce_locally(const Work& work, const Body& body, const Label& label) {
     using Source = Terms<double, Work, Body>;
     const Source terms{work, body};
     const SharedSum shared;
-    if constexpr (on_gpu) {
-      launch_groups<block_threads>(label, terms.workers / block_threads, GpuSumKernel<Source>{terms, shared});
-    } else {
-      launch_shares(label, HostSumKernel<Source>{terms, shared});
+    if constexpr (has_gpu) {
+      if (on_gpu()) {
+        launch_groups<block_threads>(label, terms.workers / block_threads,
+                                     GpuSumKernel<Source>{terms, shared});
+        return shared.total();
+      }
     }
+    launch_shares(label, HostSumKernel<Source>{terms, shared}, Coverage::of_fields(0));
     return shared.total();
   } else {
     using T = std::conditional_t<is_sum, std::int64_t, decltype(+Value())>;
     using Source = Terms<T, Work, Body>;
-    using Kernel = std::conditional_t<on_gpu, GpuJoinKernel<T, Op, Source>, HostJoinKernel<T, Op, Source>>;
-    const std::string name = name_for_launch(label);
-    const Kernel kernel{{{work, body}}};
-    using Policy = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>, Kokkos::LaunchBounds<block_threads>>;
     T result{};
-    Kokkos::parallel_reduce(name, Policy(0, kernel.terms.workers).set_chunk_size(1), kernel, result);
+    if constexpr (has_gpu) {
+      if (on_gpu()) {
+        launch_join<Gpu>(label, GpuJoinKernel<T, Op, Source>{{{work, body}}}, result);
+        return result;
+      }
+    }
+    checking(label, Coverage::of_fields(0),
+             [&] { launch_join<Host>(label, HostJoinKernel<T, Op, Source>{{{work, body}}}, result); });
     return result;
   }
 }

@@ -16,7 +16,9 @@ class ScratchFab {
   /// The values start undefined.
   explicit ScratchFab(const Box& box, int ncomp = 1)
       : values_(count(box, ncomp), "ashlar::scratch", detail::Memory::scratch),
-        array_(values_.data(), box, ncomp) {}
+        array_(values_.data(), box, ncomp) {
+    detail::Watched::link(array_, detail::device_memory());
+  }
 
   Array4<T> array() & { return array_; }
   Array4<const T> const_array() const& { return array_; }

@@ -69,7 +69,7 @@ WorkItem first_block(const Box& box, int id, const GpuTile& tile) {
 
 WorkTable::WorkTable(const std::vector<Region>& regions, Cut cut) {
   std::vector<WorkItem> items;
-  if (on_gpu) {
+  if (on_gpu()) {
     items = cut_for_gpu(regions, cut);
   } else {
     int share = 0;

@@ -105,15 +105,19 @@ struct GpuTableKernel {
   }
 };
 
+template <class Body>
+void for_each_cell_on_gpu(const WorkTable& table, const Body& body, const Label& label) {
+  launch_groups<block_threads>(label, table.work().count, GpuTableKernel<Body>{table.work(), body});
+}
+
 /// One launch that calls `body(id)(i, j, k)` for every point of every region.
 template <class Body>
-void for_each_cell(const WorkTable& table, const Body& body, const Label& label) {
+void for_each_cell(const WorkTable& table, const Body& body, const Label& label, const Coverage& coverage) {
   if (table.empty()) return;
-  if constexpr (on_gpu) {
-    launch_groups<block_threads>(label, table.work().count, GpuTableKernel<Body>{table.work(), body});
-  } else {
-    launch_shares(label, HostTableKernel<Body>{table.work(), body});
+  if constexpr (has_gpu) {
+    if (on_gpu()) return for_each_cell_on_gpu(table, body, label);
   }
+  launch_shares(label, HostTableKernel<Body>{table.work(), body}, coverage);
 }
 
 }  // namespace ashlar::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -63,26 +64,45 @@ std::vector<int> curve_order(const BoxArray& boxes) {
   return order;
 }
 
+std::vector<double> equal_weights(int nranks) {
+  detail::require(nranks >= 1, "DistributionMapping: there must be one rank or more, not ", nranks);
+  return std::vector(nranks, 1.0);
+}
+
 }  // namespace
 
-DistributionMapping::DistributionMapping(const BoxArray& boxes, int nranks) : owners_(boxes.size()) {
-  detail::require(nranks >= 1, "DistributionMapping: there must be one rank or more, not ", nranks);
+DistributionMapping::DistributionMapping(const BoxArray& boxes, int nranks)
+    : DistributionMapping(boxes, equal_weights(nranks)) {}
+
+DistributionMapping::DistributionMapping(const BoxArray& boxes, const std::vector<double>& weights)
+    : owners_(boxes.size()) {
+  std::vector<int> ranks;
+  for (int rank = 0; rank < static_cast<int>(weights.size()); ++rank) {
+    detail::require(weights[rank] >= 0 && std::isfinite(weights[rank]), "DistributionMapping: rank ", rank,
+                    " has a weight of ", weights[rank], "; it must be finite and not negative");
+    if (weights[rank] > 0) ranks.push_back(rank);
+  }
+  detail::require(!ranks.empty(), "DistributionMapping: no rank has a weight above 0");
+  std::vector<double> weight_left(ranks.size() + 1);
+  for (std::size_t n = ranks.size(); n-- > 0;) weight_left[n] = weight_left[n + 1] + weights[ranks[n]];
+  const bool equal =
+      std::all_of(ranks.begin(), ranks.end(), [&](int r) { return weights[r] == weights[ranks[0]]; });
+
   const std::vector<int> order = curve_order(boxes);
   std::int64_t cells_left = boxes.num_cells();
   int next = 0;
-  for (int rank = 0; rank < nranks && next < size(); ++rank) {
-    // A rank takes boxes while that brings it nearer its share of what is left, and leaves each later rank
-    // one.
-    const int ranks_left = nranks - rank;
-    const double share = static_cast<double>(cells_left) / ranks_left;
-    double load = 0;
-    do {
+  for (std::size_t n = 0; n < ranks.size(); ++n) {
+    // A rank takes boxes while that brings it nearer its share of what is left. Among equals it takes at
+    // least one, and leaves each later rank one.
+    const int later_ranks = static_cast<int>(ranks.size() - n) - 1;
+    const double share = static_cast<double>(cells_left) * weights[ranks[n]] / weight_left[n];
+    for (double load = 0; next < size(); owners_[order[next++]] = ranks[n]) {
       const std::int64_t cells = boxes[order[next]].num_points();
-      owners_[order[next++]] = rank;
+      const bool nearer = load + 0.5 * static_cast<double>(cells) <= share;
+      if (!(equal ? load == 0 || (nearer && size() - next > later_ranks) : nearer)) break;
       load += static_cast<double>(cells);
       cells_left -= cells;
-    } while (size() - next >= ranks_left &&
-             load + 0.5 * static_cast<double>(boxes[order[next]].num_points()) <= share);
+    }
   }
 }
 

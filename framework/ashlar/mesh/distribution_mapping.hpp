@@ -12,6 +12,9 @@ class DistributionMapping {
   /// Gives each rank a stretch of a Hilbert curve through the boxes, with nearly equal numbers of cells.
   DistributionMapping(const BoxArray& boxes, int nranks);
 
+  /// The same, with cells in proportion to each rank's weight. A rank of weight 0 gets none.
+  DistributionMapping(const BoxArray& boxes, const std::vector<double>& weights);
+
   /// Gives box b to rank `owners[b]`.
   explicit DistributionMapping(std::vector<int> owners);
 

@@ -36,6 +36,9 @@ class Geometry {
   }
 
  private:
+  // It makes this a literal type, without which g++ cannot look for pointers in a kernel that captures one.
+  constexpr Geometry() = default;
+
   Box domain_;
   RealVect lo_;
   RealVect hi_;

@@ -2,21 +2,16 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
+
 #include "ashlar/core/error.hpp"
 #include "ashlar/runtime/backend.hpp"
 #include "ashlar/runtime/state.hpp"
 
-namespace ashlar {
-namespace detail {
+namespace ashlar::detail {
 namespace {
 
-using DeviceSpace = Device::memory_space;
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
-
-template <class Space, class Byte>
-auto bytes_at(Byte* data, std::size_t count) {
-  return Kokkos::View<Byte*, Space, Kokkos::MemoryUnmanaged>(data, count);
-}
 
 // A stencil touches several planes and a ghost exchange a line in every row, which small pages make slow.
 void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
@@ -47,64 +42,45 @@ std::unique_ptr<void, Release> take_scratch(std::size_t bytes, const char* label
     idle.erase(best);
   }
   taken.get_deleter().memory = Memory::scratch;
+  if (checked_build && !on_gpu()) std::memset(taken.get(), 0xff, bytes);  // NaN, so that a read of it shows
   return taken;
 }
 
 }  // namespace
 
 std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label) {
-  state();
+  const bool for_gpu = on_gpu();
   if (bytes == 0) return {};
   if (memory == Memory::scratch) return take_scratch(bytes, label);
-  std::size_t room = bytes + alignment;
+  std::size_t room = std::min(bytes, std::size_t{1} << 62U) + alignment;
   void* block = nullptr;
   try {
-    block = memory == Memory::device ? Kokkos::kokkos_malloc<DeviceSpace>(label, room)
-                                     : Kokkos::kokkos_malloc<PinnedSpace>(label, room);
+    block = !for_gpu                   ? Kokkos::kokkos_malloc<Kokkos::HostSpace>(label, room)
+            : memory == Memory::device ? Kokkos::kokkos_malloc<GpuSpace>(label, room)
+                                       : Kokkos::kokkos_malloc<PinnedSpace>(label, room);
   } catch (const std::exception&) {
-    throw Error(cat("out of ", on_gpu && memory == Memory::device ? "GPU " : "", "memory: no room for ",
+    throw Error(cat("out of ", for_gpu && memory == Memory::device ? "GPU " : "", "memory: no room for ",
                     bytes >> 20U, " MiB of ", label));
   }
-  if (!on_gpu) ask_for_huge_pages(block, room);
+  if (!for_gpu) ask_for_huge_pages(block, room);
+  ++state().live_blocks;
   void* aligned = block;
-  return {std::align(alignment, bytes, aligned, room), Release{block, memory, bytes}};
+  return {std::align(alignment, bytes, aligned, room), Release{block, memory, bytes, for_gpu}};
 }
 
 void Release::operator()(void* aligned) const noexcept {
-  if (State* running = state_if_running(); running != nullptr && memory == Memory::scratch) {
-    running->idle_scratch.emplace_back(aligned, Release{block, Memory::device, bytes});
+  State* const running = state_if_running();
+  if (running != nullptr && memory == Memory::scratch) {
+    running->idle_scratch.emplace_back(aligned, Release{block, Memory::device, bytes, for_gpu});
     return;
   }
+  if (running != nullptr) --running->live_blocks;
   // Kokkos aborts if asked to free after it has ended. The memory then goes with the process.
   if (!Kokkos::is_initialized()) return;
-  Device().fence();
-  if (memory != Memory::pinned) {
-    Kokkos::kokkos_free<DeviceSpace>(block);
-  } else {
-    Kokkos::kokkos_free<PinnedSpace>(block);
-  }
+  if (!for_gpu) return Kokkos::kokkos_free<Kokkos::HostSpace>(block);
+  Gpu().fence();
+  if (memory == Memory::pinned) return Kokkos::kokkos_free<PinnedSpace>(block);
+  Kokkos::kokkos_free<GpuSpace>(block);
 }
 
-void copy_to_device(void* device, const void* host, std::size_t bytes) {
-  if (bytes == 0) return;
-  Kokkos::deep_copy(Device(), bytes_at<DeviceSpace>(static_cast<char*>(device), bytes),
-                    bytes_at<Kokkos::HostSpace>(static_cast<const char*>(host), bytes));
-  synchronize();
-}
-
-void copy_to_host(void* host, const void* device, std::size_t bytes) {
-  if (bytes == 0) return;
-  Kokkos::deep_copy(Device(), bytes_at<Kokkos::HostSpace>(static_cast<char*>(host), bytes),
-                    bytes_at<DeviceSpace>(static_cast<const char*>(device), bytes));
-  synchronize();
-}
-
-}  // namespace detail
-
-void synchronize() {
-  detail::state();
-  static const std::string label = "ashlar::synchronize";
-  if (detail::on_gpu) detail::Device().fence(label);
-}
-
-}  // namespace ashlar
+}  // namespace ashlar::detail

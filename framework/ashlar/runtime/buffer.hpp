@@ -1,4 +1,4 @@
-// Owned memory that kernels can reach, and copies to and from it.
+// Owned memory that kernels can reach.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +9,9 @@
 #include <utility>
 #include <vector>
 
-namespace ashlar {
+#include "ashlar/runtime/device.hpp"
 
-/// Waits until every kernel launched so far has finished. Call it before reading a clock.
-void synchronize();
-
-namespace detail {
+namespace ashlar::detail {
 
 enum class Memory : std::uint8_t {
   device,   ///< where kernels run
@@ -28,15 +25,12 @@ struct Release {
   void* block = nullptr;
   Memory memory = Memory::device;
   std::size_t bytes = 0;
+  bool for_gpu = false;
   void operator()(void* aligned) const noexcept;
 };
 
 /// Uninitialised, and aligned to `alignment`. An Error that names `label` if there is no room.
 std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label);
-
-/// Both come after the kernels launched so far, and are complete on return.
-void copy_to_device(void* device, const void* host, std::size_t bytes);
-void copy_to_host(void* host, const void* device, std::size_t bytes);
 
 template <class T>
 class Buffer {
@@ -45,7 +39,8 @@ class Buffer {
  public:
   Buffer() = default;
   Buffer(std::size_t size, const char* label, Memory memory = Memory::device)
-      : data_(allocate(size * sizeof(T), memory, label)), size_(size) {}
+      : data_(allocate(size > SIZE_MAX / sizeof(T) ? SIZE_MAX : size * sizeof(T), memory, label)),
+        size_(size) {}
   Buffer(const std::vector<T>& values, const char* label) : Buffer(values.size(), label) { upload(values); }
 
   T* data() const { return static_cast<T*>(data_.get()); }
@@ -59,5 +54,4 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-}  // namespace detail
-}  // namespace ashlar
+}  // namespace ashlar::detail

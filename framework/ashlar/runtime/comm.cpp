@@ -26,6 +26,8 @@ void free_comm(MPI_Comm* comm) {
 
 Comm::Comm(MPI_Comm parent) {
   detail::require(mpi_is_running(), "Comm: MPI is not running; make a Runtime first");
+  detail::require(parent != MPI_COMM_NULL,
+                  "Comm: this rank is not in the communicator, which is MPI_COMM_NULL");
   MPI_Comm copy = MPI_COMM_NULL;
   detail::check_mpi(MPI_Comm_dup(parent, &copy), "MPI_Comm_dup");
   handle_ = {new MPI_Comm(copy), free_comm};
@@ -42,6 +44,15 @@ MPI_Comm Comm::native() const {
 void Comm::barrier() const {
   const detail::InPhase waiting(detail::Phase::waiting, "ashlar::barrier");
   detail::check_mpi(MPI_Barrier(native()), "MPI_Barrier");
+}
+
+Comm Comm::split(int group) const {
+  detail::require(group >= 0, "Comm::split: the group must not be negative, and is ", group);
+  MPI_Comm part = MPI_COMM_NULL;
+  detail::check_mpi(MPI_Comm_split(native(), group, rank_, &part), "MPI_Comm_split");
+  Comm result(part);
+  detail::check_mpi(MPI_Comm_free(&part), "MPI_Comm_free");
+  return result;
 }
 
 void Comm::reduce_bytes(void* value, int bytes, MPI_User_function* join) const {

@@ -23,6 +23,9 @@ class Comm {
 
   void barrier() const;
 
+  /// The ranks that pass the same `group`, which is not negative, in their order here. Collective.
+  Comm split(int group) const;
+
   /// Every rank's `value` joined by `op`, such as `Max{}`, on every rank. The grouping is MPI's choice.
   template <class T, class Op>
   T all_reduce(T value, Op /*op*/) const {

@@ -85,6 +85,8 @@ CoreSurvey survey_cores(const Comm& comm) {
   for (const CoreSet& set : sets) used |= set;
 
   CoreSurvey survey;
+  survey.node = comm.rank();
+  check_mpi(MPI_Bcast(&survey.node, 1, MPI_INT, 0, node.native()), "MPI_Bcast");
   survey.node_rank = node.rank();
   survey.node_cores = std::min(static_cast<int>((cores_of_job() | used).count()), rationed_cores());
   survey.fair_threads = std::min(fair_threads(mine, sets), std::max(1, rationed_cores() / node.size()));

@@ -14,6 +14,7 @@ using CoreSet = std::bitset<1024>;
 int fair_threads(const CoreSet& mine, const std::vector<CoreSet>& node);
 
 struct CoreSurvey {
+  int node = 0;          ///< the lowest rank on this rank's node
   int node_rank = 0;     ///< this rank's place among those of its node
   int fair_threads = 1;  ///< what this rank can run without oversubscribing
   int bound_cores = 1;   ///< cores that this rank may run on

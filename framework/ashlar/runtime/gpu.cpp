@@ -5,6 +5,7 @@
 #include <mpi-ext.h>
 #endif
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
@@ -21,6 +22,18 @@ std::string gpu_name() {
 #else
   return {};
 #endif
+}
+
+GpuId gpu_id() {
+  GpuId id{};
+#if defined(KOKKOS_ENABLE_CUDA)
+  std::copy_n(Kokkos::Cuda().cuda_device_prop().uuid.bytes, id.size(), id.begin());
+#elif defined(KOKKOS_ENABLE_HIP)
+  require(
+      hipDeviceGetPCIBusId(id.data(), static_cast<int>(id.size()), Kokkos::HIP().hip_device()) == hipSuccess,
+      "hipDeviceGetPCIBusId failed");
+#endif
+  return id;
 }
 
 bool mpi_takes_device_pointers() {

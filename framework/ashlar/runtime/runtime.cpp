@@ -26,13 +26,14 @@ namespace detail {
 
 class MpiSession {
  public:
-  MpiSession() {
+  explicit MpiSession(bool may_start) {
     int started = 0;
     int ended = 0;
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
     detail::require(ended == 0, "Runtime: MPI has already ended, and cannot start again");
     if (started != 0) return;
+    detail::require(may_start, "Runtime: it was given a communicator, and MPI has not been started");
     int granted = 0;
     detail::check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted), "MPI_Init_thread");
     owned_ = true;
@@ -51,13 +52,14 @@ class MpiSession {
 
 class KokkosSession {
  public:
-  explicit KokkosSession(const detail::CoreSurvey& cores) : owned_(!Kokkos::is_initialized()) {
+  // Left alone, Kokkos picks a GPU by the launcher's local rank, which also counts ranks that are not ours.
+  KokkosSession(const detail::CoreSurvey& cores, bool all_ranks) : owned_(!Kokkos::is_initialized()) {
     if (!owned_) return;
     detail::require(!Kokkos::is_finalized(), "Runtime: Kokkos has already ended, and cannot start again");
     Kokkos::InitializationSettings settings;
     settings.set_disable_warnings(true);
     if (!threads_are_given()) settings.set_num_threads(cores.fair_threads);
-    if (detail::on_gpu && !is_set("KOKKOS_DEVICE_ID") && !is_set("KOKKOS_MAP_DEVICE_ID_BY")) {
+    if (detail::has_gpu && all_ranks && !is_set("KOKKOS_DEVICE_ID") && !is_set("KOKKOS_MAP_DEVICE_ID_BY")) {
       settings.set_device_id(cores.node_rank % std::max(1, Kokkos::num_devices()));
     }
     Kokkos::initialize(settings);
@@ -93,29 +95,35 @@ void warn_of_idle_cores(const Comm& comm, const detail::CoreSurvey& cores, int t
 struct Runtime::Parts {
   std::vector<std::string> args;
   detail::MpiSession mpi;
-  Comm comm{MPI_COMM_WORLD};
+  Comm comm;
   detail::CoreSurvey cores = detail::survey_cores(comm);
-  detail::KokkosSession kokkos{cores};
+  detail::KokkosSession kokkos;
   detail::State state;
 
-  Parts() { live_state = &state; }
+  explicit Parts(std::optional<MPI_Comm> given)
+      : mpi(!given), comm(given.value_or(MPI_COMM_WORLD)), kokkos(cores, !given) {
+    live_state = &state;
+  }
   ~Parts() { live_state = nullptr; }
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
 };
 
 Runtime::Runtime(int argc, char** argv) {
+  start(std::nullopt);
+  if (argc > 1) parts_->args.assign(argv + 1, argv + argc);
+  if (!detail::has_gpu) warn_of_idle_cores(parts_->comm, parts_->cores, parts_->state.threads);
+}
+
+Runtime::Runtime(MPI_Comm comm) { start(comm); }
+
+void Runtime::start(std::optional<MPI_Comm> comm) {
   detail::require(live_state == nullptr,
                   "Runtime: there is one already; pass it on instead of making another");
-  parts_ = std::make_unique<Parts>();
+  parts_ = std::make_unique<Parts>(comm);
   has_run = true;
-  if (argc > 1) parts_->args.assign(argv + 1, argv + argc);
   parts_->state.threads = detail::Host().concurrency();
-  if (detail::on_gpu) {
-    parts_->state.mpi_takes_device_pointers = detail::mpi_takes_device_pointers();
-  } else {
-    warn_of_idle_cores(parts_->comm, parts_->cores, parts_->state.threads);
-  }
+  if (detail::has_gpu) parts_->state.mpi_takes_device_pointers = detail::mpi_takes_device_pointers();
 }
 
 Runtime::~Runtime() {
@@ -129,13 +137,44 @@ const Comm& Runtime::comm() const { return parts_->comm; }
 
 const std::vector<std::string>& Runtime::args() const { return parts_->args; }
 
+Place Runtime::place() const { return parts_->state.place; }
+
+void Runtime::set_place(Place place) {
+  detail::State& state = parts_->state;
+  if (place == state.place) return;
+  detail::require(detail::has_gpu, "set_place: this build's Kokkos has no GPU back end");
+  state.sum_scratch = {};
+  state.idle_scratch.clear();
+  detail::require(state.live_blocks == 0 && state.live_fields == 0,
+                  "set_place: a rank keeps to one place, so set it before making any field or buffer");
+  state.place = place;
+}
+
+std::vector<double> Runtime::share_with_cpus(double cpu_percent) {
+  if (!(cpu_percent >= 0 && cpu_percent <= 100)) {
+    throw InputError(detail::cat(cpu_percent, " is not a percentage from 0 to 100"));
+  }
+  if (!detail::has_gpu && cpu_percent != 0 && cpu_percent != 100) {
+    throw InputError(detail::cat(cpu_percent, " leaves cells for a GPU, and this build has no GPU back end"));
+  }
+  const detail::RankMeans mine{parts_->cores.node, detail::gpu_id(), parts_->state.threads};
+  std::vector<detail::RankMeans> all(comm().size());
+  detail::check_mpi(
+      MPI_Allgather(&mine, sizeof(mine), MPI_BYTE, all.data(), sizeof(mine), MPI_BYTE, comm().native()),
+      "MPI_Allgather");
+  const auto duties = detail::divide_duties(all, detail::has_gpu ? cpu_percent : 100);
+  set_place(duties[comm().rank()].place);
+  std::vector<double> weights;
+  weights.reserve(duties.size());
+  for (const detail::RankDuty& duty : duties) weights.push_back(duty.weight);
+  return weights;
+}
+
 std::string Runtime::describe() const {
-  std::string line = detail::cat("backend=", detail::Device::name(), " device=");
-  line += detail::on_gpu ? detail::cat('"', detail::gpu_name(), '"') : "cpu";
-  line += detail::cat(" ranks=", comm().size(), " threads=", parts_->state.threads);
-  if (detail::on_gpu)
-    line += parts_->state.mpi_takes_device_pointers ? " messages=direct" : " messages=staged";
-  return line;
+  const std::string ranks = detail::cat(" ranks=", comm().size(), " threads=", parts_->state.threads);
+  if (!detail::on_gpu()) return detail::cat("backend=", detail::Host::name(), " device=cpu", ranks);
+  return detail::cat("backend=", detail::Gpu::name(), " device=\"", detail::gpu_name(), '"', ranks,
+                     parts_->state.mpi_takes_device_pointers ? " messages=direct" : " messages=staged");
 }
 
 namespace detail {

@@ -4,9 +4,11 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <optional>
 
 #include "ashlar/runtime/buffer.hpp"
+#include "ashlar/runtime/place.hpp"
 
 namespace ashlar::detail {
 
@@ -19,9 +21,12 @@ struct PhaseClock {
 };
 
 struct State {
+  Place place = has_gpu ? Place::gpu : Place::cpu;
   int threads = 1;
   bool mpi_takes_device_pointers = false;
   int live_fields = 0;
+  int live_blocks = 0;
+  std::map<void*, std::unique_ptr<void, Release>> users_blocks;
   Buffer<std::int64_t> sum_scratch;
   std::vector<std::unique_ptr<void, Release>> idle_scratch;
   Phase phase = Phase::kernels;
@@ -33,5 +38,9 @@ State* state_if_running() noexcept;
 
 /// An Error if there is no Runtime.
 State& state();
+
+/// Whether this rank's kernels run on a GPU, whose memory the host cannot read. An Error if there is no
+/// Runtime.
+inline bool on_gpu() { return state().place == Place::gpu && has_gpu; }
 
 }  // namespace ashlar::detail

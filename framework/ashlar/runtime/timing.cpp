@@ -12,7 +12,7 @@ namespace {
 
 void enter(State& state, Phase phase) {
   if (state.clock) {
-    Device().fence();
+    Gpu().fence();
     const auto now = std::chrono::steady_clock::now();
     state.clock->seconds[static_cast<int>(state.phase)] +=
         std::chrono::duration<double>(now - state.clock->since).count();

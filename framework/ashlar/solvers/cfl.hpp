@@ -21,11 +21,15 @@ struct CellsCrossed {
 
 }  // namespace detail
 
+template <class F>
+inline constexpr bool safe_on_device<detail::CellsCrossed<F>> = true;  // F is checked for itself.
+
 /// The step at which the Courant number, summed over the axes that are not flat, is at most 1 in every cell.
 /// `speeds(i, j, k, views...)` returns a RealVect of the fastest signal along each axis. The result is
 /// infinite if nothing moves, NaN if a speed is, and has the same bits for every decomposition. Collective.
 template <detail::FieldList Fields, class F>
 double cfl_limit(Fields&& fields, const Geometry& geom, const F& speeds, const Label& label = Label::here()) {
+  detail::check_fused<F>(static_cast<decltype(detail::tied(fields))*>(nullptr));
   RealVect over_dx;
   for (int axis = 0; axis < 3; ++axis) over_dx[axis] = geom.is_flat(axis) ? 0 : 1 / geom.cell_size()[axis];
   return 1 / ParallelReduce(fields, geom, Max{}, detail::CellsCrossed<F>{speeds, over_dx}, label);

@@ -156,8 +156,8 @@ template <class Point, int Steps, MarchShape Shape, class F>
 void launch_march(const Pass& pass, const F& f, const Label& label) {
   constexpr int threads = Shape.warps * warp_lanes;
   constexpr int doubles = Shape.scratch_doubles({Point::radius, Point::ncomp, Point::ncoef}, Steps);
-  Kokkos::TeamPolicy<Device, Kokkos::LaunchBounds<threads, Shape.teams_at_once>> policy(pass.work.count,
-                                                                                        threads);
+  Kokkos::TeamPolicy<Gpu, Kokkos::LaunchBounds<threads, Shape.teams_at_once>> policy(pass.work.count,
+                                                                                     threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(doubles * sizeof(double)));
   if (pass.walls != nullptr && pass.uniform_walls == nullptr) {
     return launch(label, policy, GpuMarch<Point, F, Steps, Shape.warps, Shape.rows, false>{pass, f});

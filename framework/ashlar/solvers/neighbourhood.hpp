@@ -29,16 +29,22 @@ class Neighbourhood {
   static constexpr int ncoef = NCoef;
 
   /// Component `n` of the field, before the step.
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int di, int dj, int dk, int n = 0) const {
+  ASHLAR_DETAIL_ACCESSOR double operator()(int di, int dj, int dk, int n = 0) const {
+#ifdef ASHLAR_DETAIL_CHECKS
+    if (!detail::check_offset(di, dj, dk, n, Radius, NComp)) return 0;
+#endif
     return planes_[dk + Radius][n * field_.comp + dj * field_.y + di * field_.x];
   }
 
   /// Component `n` of the coefficients.
-  KOKKOS_FORCEINLINE_FUNCTION double coefficient(int di, int dj, int dk, int n = 0) const {
+  ASHLAR_DETAIL_ACCESSOR double coefficient(int di, int dj, int dk, int n = 0) const {
+#ifdef ASHLAR_DETAIL_CHECKS
+    if (!detail::check_offset(di, dj, dk, n, Radius, NCoef)) return 0;
+#endif
     return coefficients_[n * fixed_.comp + dk * fixed_.z + dj * fixed_.y + di * fixed_.x];
   }
 
-  /// For Ashlar's loops. `plane(dk)` is the address of the cell at (0, 0, dk).
+  /// Not public: for Ashlar's loops. `plane(dk)` is the address of the cell at (0, 0, dk).
   template <class Plane>
   KOKKOS_FORCEINLINE_FUNCTION Neighbourhood(const Plane& plane, const detail::Strides& field,
                                             const double* coefficients, const detail::Strides& fixed)

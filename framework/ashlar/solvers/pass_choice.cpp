@@ -9,14 +9,14 @@ namespace ashlar::detail {
 namespace {
 
 // Why a pass cannot take `steps` steps, or nothing if it can.
-std::string obstacle(const StencilShape& shape, const Walls& walls, int steps) {
+std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, bool any_gpu) {
   const Geometry& geom = walls.geometry();
-  constexpr int most = on_gpu ? max_gpu_steps : max_host_steps;
+  const int most = any_gpu ? max_gpu_steps : max_host_steps;
   if (steps < 1 || steps > most)
-    return cat("a pass takes 1 to ", most, " steps on a ", on_gpu ? "GPU" : "CPU");
+    return cat("a pass takes 1 to ", most, " steps on a ", any_gpu ? "GPU" : "CPU");
   if (steps == 1) return {};
   if (geom.is_flat(0)) return "x is flat";
-  if (on_gpu && !march_shape(shape, steps).fits(shape, steps))
+  if (any_gpu && !march_shape(shape, steps).fits(shape, steps))
     return "so many components do not fit a GPU's scratch memory";
   for (int n = 0; n < 6 * shape.ncomp; ++n) {
     const int axis = n % 3;
@@ -34,15 +34,15 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps) {
 }
 
 // The thresholds are from the benchmark, on the hardware that docs/performance.md names.
-PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geometry& geom) {
+PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geometry& geom, bool any_gpu) {
   const BoxArray& boxes = layout.boxes();
-  const int steps = shape.radius == 1 && (!on_gpu || shape.ncomp == 1) ? 4 : 2;
+  const int steps = shape.radius == 1 && (!any_gpu || shape.ncomp == 1) ? 4 : 2;
   double with_ghosts = 0;
   for (const Box& box : boxes)
     with_ghosts += static_cast<double>(grow(box, geom.reach(steps * shape.radius)).num_points());
   if (with_ghosts > 2.0 * static_cast<double>(boxes.num_cells()))
     return {1, "the boxes are so thin that wider ghosts would outnumber their cells"};
-  if (on_gpu) {
+  if (any_gpu) {
     if (geom.reach(1) != 1) return {1, "an axis is flat, and a GPU's pass is three-dimensional"};
     if (boxes.num_cells() / layout.comm().size() < (1 << 19))
       return {1, "there are too few cells to fill the GPU"};
@@ -63,16 +63,18 @@ bool stays_in_cache(const StencilShape& shape, const Layout& layout) {
 
 PassChoice choose_pass(const StencilShape& shape, const Layout& layout, const Walls& walls,
                        const StencilOptions& options) {
+  // Where there are both, the GPU has most of the cells, and the tighter limits.
+  const bool any_gpu = layout.comm().all_reduce(on_gpu() ? 1 : 0, Max{}) == 1;
   if (options.steps_per_pass) {
     const int steps = *options.steps_per_pass;
-    const std::string why = obstacle(shape, walls, steps);
+    const std::string why = obstacle(shape, walls, steps, any_gpu);
     if (!why.empty())
       throw InputError(
           cat(options.detail_origin, ": ", steps, " is not possible, because ", why, "; use 1 or auto"));
     return {steps, "as asked"};
   }
-  if (const std::string why = obstacle(shape, walls, 2); !why.empty()) return {1, why};
-  return what_pays(shape, layout, walls.geometry());
+  if (const std::string why = obstacle(shape, walls, 2, any_gpu); !why.empty()) return {1, why};
+  return what_pays(shape, layout, walls.geometry(), any_gpu);
 }
 
 }  // namespace ashlar::detail

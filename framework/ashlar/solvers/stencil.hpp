@@ -36,13 +36,13 @@ class Stencil {
   template <class F>
   void advance(std::int64_t steps, const StepTimes& time_at, const F& kernel,
                const Label& label = Label::here()) {
+    detail::check_kernel<F, const Point&>();
     const auto launcher = [&](const detail::Pass& pass, const detail::Buffer<double>& scratch) {
-      if constexpr (detail::on_gpu) {
-        launch_on_gpu<detail::max_gpu_steps>(pass, kernel, label);
-      } else {
-        const auto plane = [&](const detail::PlaneStep& step) { detail::step_plane<Point>(kernel, step); };
-        detail::run_host_pass(pass, shape, std::ref(plane), scratch, label);
+      if constexpr (detail::has_gpu) {
+        if (detail::on_gpu()) return launch_on_gpu<detail::max_gpu_steps>(pass, kernel, label);
       }
+      const auto plane = [&](const detail::PlaneStep& step) { detail::step_plane<Point>(kernel, step); };
+      detail::run_host_pass(pass, shape, std::ref(plane), scratch, label);
     };
     engine_.advance(steps, std::ref(launcher), time_at);
   }

@@ -65,7 +65,7 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
       walls_(std::move(walls)),
       choice_(choose_pass(shape, field.layout(), walls_, options)),
       // A CPU's MPI moves little while the rank computes, so there the extra launch only costs.
-      overlap_(options.overlap.value_or(on_gpu) && field.layout().comm().size() > 1),
+      overlap_(options.overlap.value_or(on_gpu()) && field.layout().comm().size() > 1),
       streams_(!stays_in_cache(shape, field.layout()) && streaming_pays()),
       next_(widen_and_pair(field, fill_for(choice_.steps).width)),
       coefficients_(std::move(coefficients)) {
@@ -97,10 +97,10 @@ FillOptions StencilEngine::fill_for(int steps) const {
   return {.width = walls_.geometry().reach(shape_.radius * (steps == 1 ? 1 : choice_.steps))};
 }
 
-bool StencilEngine::fills_walls(int steps) const { return !on_gpu || steps == 1; }
+bool StencilEngine::fills_walls(int steps) const { return !on_gpu() || steps == 1; }
 
 WorkTable StencilEngine::cut(const std::vector<Region>& regions, int steps) {
-  if (on_gpu) {
+  if (on_gpu()) {
     return steps == 1 ? WorkTable(regions)
                       : WorkTable(march_items(regions, shape_, steps, inside_walls(walls_.geometry())));
   }
@@ -120,7 +120,7 @@ const StencilEngine::Work& StencilEngine::work_for(int steps) {
     awaited[local].push_back(ghosts);
   }
   const IntVect rim =
-      max(reach, on_gpu && steps > 1 ? march_shape(shape_, steps).tile(shape_, steps) : IntVect(32, 4, 1));
+      max(reach, on_gpu() && steps > 1 ? march_shape(shape_, steps).tile(shape_, steps) : IntVect(32, 4, 1));
   std::vector<Region> early;
   std::vector<Region> late;
   for (int local = 0; local < shape.num_local(); ++local) {

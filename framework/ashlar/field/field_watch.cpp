@@ -1,0 +1,163 @@
+#include "ashlar/field/field_watch.hpp"
+
+#include <algorithm>
+
+#include "ashlar/core/error.hpp"
+#include "ashlar/field/storage.hpp"
+#include "ashlar/index/box_pieces.hpp"
+#include "ashlar/runtime/state.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+// It is never destroyed, since a static field may go after it.
+std::vector<FieldWatch*>& live_watches() {
+  static auto* const watches = new std::vector<FieldWatch*>;
+  return *watches;
+}
+
+}  // namespace
+
+FieldWatch::FieldWatch(const FieldShape& shape) : shape_(shape), watching_(!on_gpu() && shape.nghost != 0) {
+  live_watches().push_back(this);
+}
+
+FieldWatch::~FieldWatch() { std::erase(live_watches(), this); }
+
+BoxWatch* FieldWatch::add_box(void* first, int value_bytes, bool integral) {
+  if (!watching_) return device_memory();
+  const int local = static_cast<int>(boxes_.size());
+  return &boxes_.emplace_back(first, value_bytes, integral, shape_.validbox(local), shape_.fabbox(local),
+                              shape_.ncomp, sweep_);
+}
+
+BoxWatch& FieldWatch::box_of(int index) {
+  const std::vector<int>& local = shape_.layout.local_boxes();
+  return boxes_[std::lower_bound(local.begin(), local.end(), index) - local.begin()];
+}
+
+void FieldWatch::begin_sweep(const Layout& layout) {
+  for (FieldWatch* watch : live_watches()) {
+    if (watch->shape_.layout != layout) continue;
+    watch->find_changes();
+    ++watch->sweep_;
+  }
+}
+
+void FieldWatch::find_changes() {
+  for (BoxWatch& box : boxes_) box.find_stale(/*mid_sweep=*/false);
+  for (auto& [key, link] : links_) {
+    for (std::size_t n = 0; n < link.sent.size(); ++n) {
+      const auto& [box, index, bits] = link.sent[n];
+      if (link.changed_in[n] == never && box->bits_at(box->address(index, key.first)) != bits) {
+        link.changed_in[n] = sweep_ - link.filled_in;
+      }
+    }
+  }
+}
+
+void FieldWatch::forget_ghosts() {
+  for (BoxWatch& box : boxes_) box.forget_ghosts();
+}
+
+void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) {
+  if (shape_.nghost == 0) return;
+  for (BoxWatch& box : boxes_) box.settle_raw_pointer();
+  for (int comp = first_comp; comp < first_comp + ncomp; ++comp) {
+    std::erase_if(links_, [comp](const auto& entry) { return entry.first.first == comp; });
+    const auto link_with = [&](int rank) -> Link& {
+      Link& link = links_[{comp, rank}];
+      link.filled_in = sweep_;
+      return link;
+    };
+    for (const Copy& copy : plan.sends) {
+      Link& link = link_with(copy.peer);
+      link.changed_in.resize(link.changed_in.size() + copy.region.num_points(), never);
+      if (!watching_) continue;
+      BoxWatch& from = box_of(copy.src);
+      for_each_point(shift(copy.region, -copy.shift), [&](const IntVect& p) {
+        link.sent.push_back({&from, p, from.bits_at(from.address(p, comp))});
+      });
+    }
+    for (const Copy& copy : plan.receives) {
+      Link& link = link_with(copy.peer);
+      BoxWatch* const to = watching_ ? &box_of(copy.dst) : nullptr;
+      for_each_point(copy.region, [&](const IntVect& p) {
+        const bool is_ghost = to != nullptr && !to->valid().contains(p);
+        link.received.push_back({is_ghost ? to : nullptr, p});
+        if (is_ghost) to->note_filled(p, comp, nullptr, /*remote=*/true);
+      });
+    }
+    if (!watching_) continue;
+    for (const Copy& copy : plan.local) {
+      BoxWatch& to = box_of(copy.dst);
+      const BoxWatch& from = box_of(copy.src);
+      for_each_point(copy.region, [&](const IntVect& p) {
+        if (!to.valid().contains(p)) to.note_filled(p, comp, from.address(p - copy.shift, comp));
+      });
+    }
+  }
+}
+
+void FieldWatch::note_wall(int local, int comp, const Box& ghosts, const WallSegment& wall) {
+  if (!watching_) return;
+  BoxWatch& box = boxes_[local];
+  for_each_point(ghosts, [&](const IntVect& p) {
+    if (box.valid().contains(p)) return;
+    const IntVect from =
+        p.with(wall.axis,
+               wall.kind == WallSegment::Kind::mirror ? wall.mirror_sum - p[wall.axis] : wall.last_inside);
+    box.note_filled(p, comp,
+                    box.valid().contains(from) ? box.address(from, comp) : box.ghost(from, comp).source);
+  });
+}
+
+void FieldWatch::audit() {
+  if (shape_.nghost == 0 || shape_.layout.comm().size() == 1) return;
+  find_changes();
+  constexpr int tag = 1;
+  const MPI_Comm comm = shape_.layout.comm().native();
+  std::vector<std::vector<int>> messages;
+  std::vector<MPI_Request> requests;
+  for (const auto& [key, link] : links_) {
+    // Each message ends with the number of sweeps since the fill.
+    std::vector<int>& in = messages.emplace_back(link.received.size() + 1);
+    check_mpi(MPI_Irecv(in.data(), static_cast<int>(in.size()), MPI_INT, key.second, tag, comm,
+                        &requests.emplace_back()),
+              "MPI_Irecv");
+    std::vector<int>& out = messages.emplace_back(link.changed_in);
+    out.push_back(sweep_ - link.filled_in);
+    check_mpi(MPI_Isend(out.data(), static_cast<int>(out.size()), MPI_INT, key.second, tag, comm,
+                        &requests.emplace_back()),
+              "MPI_Isend");
+  }
+  check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
+            "MPI_Waitall");
+  std::string fault;
+  std::size_t next = 0;
+  for (const auto& [key, link] : links_) {
+    const std::string found = judge(link, key.first, messages[2 * next++]);
+    if (fault.empty()) fault = found;
+  }
+  succeed_together(shape_.layout.comm(), [&] { require(fault.empty(), fault); });
+}
+
+std::string FieldWatch::judge(const Link& link, int comp, const std::vector<int>& answer) const {
+  // Ranks that have made different numbers of sweeps cannot tell which of two came first.
+  const bool in_step = answer.back() == sweep_ - link.filled_in;
+  std::string fault;
+  for (std::size_t n = 0; n < link.received.size(); ++n) {
+    const auto& [box, index, bits] = link.received[n];
+    if (box == nullptr || answer[n] == never || box->raw_pointer_taken) continue;
+    Ghost& ghost = box->ghost(index, comp);
+    if (!ghost.remote || box->note_if_written(index, comp)) continue;
+    ghost.remote = false;
+    ghost.state = Ghost::State::stale;
+    if (fault.empty() && in_step && ghost.read_in - link.filled_in > answer[n]) {
+      fault = ghost_fault(*ghost.reader.load(), Ghost::State::stale, index, comp, box->valid());
+    }
+  }
+  return fault;
+}
+
+}  // namespace ashlar::detail
