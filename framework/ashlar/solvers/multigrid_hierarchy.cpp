@@ -53,8 +53,7 @@ struct ScaleFaces {
   int axis;
   FaceValues<float> factors;
   KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<float>& conductance) const {
-    const int face = axis == 0 ? i : axis == 1 ? j : k;
-    conductance(i, j, k) *= face == factors.last_face ? factors.last : factors.below(face);
+    conductance(i, j, k) *= factors(axis == 0 ? i : axis == 1 ? j : k);
   }
 };
 

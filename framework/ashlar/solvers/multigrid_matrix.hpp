@@ -1,6 +1,7 @@
 // A seven-point matrix on one level, and launches that hand a kernel each cell's row of it.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "ashlar/field/fused.hpp"
@@ -59,14 +60,16 @@ struct FaceValues {
   T before_last = 0;
   T last = 0;
 
-  /// On the lower and upper faces of a cell.
-  KOKKOS_FORCEINLINE_FUNCTION T below(int cell) const {
-    return pick(cell <= first_face, first, pick(cell >= last_face - 1, before_last, inner));
-  }
-  KOKKOS_FORCEINLINE_FUNCTION T above(int cell) const {
-    return pick(cell >= last_face - 1, last, pick(cell >= last_face - 2, before_last, inner));
+  KOKKOS_FUNCTION T operator()(int face) const {
+    return face == first_face      ? first
+           : face == last_face     ? last
+           : face == last_face - 1 ? before_last
+                                   : inner;
   }
 };
+
+/// Where the rows of a matrix with constant coefficients differ. The less they do, the faster its kernels.
+enum class Variety : std::uint8_t { nowhere, at_walls, at_walls_and_last_cells };
 
 /// The rows of a matrix with constant coefficients, which needs no fields.
 template <class T>
@@ -75,23 +78,45 @@ struct UniformRows {
   FaceValues<T> faces[3];
   T last_fraction[3] = {1, 1, 1};  ///< of a whole cell's width
 
-  KOKKOS_FORCEINLINE_FUNCTION T fraction(int axis, int cell) const {
-    return pick<T>(cell >= faces[axis].last_face - 1, last_fraction[axis], 1);
+  template <Variety V>
+  KOKKOS_FORCEINLINE_FUNCTION Row<T> row(int i, int j, int k, const IntVect& reach) const {
+    Row<T> row{{i, j, k}, reach, sink, {}, {}};
+    const T x = fraction<V>(0, i);
+    const T y = fraction<V>(1, j);
+    const T z = fraction<V>(2, k);
+    row.sink = sink * y * z * x;
+    set_faces<V, 0>(row, y * z);
+    set_faces<V, 1>(row, z * x);
+    set_faces<V, 2>(row, y * x);
+    return row;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Row<T> row(int i, int j, int k, const IntVect& reach) const {
-    const T x = fraction(0, i);
-    const T y = fraction(1, j);
-    const T z = fraction(2, k);
-    return {{i, j, k},
-            reach,
-            sink * y * z * x,
-            {faces[0].below(i) * (y * z), faces[1].below(j) * z * x, faces[2].below(k) * y * x},
-            {faces[0].above(i) * (y * z), faces[1].above(j) * z * x, faces[2].above(k) * y * x}};
+  template <Variety V>
+  KOKKOS_FORCEINLINE_FUNCTION T fraction(int axis, int cell) const {
+    if (V != Variety::at_walls_and_last_cells) return 1;
+    return pick<T>(cell == faces[axis].last_face - 1, last_fraction[axis], 1);
+  }
+
+  template <Variety V, int Axis>
+  KOKKOS_FORCEINLINE_FUNCTION void set_faces(Row<T>& row, T area) const {
+    const FaceValues<T>& along = faces[Axis];
+    const int cell = row.cell[Axis];
+    T lower = along.inner;
+    T upper = along.inner;
+    if (V == Variety::at_walls_and_last_cells) {
+      lower = pick(cell == along.last_face - 1, along.before_last, lower);
+      upper = pick(cell == along.last_face - 2, along.before_last, upper);
+    }
+    if (V != Variety::nowhere) {
+      lower = pick(cell == along.first_face, along.first, lower);
+      upper = pick(cell == along.last_face - 1, along.last, upper);
+    }
+    row.lower[Axis] = lower * area;
+    row.upper[Axis] = upper * area;
   }
 };
 
-template <class T, class Kernel>
+template <class T, Variety V, class Kernel>
 struct OnUniformRows {
   UniformRows<T> rows;
   IntVect reach;
@@ -99,7 +124,7 @@ struct OnUniformRows {
 
   template <class... Views>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(int i, int j, int k, const Views&... views) const {
-    return kernel(rows.row(i, j, k, reach), views...);
+    return kernel(rows.template row<V>(i, j, k, reach), views...);
   }
 };
 
@@ -133,6 +158,7 @@ struct StoredRows {
               FabArray<T>(layout, 1, 0, IndexType::face(2))} {}
 };
 
+/// In double precision it is the problem's, and reads the walls from ghosts. In single it is a level's.
 template <class T>
 struct Matrix {
   IntVect reach;  ///< to a neighbour: 0 on the problem's flat axes
@@ -159,10 +185,19 @@ struct Matrix {
  private:
   template <class Launch, class Kernel, class... Fields>
   auto launch(const Launch& run, const Kernel& kernel, Fields&... fields) const {
-    if (!stored) return run(std::tie(fields...), OnUniformRows<T, Kernel>{uniform, reach, kernel});
-    const auto& faces = stored->faces;
-    return run(std::tie(stored->sink, faces[0], faces[1], faces[2], fields...),
-               OnStoredRows<T, Kernel>{reach, kernel});
+    if (stored) {
+      const auto& faces = stored->faces;
+      return run(std::tie(stored->sink, faces[0], faces[1], faces[2], fields...),
+                 OnStoredRows<T, Kernel>{reach, kernel});
+    }
+    const auto all = std::tie(fields...);
+    if constexpr (std::is_same_v<T, double>) {
+      return run(all, OnUniformRows<T, Variety::nowhere, Kernel>{uniform, reach, kernel});
+    } else {
+      if (std::ranges::count(uniform.last_fraction, 1) == 3)
+        return run(all, OnUniformRows<T, Variety::at_walls, Kernel>{uniform, reach, kernel});
+      return run(all, OnUniformRows<T, Variety::at_walls_and_last_cells, Kernel>{uniform, reach, kernel});
+    }
   }
 };
 
