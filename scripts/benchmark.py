@@ -7,9 +7,12 @@ import statistics
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from matplotlib.figure import Figure
+
+from benchmark_poisson import Contest
 
 BOXES = {0: "one box a rank", 64: "boxes of 64", 32: "boxes of 32"}
 # These take the same steps of the same problem.
@@ -80,8 +83,8 @@ def run_round(options: argparse.Namespace, results: Results) -> None:
         names = ["mfiter", "fused", "single", "blocked", "ghosts"]
         if box == 0:
             names += ["copy", "mdrange", "plain_sum", "exact_sum", "wild_sum"]
-        if options.peer:
-            results.read(output_of(options.peer, *size, f"amrex:{box}"))
+        if options.amrex:
+            results.read(output_of(options.bin / "amrex_peer", *size, f"amrex:{box}"))
         results.read(output_of(*ashlar, *(f"{name}:{box}" for name in names)))
     inputs = Path(__file__).resolve().parents[1] / "inputs" / "heat3d.yaml"
     for name, walls in HEAT3D.items():
@@ -118,33 +121,54 @@ def plot(results: Results, title: str, path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
+def repeat(run: Callable[[], None], rounds: int) -> None:
+    for number in range(rounds):
+        print(f"round {number + 1} of {rounds}", file=sys.stderr)
+        run()
+
+
+def time_steps(options: argparse.Namespace) -> str:
+    results = Results()
+    repeat(lambda: run_round(options, results), options.rounds)
+    if faults := results.disagreements():
+        sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
+    seconds, megabytes = output_of(options.bin / "benchmark", 1, 1, 1, "plan").split()[-3:-1]
+    title = f"{options.cells}^3 cells, {results.machine}"
+    plot(results, title, options.out / "benchmark.png")
+    return (f"{title}\n\n{table(results)}\n\n"
+            f"One rank's layout and plan, for 262,144 boxes on 32,768 ranks: {seconds} s and {megabytes} MB.\n")
+
+
+def time_poisson(options: argparse.Namespace) -> str:
+    contest = Contest(output_of, [*shlex.split(options.launcher), options.bin / "poisson_benchmark"],
+                      options.bin / "amrex_poisson" if options.amrex else None, options.cells)
+    repeat(contest.run_round, options.rounds)
+    if faults := contest.faults():
+        sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
+    return f"{options.cells}^3 cells, {contest.machine}\n\n{contest.table()}\n"
+
+
+PARTS = {"step": time_steps, "poisson": time_poisson}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--only", choices=PARTS, help="run one part: the heat step, or the Poisson solve")
     parser.add_argument("--cells", type=int, default=256, help="along each axis")
     parser.add_argument("--steps", type=int, default=12, help="in each timed run")
     parser.add_argument("--rounds", type=int, default=5, help="of all the cases")
     parser.add_argument("--launcher", default="", help="what starts Ashlar's programs, such as 'mpirun -np 16'")
     parser.add_argument("--bin", type=Path, required=True, help="the folder of the built programs")
-    parser.add_argument("--peer", type=Path, help="the built AMReX program")
-    parser.add_argument("--out", type=Path, required=True, help="the folder for benchmark.md and benchmark.png")
+    parser.add_argument("--amrex", action="store_true", help="that folder has the AMReX programs too")
+    parser.add_argument("--out", type=Path, required=True, help="the folder for the tables and the plot")
     options = parser.parse_args()
     if min(options.cells, options.steps, options.rounds) < 1:
         parser.error("--cells, --steps and --rounds must be 1 or more")
 
-    results = Results()
-    for number in range(options.rounds):
-        print(f"round {number + 1} of {options.rounds}", file=sys.stderr)
-        run_round(options, results)
-    if faults := results.disagreements():
-        sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
-    seconds, megabytes = output_of(options.bin / "benchmark", 1, 1, 1, "plan").split()[-3:-1]
-    title = f"{options.cells}^3 cells, {results.machine}"
-    text = (f"{title}\n\n{table(results)}\n\n"
-            f"One rank's layout and plan, for 262,144 boxes on 32,768 ranks: {seconds} s and {megabytes} MB.\n")
     options.out.mkdir(parents=True, exist_ok=True)
+    text = "\n".join(run(options) for name, run in PARTS.items() if options.only in (None, name))
     (options.out / "benchmark.md").write_text(text)
-    plot(results, title, options.out / "benchmark.png")
-    print(f"{text}\nThe results agree. The table and a plot are in {options.out}.")
+    print(f"{text}\nThe results agree, and are in {options.out}.")
 
 
 if __name__ == "__main__":

@@ -7,18 +7,20 @@ python=$("$root/scripts/setup/python.sh" matplotlib)
 options=(-DASHLAR_TESTS=OFF)
 [[ ! -f $ASHLAR_BUILD/CTestTestfile.cmake ]] || options=()
 "$root/scripts/setup/configure.sh" "${options[@]}"
-cmake --build "$ASHLAR_BUILD" --target benchmark heat3d -j "$ASHLAR_JOBS" >&2
+cmake --build "$ASHLAR_BUILD" --target benchmark poisson_benchmark heat3d -j "$ASHLAR_JOBS" >&2
 
 peer=()
 prefix=${AMREX_PREFIX:-${CONDA_PREFIX:-}}
 if [[ -f $prefix/include/AMReX_Config_3D.H ]]; then
-  # AMReX's SIMD option needs a header that its conda package lacks, and this kernel does not use it.
+  # AMReX's SIMD option needs a header that its conda package lacks, and these kernels do not use it.
   sed '/define AMREX_USE_SIMD/d' "$prefix/include/AMReX_Config_3D.H" >"$ASHLAR_BUILD/amrex_config.h"
-  "$(cached CMAKE_CXX_COMPILER)" -std=c++20 -O3 -march=native -fopenmp -DNDEBUG -DAMREX_SPACEDIM=3 \
-    -include "$ASHLAR_BUILD/amrex_config.h" -isystem "$prefix/include" "$root/apps/benchmark/amrex_peer.cpp" \
-    -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lamrex_3d -o "$ASHLAR_BUILD/bin/amrex_peer"
-  peer=(--peer "$ASHLAR_BUILD/bin/amrex_peer")
+  for program in amrex_peer amrex_poisson; do
+    "$(cached CMAKE_CXX_COMPILER)" -std=c++20 -O3 -march=native -fopenmp -DNDEBUG -DAMREX_SPACEDIM=3 \
+      -include "$ASHLAR_BUILD/amrex_config.h" -isystem "$prefix/include" "$root/apps/benchmark/$program.cpp" \
+      -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lamrex_3d -o "$ASHLAR_BUILD/bin/$program"
+  done
+  peer=(--amrex)
 elif [[ -n ${AMREX_PREFIX:-} ]]; then
   die "AMREX_PREFIX=$AMREX_PREFIX: there is no include/AMReX_Config_3D.H in it"
 fi
-exec "$python" "$root/scripts/benchmark.py" --bin "$ASHLAR_BUILD/bin" --out "$ASHLAR_BUILD/benchmark" "${peer[@]}" "$@"
+exec "$python" -B "$root/scripts/benchmark.py" --bin "$ASHLAR_BUILD/bin" --out "$ASHLAR_BUILD/benchmark" "${peer[@]}" "$@"

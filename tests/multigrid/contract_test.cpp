@@ -54,6 +54,15 @@ TEST(Stopping, WithNoRightHandSide) {
   EXPECT_EQ(problem.solve().result.iterations, 0);
 }
 
+TEST(Stopping, AsADecayRunsOutOfExponents) {
+  const Problem problem{.walls = walled(4, Wall::odd()), .a = 1, .b = 1e4};
+  const Layout layout = problem.one_box_a_rank();
+  Multigrid solver = problem.solver(layout);
+  MultiFab phi = field_of(layout, [](const IntVect& p) { return 1e-280 * (2 + noise(p)); });
+  for (int step = 0; step < 12; ++step) solver.solve(phi, phi);
+  EXPECT_LT(norm_inf(phi), 1e-320);
+}
+
 TEST(Units, DoNotMatter) {
   const Answer expected = small_poisson().solve();
   for (const auto& [f_power, b_power] : {std::pair(900, 0), {-900, 0}, {0, 700}, {-400, -800}}) {

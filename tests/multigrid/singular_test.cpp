@@ -49,6 +49,22 @@ TEST(Singular, IsNotMistakenForNearlySingular) {
   EXPECT_NEAR(problem.solve().phi.sum() / 512, 0.25e6 / 6, 1);
 }
 
+// These are backward Euler steps of an insulated body, long enough to even it out.
+TEST(Singular, NearlySoStillConserves) {
+  for (int decades = 5; decades <= 30; decades += 5) {
+    Problem problem{walled({9, 8, 6}, Wall::even()), {}, 1, std::pow(10, decades)};
+    if (decades % 10 == 0) problem.a_cells = [](const IntVect& p) { return p[1] < 4 ? 1 : 3; };
+    problem.guess = [](const IntVect& p) { return p[0] + (p[1] < 4 ? 8 : 0); };
+    problem.f = [&](const IntVect& p) {
+      return problem.guess(p) * (problem.a_cells ? problem.a_cells(p) : 1);
+    };
+    const double mean = problem.a_cells ? 6 : 8;
+    EXPECT_TRUE(holds(
+        problem.solve().phi, [&](const MFIter&, const IntVect&, int) { return mean; }, 1e-13 + 1 / problem.b))
+        << problem.b;
+  }
+}
+
 TEST(Isolated, CellsKeepTheirValuesAndRegionsComeOutFlat) {
   const Problem problem = with_a_barrier([](const IntVect&) { return 0.0; });
   const MultiFab phi = problem.solve({.tolerance = 1e-12}).phi;

@@ -56,8 +56,10 @@ class Multigrid::Solver {
     double scale = 1;
     const double rhs_norm = equation_.store_residual(hierarchy_.finest().rhs, scale, forcing);
     detail::require(!std::isnan(rhs_norm), "Multigrid: the right-hand side is not finite; f must be");
-    const bool singular = hierarchy_.is_singular();
+    const bool singular = hierarchy_.tie() == mg::Tie::none;
     if (singular) forcing.mean = mean_to_remove(forcing, rhs_norm, options);
+    if (hierarchy_.tie() == mg::Tie::loose)
+      forcing.supply = equation_.mean_residual(forcing) * equation_.coupled_cells();
 
     mg::copy_values(x, phi);
     const double mean = singular ? equation_.mean_of_x() : 0;

@@ -20,7 +20,7 @@ struct EllipticOperator {
 
 struct SolveOptions {
   double tolerance = 1e-10;  ///< for SolveResult::residual; 0 goes on to the floor that rounding sets
-  int max_iterations = 200;
+  int max_iterations = 1000;
   double time = 0;           ///< at which the walls are evaluated
   bool remove_mean = false;  ///< makes a singular problem's f consistent, rather than refusing it
 };

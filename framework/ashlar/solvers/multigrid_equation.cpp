@@ -40,20 +40,18 @@ struct SquaredRounding {
   double scale;
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& x,
                                                 const Values& f) const {
-    const double size = scale * (row.diagonal() * Kokkos::fabs(x(row.cell)) + Kokkos::fabs(f(row.cell)));
+    constexpr double least = 0x1p-1022;  // Below it, rounding is no longer relative.
+    const double size =
+        scale * (row.diagonal() * (Kokkos::fabs(x(row.cell)) + least) + (Kokkos::fabs(f(row.cell)) + least));
     return size * size;
   }
 };
 
-struct IsCoupled {
-  KOKKOS_FORCEINLINE_FUNCTION int operator()(const Row<double>& row, const Values& /*unused*/) const {
-    return row.diagonal() > 0 ? 1 : 0;
-  }
-};
-
-struct CoupledValue {
+struct Weighted {
+  bool by_sink;  // or else by 1 in each cell that is not isolated
+  bool of_x;     // or else of 1
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& x) const {
-    return x(row.cell) * row.one_if_coupled();
+    return pick(by_sink, row.sink, row.one_if_coupled()) * pick(of_x, x(row.cell), 1.0);
   }
 };
 
@@ -76,6 +74,10 @@ struct PlaceIfStranded {
 
 constexpr const char* survey_label = "ashlar::multigrid_survey";
 
+double total(const Matrix<double>& matrix, const MultiFab& x, const Weighted& term) {
+  return matrix.reduce_rows(survey_label, Sum{}, term, x);
+}
+
 }  // namespace
 
 Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix)
@@ -83,11 +85,10 @@ Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matr
   const double greatest = matrix_.reduce_rows(survey_label, Max{}, Diagonal{}, std::as_const(x_));
   require(std::isfinite(greatest), "Multigrid: a A + b B / dx^2 is ", greatest, "; it must be finite");
   if (greatest > 0) unit_ = std::ldexp(1.0, std::ilogb(greatest));
-  coupled_ = matrix_.reduce_rows(survey_label, Sum{}, IsCoupled{}, std::as_const(x_));
+  coupled_ = total(matrix_, x_, {.by_sink = false, .of_x = false});
   // What is made at first use is made now. The walls are not evaluated, as no time is known yet.
   x_.fill_boundary(walls_.geometry(), star);
   WallPlan::get(storage(x_), walls_, star);
-  mean_of_x();
 }
 
 void Equation::apply(MultiFab& result, double time) {
@@ -97,17 +98,15 @@ void Equation::apply(MultiFab& result, double time) {
 
 double Equation::store_residual(LevelField& out, double& scale, const Forcing& forcing) {
   x_.fill_boundary(walls_, forcing.time, star);
-  // Squares that overflow or vanish say only which way the scale must go.
-  constexpr double leap = 0x1p500;
   while (true) {
     const double norm = std::sqrt(matrix_.reduce_rows("ashlar::multigrid_residual", Sum{},
                                                       StoreResidual{{forcing.mean}, scale}, out,
                                                       std::as_const(x_), forcing.f));
     if (std::isnan(norm) || (norm > 0x1p-24 && norm < 0x1p24)) return norm / scale;
-    const double better = norm == 0          ? scale * leap
-                          : std::isinf(norm) ? scale / leap
-                                             : std::ldexp(scale, -std::ilogb(norm));
-    if (!std::isnormal(better)) return std::isinf(norm) ? NAN : norm / scale;
+    // Squares that overflow or vanish say only which way the scale must go.
+    const int change = norm == 0 ? 500 : std::isinf(norm) ? -500 : -std::ilogb(norm);
+    const double better = std::ldexp(1.0, std::clamp(std::ilogb(scale) + change, -1022, 1023));
+    if (better == scale) return std::isinf(norm) ? NAN : norm / scale;
     scale = better;
   }
 }
@@ -118,9 +117,14 @@ double Equation::rounding_floor(double scale, const Forcing& forcing) const {
   return 2 * std::numeric_limits<double>::epsilon() * std::sqrt(squares) / scale;
 }
 
+void Equation::balance(double supply) {
+  const double taken = total(matrix_, x_, {.by_sink = true, .of_x = true});
+  add_to_x((supply - taken) / total(matrix_, x_, {.by_sink = true, .of_x = false}));
+}
+
 void Equation::require_none_stranded(const MultiFab& f) const {
   const Box domain = walls_.geometry().domain();
-  if (coupled_ == domain.num_points()) return;
+  if (coupled_ == static_cast<double>(domain.num_points())) return;
   const std::int64_t place =
       matrix_.reduce_rows(survey_label, Min{}, PlaceIfStranded{domain.lo(), domain.size()}, f);
   if (place == domain.num_points()) return;
@@ -131,11 +135,11 @@ void Equation::require_none_stranded(const MultiFab& f) const {
 double Equation::mean_residual(const Forcing& forcing) {
   x_.fill_boundary(walls_, forcing.time, star);
   return matrix_.reduce_rows(survey_label, Sum{}, Residual{forcing.mean}, std::as_const(x_), forcing.f) /
-         std::max(1.0, coupled_cells());
+         std::max(1.0, coupled_);
 }
 
 double Equation::mean_of_x() const {
-  return matrix_.reduce_rows(survey_label, Sum{}, CoupledValue{}, x_) / std::max(1.0, coupled_cells());
+  return total(matrix_, x_, {.by_sink = false, .of_x = true}) / std::max(1.0, coupled_);
 }
 
 void Equation::add_to_x(double constant) { matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_); }

@@ -11,6 +11,9 @@ struct Forcing {
   const MultiFab& f;
   double time;
   double mean = 0;  ///< taken from f, in the cells that are not isolated
+
+  /// The sum of the right-hand side, if the iteration is to leave x's constant to `Equation::balance`.
+  std::optional<double> supply{};
 };
 
 /// A cell is isolated if its row of the matrix is empty. It keeps its value, and counts in no mean.
@@ -36,11 +39,14 @@ class Equation {
   /// The 2-norm of the residual that rounding x and f to doubles can leave, given the last `scale`.
   double rounding_floor(double scale, const Forcing& forcing) const;
 
+  /// Adds the constant to x with which the sinks take up `supply`, as they must if no wall grips.
+  void balance(double supply);
+
   /// An Error if f is not zero in an isolated cell.
   void require_none_stranded(const MultiFab& f) const;
 
   /// The cells that are not isolated, and means over them.
-  double coupled_cells() const { return static_cast<double>(coupled_); }
+  double coupled_cells() const { return coupled_; }
   double mean_residual(const Forcing& forcing);
   double mean_of_x() const;
   void add_to_x(double constant);
@@ -50,7 +56,7 @@ class Equation {
   Matrix<double> matrix_;
   MultiFab x_;
   double unit_ = 1;
-  std::int64_t coupled_ = 0;
+  double coupled_ = 0;
 };
 
 }  // namespace ashlar::detail::multigrid

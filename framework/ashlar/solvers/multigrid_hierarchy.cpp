@@ -82,9 +82,14 @@ void Hierarchy::set_matrices(const Matrix<double>& exact, double unit, const Wal
     }
     levels_[n].tune();
   }
-  // The last level's one cell has every sink and every wall.
-  const Level& last = levels_.back();
-  singular_ = last.matrix.reduce_rows(set_up_label, Max{}, Diagonal{}, last.rhs) == 0;
+  // The last level's one cell has every sink and every wall, and the level before it a face as well.
+  const auto diagonal = [&](std::size_t from_last) {
+    const Level& level = levels_[levels_.size() - 1 - from_last];
+    return level.matrix.reduce_rows(set_up_label, Max{}, Diagonal{}, level.rhs);
+  };
+  const float ties = diagonal(0);
+  tie_ = ties > 0 ? Tie::firm : Tie::none;
+  if (ties > 0 && grips.none() && !transfers_.empty() && ties < 0x1p-20F * diagonal(1)) tie_ = Tie::loose;
 }
 
 void Hierarchy::store_finest(const StoredRows<double>& exact, double unit, const WallGrips& grips,
@@ -129,7 +134,7 @@ void Hierarchy::cycle() {
     levels_[n].smooth_from_zero();
     transfers_[n].sum_children(levels_[n + 1].rhs, levels_[n].residual());
   }
-  levels_.back().smooth_from_zero();
+  tie_ == Tie::firm ? levels_.back().smooth_from_zero() : levels_.back().u.set(0);
   for (std::size_t n = transfers_.size(); n-- > 0;) {
     transfers_[n].add_parents(levels_[n].u, levels_[n + 1].u);
     levels_[n].smooth();

@@ -9,6 +9,13 @@
 
 namespace ashlar::detail::multigrid {
 
+/// How firmly sinks and walls fix the constant in phi.
+enum class Tie : std::uint8_t {
+  firm,
+  loose,  ///< by sinks alone, so weak that a cycle would amplify its rounding, and leaves the constant out
+  none,
+};
+
 class Hierarchy {
  public:
   /// `layout` is aligned. With `varies`, the levels' matrices are stored as fields.
@@ -18,8 +25,7 @@ class Hierarchy {
   /// `grips.update` left it.
   void set_matrices(const Matrix<double>& exact, double unit, const WallGrips& grips, const MultiFab& probe);
 
-  /// Whether neither a sink nor a wall ties phi down anywhere.
-  bool is_singular() const { return singular_; }
+  Tie tie() const { return tie_; }
 
   Level& finest() { return levels_.front(); }
 
@@ -33,7 +39,7 @@ class Hierarchy {
 
   std::vector<Level> levels_;
   std::vector<Transfer> transfers_;  // from each level to the next
-  bool singular_ = false;
+  Tie tie_ = Tie::firm;
 };
 
 }  // namespace ashlar::detail::multigrid

@@ -58,12 +58,19 @@ SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forci
   };
   Level& level = hierarchy.finest();
   double scale = scale_for(rhs_norm);
-  double norm = equation.store_residual(level.rhs, scale, forcing);
+  const auto update_residual = [&] {
+    if (forcing.supply) equation.balance(*forcing.supply);
+    return equation.store_residual(level.rhs, scale, forcing);
+  };
+  double norm = update_residual();
   require(!std::isnan(norm), "Multigrid: the first guess's residual is not finite; phi must be");
   if (norm == 0) return {.removed_mean = forcing.mean};
   const double reference = rhs_norm > 0 ? rhs_norm : norm;
   SolveResult result{0, norm / reference, norm / reference, false, forcing.mean};
 
+  // A floor above the right-hand side is believed only if the first guess had it, and not if x has run away.
+  const double highest_floor =
+      std::max(reference, 2 * norm > reference ? 16 * equation.rounding_floor(scale, forcing) : 0);
   double lowest = result.residual;
   double last_error = 0;  // residual . cycle(residual), which estimates the square of the error's energy
   double last_scale = scale;
@@ -78,7 +85,7 @@ SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forci
     const bool can_step = error > 0 && energy > 0 && std::isfinite(error / energy);
     // A problem with no solution drives x, and so the floor, up without end, but the residual rises first.
     if ((fall > 0.5 || !can_step) && result.residual <= 4 * lowest) {
-      result.at_rounding_floor = norm <= equation.rounding_floor(scale, forcing);
+      result.at_rounding_floor = norm <= std::min(highest_floor, equation.rounding_floor(scale, forcing));
       if (result.at_rounding_floor) break;
     }
     if (!can_step || result.iterations == options.max_iterations) give_up(result, lowest, options);
@@ -87,7 +94,7 @@ SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forci
                 Advance{error / energy / scale / equation.unit()}, "ashlar::multigrid_advance");
     last_error = error;
     last_scale = std::exchange(scale, scale_for(norm));
-    norm = equation.store_residual(level.rhs, scale, forcing);
+    norm = update_residual();
     ++result.iterations;
     result.residual = norm / reference;
     lowest = std::min(lowest, result.residual);

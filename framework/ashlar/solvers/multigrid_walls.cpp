@@ -81,6 +81,10 @@ double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double ti
   return total > 0 ? ParallelReduce(probe, Sum{}, square, name) / total : 0;
 }
 
+bool WallGrips::none() const {
+  return std::ranges::all_of(grips_, [](const auto& sides) { return sides[0] == 0 && sides[1] == 0; });
+}
+
 FaceValues<double> WallGrips::inverse_distances(const Grid& grid, int axis) const {
   const int cells = grid.domain().size()[axis];
   const double last = grid.last_width(axis);

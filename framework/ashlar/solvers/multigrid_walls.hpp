@@ -17,6 +17,9 @@ class WallGrips {
   bool vary_in_space() const { return in_space_; }
   bool vary_in_time() const { return in_time_; }
 
+  /// Whether no wall grips anywhere.
+  bool none() const;
+
   /// The walls without their values.
   const Walls& homogeneous() const { return homogeneous_; }
 

@@ -1,0 +1,63 @@
+"""The benchmark's Poisson problem: runs Multigrid and AMReX's MLMG in turn, checks them, and makes a table."""
+
+import math
+import statistics
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+TOLERANCE = 1e-10
+# A title, and the box size.
+ASHLAR = {"Ashlar": 0, "Ashlar, boxes of 64": 64}
+# A title, and the box size, the sweeps on each side of a coarse correction, and how many cycles are full ones.
+AMREX = {"AMReX, tuned": (0, 3, 99), "AMReX, default settings": (0, 2, 0)}
+
+
+class Outcome(NamedTuple):
+    set_up: float
+    solve: float
+    iterations: float
+    residual: float
+    error: float
+    fields: float
+
+    @property
+    def seconds(self) -> float:
+        return self.set_up + self.solve
+
+
+class Contest:
+    def __init__(self, output_of: Callable[..., str], ashlar: list[object], peer: Path | None, cells: int) -> None:
+        self.output_of = output_of
+        self.commands = {title: [*ashlar, cells, box] for title, box in ASHLAR.items()}
+        if peer:
+            self.commands |= {title: [peer, cells, *settings] for title, settings in AMREX.items()}
+        self.outcomes: dict[str, list[Outcome]] = {title: [] for title in self.commands}
+        self.machine = ""
+
+    def run_round(self) -> None:
+        for title, command in self.commands.items():
+            for word, _, rest in (line.partition(" ") for line in self.output_of(*command).splitlines()):
+                if word == "machine":
+                    self.machine = rest
+                elif word == "poisson":
+                    self.outcomes[title].append(Outcome(*map(float, rest.split())))
+
+    def faults(self) -> list[str]:
+        """Each must reach the residual. The error is then the grid's, so it must be the same for all."""
+        expected = self.outcomes["Ashlar"][0].error
+        return [f"{title} left a residual of {outcome.residual} and an error of {outcome.error}, where the "
+                f"tolerance is {TOLERANCE} and Ashlar's error is {expected}"
+                for title, outcomes in self.outcomes.items() for outcome in outcomes
+                if not (outcome.residual <= TOLERANCE and math.isclose(outcome.error, expected, abs_tol=TOLERANCE))]
+
+    def table(self) -> str:
+        lines = ["| Poisson | Set-up and solve, s | Solve, s | Times Ashlar's | Iterations | Residual | Error "
+                 "| Peak memory, fields |", "|---" * 8 + "|"]
+        ours = statistics.median(outcome.seconds for outcome in self.outcomes["Ashlar"])
+        for title, outcomes in self.outcomes.items():
+            seconds = statistics.median(outcome.seconds for outcome in outcomes)
+            median = Outcome(*map(statistics.median, zip(*outcomes)))
+            lines.append(f"| {title} | {seconds:.3g} | {median.solve:.3g} | {seconds / ours:.2f} | {median.iterations:g} "
+                         f"| {median.residual:.1e} | {median.error:.4e} | {median.fields:.1f} |")
+        return "\n".join(lines)
