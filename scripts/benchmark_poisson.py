@@ -58,6 +58,7 @@ class Contest:
         for title, outcomes in self.outcomes.items():
             seconds = statistics.median(outcome.seconds for outcome in outcomes)
             median = Outcome(*map(statistics.median, zip(*outcomes)))
-            lines.append(f"| {title} | {seconds:.3g} | {median.solve:.3g} | {seconds / ours:.2f} | {median.iterations:g} "
-                         f"| {median.residual:.1e} | {median.error:.4e} | {median.fields:.1f} |")
+            lines.append(f"| {title} | {seconds:.3g} | {median.solve:.3g} | {seconds / ours:.2f} "
+                         f"| {median.iterations:g} | {median.residual:.1e} | {median.error:.4e} "
+                         f"| {median.fields:.1f} |")
         return "\n".join(lines)
