@@ -8,6 +8,7 @@
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/run.hpp"
+#include "ashlar/runtime/signals.hpp"
 
 namespace ashlar {
 namespace {
@@ -71,6 +72,7 @@ void describe_grid(const Driver& driver) {
 }  // namespace
 
 int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body) {
+  detail::catch_stop_signal();  // Starting MPI can take a while.
   return run(argc, argv, [&](Runtime& runtime) {
     std::vector<InputKey> keys = app.keys;
     for (InputKey& key : Driver::keys()) {

@@ -5,6 +5,7 @@
 
 #include "ashlar/field/field_watch.hpp"
 #include "ashlar/field/layout.hpp"
+#include "ashlar/field/memory_claim.hpp"
 #include "ashlar/kernel/array4.hpp"
 #include "ashlar/runtime/buffer.hpp"
 
@@ -68,6 +69,7 @@ class Storage : public FieldShape {
   FieldWatch& watch() const { return *watch_; }
 
  private:
+  MemoryClaim claim_{layout, 2 * nghost + type.nodal(), 1.0 * sizeof(T) * ncomp};
   Buffer<T> values_;
   std::vector<Array4<T>> arrays_;
   Buffer<Array4<T>> table_;

@@ -123,6 +123,7 @@ void Runtime::start(std::optional<MPI_Comm> comm) {
   parts_ = std::make_unique<Parts>(comm);
   has_run = true;
   parts_->state.threads = detail::Host().concurrency();
+  parts_->state.host_memory.emplace(parts_->comm);
   if (detail::has_gpu) parts_->state.mpi_takes_device_pointers = detail::mpi_takes_device_pointers();
 }
 
@@ -164,6 +165,7 @@ std::vector<double> Runtime::share_with_cpus(double cpu_percent) {
       "MPI_Allgather");
   const auto duties = detail::divide_duties(all, detail::has_gpu ? cpu_percent : 100);
   set_place(duties[comm().rank()].place);
+  parts_->state.host_memory->part_by(place());
   std::vector<double> weights;
   weights.reserve(duties.size());
   for (const detail::RankDuty& duty : duties) weights.push_back(duty.weight);

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "ashlar/runtime/buffer.hpp"
+#include "ashlar/runtime/host_memory.hpp"
 #include "ashlar/runtime/place.hpp"
 
 namespace ashlar::detail {
@@ -27,6 +28,8 @@ struct State {
   int live_fields = 0;
   int live_blocks = 0;
   std::map<void*, std::unique_ptr<void, Release>> users_blocks;
+  std::optional<HostMemory> host_memory;
+  bool unsafe_to_finalize = false;  ///< a failed write has left HDF5 liable to crash or hang as MPI ends
   Buffer<std::int64_t> sum_scratch;
   std::vector<std::unique_ptr<void, Release>> idle_scratch;
   Phase phase = Phase::kernels;

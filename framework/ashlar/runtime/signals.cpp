@@ -1,0 +1,26 @@
+#include "ashlar/runtime/signals.hpp"
+
+#include <atomic>
+#include <csignal>
+
+namespace ashlar::detail {
+namespace {
+
+// Any thread may run the handler.
+std::atomic<bool> stop_signal_arrived = false;
+static_assert(std::atomic<bool>::is_always_lock_free);
+
+}  // namespace
+
+void catch_stop_signal() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { stop_signal_arrived = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGUSR1, &action, nullptr);
+}
+
+bool stop_signalled() { return stop_signal_arrived; }
+
+void ignore_file_size_signal() { std::signal(SIGXFSZ, SIG_IGN); }
+
+}  // namespace ashlar::detail
