@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "ashlar/core/error.hpp"
-
 namespace ashlar::detail::h5 {
 
 void check(std::int64_t status, const char* call) {
@@ -53,8 +51,17 @@ Handle dataset(hid_t parent, const std::string& name, hid_t type, const Shape& s
           "H5Dcreate"};
 }
 
+void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count) {
+  const Handle properties(H5Pcreate(H5P_DATASET_CREATE), "H5Pcreate");
+  check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY), "H5Pset_alloc_time");
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER), "H5Pset_fill_time");
+  dataset(parent, name, type, {count}, properties);
+}
+
 hid_t type_of(const int* /*values*/) { return H5T_NATIVE_INT32; }
 hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
+hid_t type_of(const std::uint64_t* /*values*/) { return H5T_NATIVE_UINT64; }
+hid_t type_of(const float* /*values*/) { return H5T_NATIVE_FLOAT; }
 hid_t type_of(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
 
 void write_attribute(hid_t parent, const char* name, hid_t type, const Shape& shape, const void* values) {
@@ -74,6 +81,18 @@ Handle text_type(const std::string& text, H5T_cset_t encoding) {
   check(H5Tset_strpad(type, H5T_STR_NULLPAD), "H5Tset_strpad");
   check(H5Tset_cset(type, encoding), "H5Tset_cset");
   return {H5Tcopy(type), "H5Tcopy"};
+}
+
+Handle open(hid_t parent, const std::string& name) {
+  return {H5Oopen(parent, name.c_str(), H5P_DEFAULT), cat("opening ", name).c_str()};
+}
+
+Handle select_runs(hid_t dataset, const Runs& runs) {
+  const Handle all(H5Dget_space(dataset), "H5Dget_space");
+  require(H5Sget_simple_extent_ndims(all) == 1, "a dataset of values is not a list");
+  check(H5Sselect_hyperslab(all, H5S_SELECT_SET, &runs.first, &runs.stride, &runs.count, &runs.length),
+        "H5Sselect_hyperslab");
+  return {H5Scopy(all), "H5Scopy"};
 }
 
 }  // namespace ashlar::detail::h5

@@ -4,8 +4,11 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
+
+#include "ashlar/core/error.hpp"
 
 namespace ashlar::detail::h5 {
 
@@ -19,6 +22,9 @@ class Quiet {
   ~Quiet();
   Quiet(const Quiet&) = delete;
   Quiet& operator=(const Quiet&) = delete;
+
+  /// Keeps it from printing them afterwards too.
+  void stay() { handler_ = nullptr; }
 
  private:
   H5E_auto2_t handler_ = nullptr;
@@ -51,9 +57,25 @@ Handle group(hid_t parent, const std::string& name);
 Handle dataset(hid_t parent, const std::string& name, hid_t type, const Shape& shape,
                hid_t properties = H5P_DEFAULT);
 
+/// A list of `count` values whose room is set aside now, so that writing them changes no metadata.
+void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count);
+
 hid_t type_of(const int* values);
 hid_t type_of(const std::int64_t* values);
+hid_t type_of(const std::uint64_t* values);
+hid_t type_of(const float* values);
 hid_t type_of(const double* values);
+
+template <class T>
+hid_t type_of() {
+  return type_of(static_cast<const T*>(nullptr));
+}
+
+/// The three numbers of an IntVect or a RealVect.
+template <class Vect>
+auto list(const Vect& v) {
+  return std::vector{v[0], v[1], v[2]};
+}
 
 void write_attribute(hid_t parent, const char* name, hid_t type, const Shape& shape, const void* values);
 void write_dataset(hid_t parent, const char* name, hid_t type, const Shape& shape, const void* values);
@@ -79,6 +101,27 @@ void attribute(hid_t parent, const char* name, const T& value) {
 template <class T>
 void array(hid_t parent, const char* name, const Shape& shape, const std::vector<T>& values) {
   write_dataset(parent, name, type_of(values.data()), shape, values.data());
+}
+
+/// A group or a dataset.
+Handle open(hid_t parent, const std::string& name);
+
+/// `count` runs of `length` values in a list, which start `stride` apart.
+struct Runs {
+  hsize_t first;
+  hsize_t length;
+  hsize_t count = 1;
+  hsize_t stride = 1;
+};
+
+/// The dataset's space, with `runs` selected. An Error unless it is a list.
+Handle select_runs(hid_t dataset, const Runs& runs);
+
+template <class T>
+void write_run(hid_t dataset, hsize_t first, std::span<const T> values) {
+  check(H5Dwrite(dataset, type_of<T>(), space({values.size()}), select_runs(dataset, {first, values.size()}),
+                 H5P_DEFAULT, values.data()),
+        "H5Dwrite");
 }
 
 }  // namespace ashlar::detail::h5

@@ -9,12 +9,16 @@
 
 namespace ashlar {
 
-/// `{velocity, {"u", "v", "w"}}`. It refers to the field, which must outlive it.
+/// `{velocity, {"u", "v", "w"}}`. It refers to the field, which must outlive it. One that is to be read into
+/// must not be const.
 class NamedField {
  public:
   template <class T>
   NamedField(const FabArray<T>& field, std::vector<std::string> names)
       : field_(&field), names_(std::move(names)) {}
+  template <class T>
+  NamedField(FabArray<T>& field, std::vector<std::string> names)
+      : field_(&field), names_(std::move(names)), is_const_(false) {}
 
   const std::vector<std::string>& names() const { return names_; }
 
@@ -25,8 +29,12 @@ class NamedField {
   }
 
  private:
+  friend struct detail::Access;
+  const bool& data() const { return is_const_; }
+
   std::variant<const FabArray<double>*, const FabArray<float>*, const FabArray<int>*> field_;
   std::vector<std::string> names_;
+  bool is_const_ = true;
 };
 
 namespace detail {
@@ -34,6 +42,14 @@ namespace detail {
 inline const FieldShape& shape_of(const NamedField& named) {
   return named.visit([](const auto& field) -> const FieldShape& { return storage(field); });
 }
+
+inline bool is_const(const NamedField& named) { return Access::data(named); }
+
+/// The names of all components, in order.
+std::vector<std::string> names_of(const std::vector<NamedField>& fields);
+
+/// An Error unless there are fields, each has a name for each component, and they can share a file.
+void require_storable(const std::vector<NamedField>& fields, const Geometry& geom);
 
 }  // namespace detail
 }  // namespace ashlar

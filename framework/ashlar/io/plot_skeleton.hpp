@@ -1,23 +1,16 @@
-// The structure of a plotfile: everything in it but the values.
+// The structure of a plotfile: everything in it but the header and the values.
 #pragma once
 
-#include "ashlar/io/plotfile.hpp"
+#include "ashlar/io/field_reader.hpp"
 
 namespace ashlar::detail {
 
-struct PlotContents {
-  const Layout& layout;
-  const std::vector<std::string>& names;
-  const Geometry& geom;
-  double time;
-  std::int64_t step;
-  const PlotOptions& options;
-};
-
-/// The dataset that holds one component: the boxes' cells, rank by rank, and in rising order within a rank.
 std::string plot_data_path(const std::string& name);
 
-/// Creates the file, with room for the values. One process does this alone.
-void create_plot_skeleton(const std::string& path, const PlotContents& contents);
+/// Adds ParaView's tree to a new file, with room for the values, and with `views` those of numpy and yt.
+void add_plot_trees(hid_t file, const FileHeader& header, const Layout& layout, bool views);
+
+/// Where a plotfile keeps a component.
+StoredValues plotted_values(hid_t file, const std::string& name, const Geometry& geom);
 
 }  // namespace ashlar::detail

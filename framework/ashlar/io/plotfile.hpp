@@ -1,4 +1,4 @@
-// Writes fields as HDF5 files that ParaView, yt and h5py open.
+// Writes fields as HDF5 files that ParaView, yt and h5py open, and reads them back.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "ashlar/io/file_header.hpp"
 #include "ashlar/io/named_field.hpp"
 
 namespace ashlar {
@@ -29,6 +30,12 @@ void write_plotfile(const std::string& path, const FabArray<T>& field, const std
   write_plotfile(path, {NamedField(field, names)}, geom, time, step, options);
 }
 
+/// Sets the valid cells of each component of `field`, on any layout, from the file's component of that name.
+/// Collective. Every rank throws an InputError if the file cannot be read, is for another grid, or lacks a
+/// name or a cell.
+FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::vector<std::string>& names,
+                         const Geometry& geom);
+
 /// Writes PREFIX_00100.hdf and the like, and keeps PREFIX.hdf.series, which gives ParaView their times. In
 /// that list a plot replaces any of its step or time.
 class PlotSeries {
@@ -44,13 +51,14 @@ class PlotSeries {
     write({NamedField(field, names)}, geom, time, step);
   }
 
- private:
-  std::string path_of(std::int64_t step) const;
-  void record(const Comm& comm, double time, std::int64_t step);
+  /// After a restart at `step`: keeps the plots up to it that the list on disk has, and returns how many
+  /// those are. Collective.
+  int resume(std::int64_t step, const Comm& comm);
 
+ private:
   std::string prefix_;
   PlotOptions options_;
-  std::vector<std::pair<std::int64_t, double>> written_;
+  std::vector<std::pair<std::int64_t, double>> written_;  // steps and times; rank 0's is the whole list
 };
 
 }  // namespace ashlar

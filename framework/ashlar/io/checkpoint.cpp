@@ -1,0 +1,135 @@
+#include "ashlar/io/checkpoint.hpp"
+
+#include "ashlar/field/staging.hpp"
+#include "ashlar/io/checkpoint_index.hpp"
+#include "ashlar/io/checksum.hpp"
+#include "ashlar/io/field_writer.hpp"
+#include "ashlar/io/header_tree.hpp"
+#include "ashlar/runtime/run.hpp"
+#include "ashlar/runtime/timing.hpp"
+
+namespace ashlar {
+namespace detail {
+namespace {
+
+// The checksum of this rank's equal share of the values, whichever boxes they belong to.
+template <class Bits>
+std::uint64_t checksum_of_share(hid_t file, const CheckpointIndex::Component& component, const Comm& comm) {
+  const h5::Handle data = h5::open(file, component.stored.dataset);
+  const hsize_t total = h5::num_values(data);
+  const hsize_t share = (total + comm.size() - 1) / comm.size();
+  const hsize_t end = std::min(total, share * (comm.rank() + 1));
+  std::vector<Bits> values(std::min<hsize_t>(share, staged_points));
+  std::uint64_t sum = 0;
+  for (hsize_t at = share * comm.rank(); at < end; at += values.size()) {
+    values.resize(std::min<hsize_t>(values.size(), end - at));
+    h5::read_runs(data, {.first = at, .length = values.size()}, component.number_type, values.data());
+    sum += checksum<Bits>(values, at);
+  }
+  return sum;
+}
+
+// Calls `visit(field, comp, name, component)` for each component of `fields`, with its match in the file.
+template <class Visit>
+void for_each_match(const std::vector<NamedField>& fields, const CheckpointIndex& index, const Visit& visit) {
+  for (const NamedField& named : fields) {
+    for (int comp = 0; comp < shape_of(named).ncomp; ++comp) {
+      const std::string& name = named.names()[comp];
+      const CheckpointIndex::Component& component = index.components[find_component(index.header, name)];
+      named.visit([&](const auto& field) { visit(storage(field), comp, name, component); });
+    }
+  }
+}
+
+}  // namespace
+
+void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+                     const CheckpointHeader& header) {
+  const InPhase phase(Phase::output, "ashlar::write_checkpoint");
+  std::optional<CheckpointIndex> index;
+  write_fields(
+      path, fields, header,
+      {.exact = true,
+       .dataset_of = checkpoint_data_path,
+       .add_structure =
+           [&](hid_t file) { add_checkpoint_tree(file, index.emplace(index_for(fields, header))); },
+       .finish = [&](hid_t file, const auto& checksums) { write_checksums(file, *index, checksums); }});
+}
+
+std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm) {
+  const InPhase phase(Phase::output, "ashlar::verify_checkpoint");
+  std::optional<CheckpointIndex> index;
+  std::vector<std::uint64_t> sums;
+  const auto add_up = [&](hid_t file) {
+    for (const auto& component : index.emplace(read_index(file)).components) {
+      const bool is_wide = H5Tget_size(component.number_type) == 8;
+      sums.push_back((is_wide ? checksum_of_share<std::uint64_t>
+                              : checksum_of_share<std::uint32_t>)(file, component, comm));
+    }
+  };
+  std::string damage;
+  succeed_promptly(comm, [&] {
+    try {
+      read_file(path, add_up);
+    } catch (const DamagedFile& error) {
+      damage = error.what();
+    }
+  });
+  const int first = comm.all_reduce(damage.empty() ? comm.size() : comm.rank(),
+                                    [](int a, int b) { return std::min(a, b); });
+  if (first < comm.size()) return broadcast(comm, damage, first);
+  for (std::size_t n = 0; n < sums.size(); ++n) {
+    if (comm.all_reduce(sums[n], std::plus()) != index->components[n].checksum) {
+      return cat(path, " is damaged: the values of '", index->header.names[n],
+                 "' do not match their checksum");
+    }
+  }
+  return std::nullopt;
+}
+
+CheckpointHeader load_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+                                 const Geometry& geom) {
+  const InPhase phase(Phase::output, "ashlar::read_checkpoint");
+  const Comm& comm = shape_of(fields[0]).layout.comm();
+  std::optional<CheckpointIndex> index;
+  const auto check = [&](hid_t file) {
+    require_same_grid(index.emplace(read_index(file)).header, geom);
+    for_each_match(fields, *index,
+                   []<class T>(const Storage<T>& field, int, const auto& name, const auto& match) {
+                     if (match.number_type != h5::type_of<T>()) {
+                       throw InputError(cat("'", name, "' is ", h5::name_of(match.number_type),
+                                            " in the file and ", h5::name_of(h5::type_of<T>()), " here"));
+                     }
+                     require_readable(match.stored, field, name);
+                   });
+  };
+  const auto read = [&](hid_t file) {
+    for_each_match(fields, *index, [&](const auto& field, int comp, const auto&, const auto& match) {
+      read_values(file, match.stored, field, comp);
+    });
+  };
+  succeed_promptly(comm, [&] { read_file(path, check); });
+  succeed_promptly(comm, [&] { read_file(path, read); });
+  return index->header;
+}
+
+}  // namespace detail
+
+void write_checkpoint(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
+                      double time, std::int64_t step, const CheckpointOptions& options) {
+  detail::save_checkpoint(path, fields, {{geom, time, step, detail::names_of(fields), options.inputs}, {}});
+}
+
+FileHeader read_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+                           const Geometry& geom) {
+  detail::require_storable(fields, geom);
+  for (const NamedField& field : fields) {
+    detail::require(!detail::is_const(field), "read_checkpoint: the field of '", field.names()[0],
+                    "' is const");
+  }
+  const Comm& comm = detail::shape_of(fields[0]).layout.comm();
+  if (const auto damage = detail::checkpoint_damage(path, comm)) throw InputError(*damage);
+  return detail::load_checkpoint(path, fields, geom);
+}
+
+}  // namespace ashlar

@@ -1,0 +1,33 @@
+// A checkpoint's three operations, as the Driver needs them. All are collective.
+#pragma once
+
+#include <optional>
+
+#include "ashlar/io/checkpoint.hpp"
+
+namespace ashlar::detail {
+
+/// The moment from which a run has taken steps of `dt`. Times are counted from it, and a restart that counted
+/// from elsewhere would round them differently. A dt of 0 means that there is none.
+struct TimeBase {
+  double dt = 0;
+  double time = 0;
+  std::int64_t step = 0;
+};
+
+struct CheckpointHeader : FileHeader {
+  TimeBase base;
+};
+
+void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+                     const CheckpointHeader& header);
+
+/// Reads the whole file, shared among the ranks, and says what is wrong with it, if anything. A file that
+/// cannot be opened, a plotfile or another format version is not damage, but an InputError.
+std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm);
+
+/// For a file that has no damage.
+CheckpointHeader load_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+                                 const Geometry& geom);
+
+}  // namespace ashlar::detail

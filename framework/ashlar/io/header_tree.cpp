@@ -1,0 +1,98 @@
+#include "ashlar/io/header_tree.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "ashlar/core/version.hpp"
+
+namespace ashlar {
+namespace detail {
+
+void add_header(hid_t file, const FileHeader& header) {
+  const Geometry& geom = header.geom;
+  const h5::Handle own = h5::group(file, "ashlar");
+  h5::attribute(own, "format_version", format_version);
+  h5::attribute(own, "version", ashlar_version);
+  h5::attribute(own, "step", header.step);
+  h5::attribute(own, "time", header.time);
+  h5::attribute(own, "domain_lo", h5::list(geom.domain().lo()));
+  h5::attribute(own, "domain_hi", h5::list(geom.domain().hi()));
+  h5::attribute(own, "lo", h5::list(geom.lo()));
+  h5::attribute(own, "hi", h5::list(geom.hi()));
+  h5::attribute(own, "periodic", h5::list(min(Periodicity(geom).period(), 1)));
+  std::string names;
+  for (const std::string& name : header.names) names += name + '\n';
+  for (const auto& [name, text] : {std::pair("names", names), std::pair("inputs", header.inputs)}) {
+    h5::write_dataset(own, name, h5::text_type(text, H5T_CSET_UTF8), {}, text.c_str());
+  }
+}
+
+FileHeader header_of(hid_t file) {
+  const h5::Handle own = h5::open(file, "ashlar");
+  if (const int version = h5::read_scalar<int>(own, "format_version"); version != format_version) {
+    throw InputError(cat("its format version is ", version, ", and this Ashlar reads ", format_version));
+  }
+  const IntVect periodic = h5::read_triple<IntVect>(own, "periodic");
+  FileHeader header{
+      {Box(h5::read_triple<IntVect>(own, "domain_lo"), h5::read_triple<IntVect>(own, "domain_hi")),
+       h5::read_triple<RealVect>(own, "lo"),
+       h5::read_triple<RealVect>(own, "hi"),
+       {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}},
+      h5::read_scalar<double>(own, "time"),
+      h5::read_scalar<std::int64_t>(own, "step"),
+      {},
+      h5::read_text(own, "inputs")};
+  std::istringstream names(h5::read_text(own, "names"));
+  for (std::string name; std::getline(names, name);) header.names.push_back(name);
+  require(names.str().ends_with('\n'), "its list of names is cut short");
+  return header;
+}
+
+std::vector<int> box_rows(const std::vector<Box>& boxes, const Box& domain) {
+  std::vector<int> rows;
+  for (const Box& box : boxes) {
+    const Box moved = shift(box, -domain.lo());
+    for (int axis = 0; axis < 3; ++axis) rows.insert(rows.end(), {moved.lo()[axis], moved.hi()[axis]});
+  }
+  return rows;
+}
+
+BoxArray boxes_from_rows(const std::vector<int>& rows, const Box& domain) {
+  std::vector<Box> boxes;
+  for (std::size_t at = 0; at + 6 <= rows.size(); at += 6) {
+    const Box box({rows[at], rows[at + 2], rows[at + 4]}, {rows[at + 1], rows[at + 3], rows[at + 5]});
+    require(!box.empty() && Box(0, domain.size() - 1).contains(box), "its box ", at / 6, " is ", box,
+            ", which is empty or outside the domain");
+    boxes.push_back(shift(box, domain.lo()));
+  }
+  return BoxArray(std::move(boxes));
+}
+
+void read_file(const std::string& path, const std::function<void(hid_t)>& read) {
+  const auto refusal = [&](const std::string& why) {
+    return InputError(cat("cannot read ", path, ": ", why));
+  };
+  if (access(path.c_str(), R_OK) != 0) throw refusal(std::generic_category().message(errno));
+  if (!std::filesystem::is_regular_file(path)) throw refusal("it is not a file");
+  h5::Quiet quiet;
+  try {
+    read(h5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "H5Fopen"));
+  } catch (const InputError& error) {
+    throw refusal(error.what());
+  } catch (const Error& error) {
+    quiet.stay();  // HDF5 leaks what it read of a damaged header, and would complain of that at exit.
+    throw DamagedFile(cat(path, " is damaged: ", error.what()));
+  }
+}
+
+}  // namespace detail
+
+FileHeader read_header(const std::string& path) {
+  std::optional<FileHeader> header;
+  detail::read_file(path, [&](hid_t file) { header = detail::header_of(file); });
+  return *header;
+}
+
+}  // namespace ashlar
