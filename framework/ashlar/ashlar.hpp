@@ -14,6 +14,7 @@
 #include "ashlar/field/reductions.hpp"
 #include "ashlar/field/walls.hpp"
 #include "ashlar/io/boundary_inputs.hpp"
+#include "ashlar/io/checkpoint.hpp"
 #include "ashlar/io/inputs.hpp"
 #include "ashlar/io/plotfile.hpp"
 #include "ashlar/kernel/borrow.hpp"
