@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ashlar/driver/time_inputs.hpp"
+
 namespace ashlar::detail {
 
 bool Cadence::due(const Moment& from, const Moment& to) const {
@@ -21,6 +23,16 @@ std::int64_t Cadence::next(const Schedule& schedule, const Moment& from, std::in
     }
   }
   return limit;
+}
+
+std::optional<Cadence> read_cadence(const Inputs& inputs, const std::string& section, const InputValue& name,
+                                    const Cadence& alone) {
+  const InputValue every = inputs[section + ".every"];
+  const InputValue interval = inputs[section + ".interval"];
+  if (!every.present() && !interval.present()) return name.present() ? std::optional(alone) : std::nullopt;
+  const Cadence cadence{every.present() ? every.integer(0, Schedule::max_steps) : 0,
+                        interval.present() ? positive_number(interval) : 0};
+  return every.present() && cadence.every == 0 ? std::nullopt : std::optional(cadence);
 }
 
 }  // namespace ashlar::detail

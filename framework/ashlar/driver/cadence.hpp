@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ashlar/driver/schedule.hpp"
+#include "ashlar/io/inputs.hpp"
 
 namespace ashlar::detail {
 
@@ -17,5 +18,10 @@ struct Cadence {
   /// The first step after `from` that is due, or `limit` if that comes sooner.
   std::int64_t next(const Schedule& schedule, const Moment& from, std::int64_t limit) const;
 };
+
+/// SECTION.every and SECTION.interval, or nothing if the section is left out or turned off. `alone` serves
+/// where it gives only `name`, that of its file.
+std::optional<Cadence> read_cadence(const Inputs& inputs, const std::string& section, const InputValue& name,
+                                    const Cadence& alone);
 
 }  // namespace ashlar::detail

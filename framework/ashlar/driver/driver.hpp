@@ -1,4 +1,4 @@
-// What apps share: the common inputs, the grid, and a time loop with progress, plots and a history.
+// What apps share: the common inputs, the grid, and a time loop with progress, plots, a history and restarts.
 #pragma once
 
 #include <functional>
@@ -59,8 +59,10 @@ class Driver {
   /// Prints a line, once for all ranks.
   void say(const std::string& line) const;
 
-  /// A field on `layout()` that the steps change. It is plotted, summarised in the history, and checked for
-  /// values that are not finite. The last line reports the first one's first component.
+  /// A field on `layout()` that the steps change. It is plotted, summarised in the history, checked for
+  /// values that are not finite, and saved in checkpoints. On a restart the loop first sets its valid points,
+  /// so all that a step inherits from earlier ones must be state. The last line reports the first one's first
+  /// component.
   template <class T>
   void add_state(FabArray<T>& field, std::vector<std::string> names) {
     add_named_state(NamedField(field, std::move(names)));
@@ -73,7 +75,7 @@ class Driver {
   /// One more column for the history. Every rank calls `value(time)`, so it can be a reduction.
   void add_history(std::string name, std::function<double(double time)> value);
 
-  /// Calls `advance` with steps of `dt` until the run's end, and prints the last line.
+  /// Calls `advance` with steps of `dt` until the run ends or is asked to stop, and prints the last line.
   void loop(double dt, const Advance& advance);
 
   /// The same a step at a time, each of `time_step(limit())`, for a stability limit that follows the state.

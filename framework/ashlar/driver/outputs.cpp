@@ -3,34 +3,20 @@
 #include <cmath>
 #include <iomanip>
 
-#include "ashlar/driver/time_inputs.hpp"
 #include "ashlar/field/reductions.hpp"
+#include "ashlar/io/draft.hpp"
+#include "ashlar/io/numbered_files.hpp"
 
 namespace ashlar::detail {
-namespace {
-
-// Nothing if the section is left out or turned off. `alone` serves where it gives only the file's name.
-std::optional<Cadence> read_cadence(const Inputs& inputs, const std::string& section, const InputValue& name,
-                                    const Cadence& alone) {
-  const InputValue every = inputs[section + ".every"];
-  const InputValue interval = inputs[section + ".interval"];
-  if (!every.present() && !interval.present()) return name.present() ? std::optional(alone) : std::nullopt;
-  const Cadence cadence{every.present() ? every.integer(0, Schedule::max_steps) : 0,
-                        interval.present() ? positive_number(interval) : 0};
-  return every.present() && cadence.every == 0 ? std::nullopt : std::optional(cadence);
-}
-
-}  // namespace
-
 Outputs::Outputs(const Inputs& inputs, const Geometry& geom, Layout layout)
     : geom_(geom), layout_(std::move(layout)) {
   const InputValue prefix = inputs["plot.prefix"];
   const InputValue file = inputs["history.file"];
-  const std::string plot_path = prefix.present() ? prefix.text() : "plt";
+  plot_prefix_ = prefix.present() ? prefix.text() : "plt";
   const std::string history_path = file.present() ? file.text() : "history.csv";
   const PlotOptions options{inputs["plot.views"].boolean(), inputs.resolved()};
   if (const auto cadence = read_cadence(inputs, "plot", prefix, {})) {
-    plots_.emplace(plot_path, options);
+    plots_.emplace(plot_prefix_, options);
     plot_cadence_ = *cadence;
   }
   if (const auto cadence = read_cadence(inputs, "history", file, {.every = 1})) {
@@ -72,21 +58,46 @@ std::int64_t Outputs::next(const Schedule& schedule, const Moment& from, std::in
   return plot_cadence_.next(schedule, from, history_cadence_.next(schedule, from, limit));
 }
 
-void Outputs::write(const Moment& from, const Moment& now, bool everything) {
+void Outputs::check(std::optional<std::int64_t> restart_step) {
+  if (plots_)
+    on_first_rank(layout_.comm(),
+                  [&] { require_writable(numbered_path(plot_prefix_, restart_step.value_or(0))); });
+  if (history_) history_->check(restart_step);
+}
+
+bool Outputs::start(const Moment& now, bool is_restart) {
+  if (history_ && !history_->start()) history_->write_row(now);
+  if (!plots_) return false;
+  on_first_rank(layout_.comm(), [&] { remove_drafts(plot_prefix_); });
+  if (is_restart && plots_->resume(now.step, layout_.comm()) > 0) return false;
+  plot(now);
+  return true;
+}
+
+bool Outputs::write(const Moment& from, const Moment& now, bool everything) {
   if (history_ && (everything || history_cadence_.due(from, now))) history_->write_row(now);
-  if (!plots_ || !(everything || plot_cadence_.due(from, now))) return;
+  const bool plots = plots_ && (everything || plot_cadence_.due(from, now));
+  if (plots) plot(now);
+  return plots;
+}
+
+void Outputs::sync() const {
+  if (history_) history_->sync();
+}
+
+void Outputs::plot(const Moment& now) {
   std::vector<NamedField> fields = state_;
   for (Derived& derived : derived_) {
     derived.fill(derived.values, now.time);
     fields.emplace_back(derived.values, derived.names);
   }
   plots_->write(fields, geom_, now.time, now.step);
-  require_finite(now.step);
 }
 
 void Outputs::require_finite(std::int64_t step) const {
   for (const NamedField& named : state_) {
-    named.visit([&](const auto& field) {
+    named.visit([&]<class T>(const FabArray<T>& field) {
+      if (std::is_integral_v<T> || std::isfinite(norm_inf(field))) return;
       for (int comp = 0; comp < field.ncomp(); ++comp) {
         if (std::isfinite(norm_inf(field, comp))) continue;
         const auto [value, cell] =

@@ -1,8 +1,10 @@
-// The Driver's loop: steps in batches, with output and progress between them.
+// The Driver's loop: steps in batches, with output, checkpoints and progress between them.
 #pragma once
 
+#include "ashlar/driver/checkpoints.hpp"
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/driver/outputs.hpp"
+#include "ashlar/driver/pace.hpp"
 #include "ashlar/driver/time_inputs.hpp"
 
 namespace ashlar::detail {
@@ -22,15 +24,22 @@ class TimeLoop {
   void begin();
 
   // `replan`, if there is one, gives a new schedule after each step.
-  void run(Schedule schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
+  void run(const Schedule& schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
+  void take_steps(Schedule schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
+  std::int64_t end_of_batch(const Schedule& schedule, std::int64_t most) const;
+  void save(const TimeBase& base);
 
+  Geometry geom_;
   Layout layout_;
   TimeInputs times_;
   Outputs outputs_;
+  Checkpoints checkpoints_;
+  Pace pace_;
   bool check_only_;
   bool timing_;
   bool begun_ = false;
   Moment now_;
+  std::optional<TimeBase> restored_;  // present after a restart
 };
 
 }  // namespace ashlar::detail
