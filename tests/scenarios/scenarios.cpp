@@ -3,6 +3,8 @@
 #include <ashlar/ashlar.hpp>
 #include <map>
 
+#include "saved_fields.hpp"
+
 using namespace ashlar;
 
 namespace {
@@ -48,6 +50,12 @@ void fail_alone(Runtime& runtime) {
   field.fill_boundary(odd_geometry());
 }
 
+void differ(Runtime& runtime) {
+  const int size = runtime.comm().rank() == 1 ? 3 : 4;
+  MultiFab field(Layout(BoxArray(odd_geometry().domain(), size), runtime.comm()), 1, 1);
+  write_checkpoint("differ.hdf", {{field, {"phi"}}}, odd_geometry(), 0, 0);
+}
+
 std::optional<MultiFab> survivor;
 
 void outlive(Runtime& runtime) { survivor.emplace(Layout(BoxArray(Box(0, 7), 4), runtime.comm()), 1, 1); }
@@ -55,8 +63,16 @@ void outlive(Runtime& runtime) { survivor.emplace(Layout(BoxArray(Box(0, 7), 4),
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(Runtime&)> scenarios = {
-      {"plot", plot}, {"plot_as", plot_as}, {"fail_alone", fail_alone}, {"outlive", outlive}};
+  const std::map<std::string, void (*)(Runtime&)> scenarios = {{"plot", plot},
+                                                               {"plot_as", plot_as},
+                                                               {"fail_alone", fail_alone},
+                                                               {"outlive", outlive},
+                                                               {"differ", differ},
+                                                               {"save", saved_fields::save},
+                                                               {"load", saved_fields::load},
+                                                               {"round_trips", saved_fields::round_trips},
+                                                               {"misuse", saved_fields::misuse},
+                                                               {"damage", saved_fields::damage}};
   const int status = run(argc, argv, [&](Runtime& runtime) { scenarios.at(runtime.args().at(0))(runtime); });
   try {
     if (survivor) survivor->sum();

@@ -1,12 +1,17 @@
-// The choice of threads, the schedule of steps, and progress lines.
+// The choice of threads, the memory that a node has, the schedule and pace of steps, and progress lines.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
+#include "ashlar/core/error.hpp"
 #include "ashlar/driver/cadence.hpp"
+#include "ashlar/driver/pace.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/schedule.hpp"
 #include "ashlar/runtime/cores.hpp"
+#include "ashlar/runtime/host_memory.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -35,6 +40,49 @@ TEST(Cores, AreDividedAmongTheRanksBoundToThem) {
   EXPECT_EQ(fair_threads(low, {low, high, low}), 4);
   EXPECT_EQ(fair_threads(high, {low, high, low}), 8);
   EXPECT_EQ(fair_threads(all, std::vector(40, all)), 1);
+}
+
+TEST(HostMemory, IsTheLeastThatTheNodeAndItsCgroupsAllow) {
+  std::string root = testing::TempDir() + "ashlar_XXXXXX";
+  ASSERT_NE(mkdtemp(root.data()), nullptr);
+  const auto room_with = [&](const std::string& path, const char* text) {
+    std::filesystem::create_directories(std::filesystem::path(root + path).parent_path());
+    std::ofstream(root + path) << text;
+    return memory_room(root).bytes;
+  };
+  EXPECT_EQ(room_with("/proc/self/cgroup", "5:cpu:/a\n4:memory:/docker/unseen\n0::/job/step\n"), INFINITY);
+  EXPECT_EQ(room_with("/proc/meminfo", "MemTotal: 99 kB\nMemAvailable: 8 kB\nSwapFree: 2 kB\n"), 10240);
+  EXPECT_EQ(room_with("/sys/fs/cgroup/job/step/memory.max", "max\n"), 10240);
+  EXPECT_EQ(room_with("/sys/fs/cgroup/job/memory.max", "9000\n"), 9000);
+  EXPECT_EQ(room_with("/sys/fs/cgroup/job/memory.current", "4000\n"), 5000);
+  EXPECT_EQ(room_with("/sys/fs/cgroup/job/memory.stat", "anon 1\ninactive_file 700\nactive_file 30\n"), 5730);
+  EXPECT_EQ(memory_room(root).limit, root + "/sys/fs/cgroup/job/memory.max");
+  EXPECT_EQ(room_with("/sys/fs/cgroup/memory/memory.limit_in_bytes", "3000\n"), 3000);
+  EXPECT_EQ(room_with("/sys/fs/cgroup/memory/memory.usage_in_bytes", "3500\n"), 0);
+  EXPECT_EQ(room_with("/sys/fs/cgroup/memory/memory.stat", "active_file 1\ntotal_active_file 600\n"), 100);
+  std::filesystem::remove_all(root);
+}
+
+TEST(Pace, ReadsSecondsOrHoursMinutesAndSeconds) {
+  const auto seconds = [](const std::string& text) {
+    return read_wall_time(Inputs({{"limit", "", ""}}, "in.yaml", "limit: " + text, {})["limit"]);
+  };
+  EXPECT_EQ(seconds("1.5e3"), 1500);
+  EXPECT_EQ(seconds("100:08:09"), 360489);
+  for (const char* text :
+       {"0", "-5", "1:30", "1:60:00", "0:00:00", "1:00:00:00", "1:-1:00", "2h", "1:00:001"}) {
+    EXPECT_THROW(seconds(text), InputError) << text;
+  }
+}
+
+TEST(Pace, TakesWholePassesUnlessTheyWouldDelayAStop) {
+  EXPECT_EQ(batch_size(0.002, INFINITY), 120);
+  EXPECT_EQ(batch_size(0.2, INFINITY), 24);
+  EXPECT_EQ(batch_size(1, INFINITY), 5);
+  EXPECT_EQ(batch_size(60, INFINITY), 1);
+  EXPECT_EQ(batch_size(0.125, 1), 8);
+  EXPECT_EQ(batch_size(0, 0), 1);
+  EXPECT_GT(batch_size(0, 1), 100);
 }
 
 TEST(Schedule, LandsOnTheStopTime) {

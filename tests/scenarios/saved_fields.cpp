@@ -1,0 +1,206 @@
+#include "saved_fields.hpp"
+
+#include <fstream>
+#include <iterator>
+#include <random>
+
+using namespace ashlar;
+using detail::require;
+
+namespace saved_fields {
+
+const Box domain({-3, 2, 5}, {3, 6, 8});
+const Geometry geom(domain, {-1, 0.5, 2}, {0.5, 2.5, 2.3}, {true, false, false});
+constexpr double saved_time = 0.1;
+constexpr std::int64_t saved_step = 5'000'000'000;
+const std::string saved_inputs = "note: caf\xc3\xa9\n";
+
+// Thirds use every bit of a number. One cell holds values that arithmetic would not keep.
+template <class T>
+KOKKOS_FUNCTION T pattern(int i, int j, int k, int n) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (i == 0 && j == 3 && k == 6) return n == 0 ? -0.0 : Kokkos::bit_cast<double>(0x7FF8000000000123U);
+  }
+  return static_cast<T>((i + 100 * j + 10000 * k + n) / 3.0);
+}
+
+template <class T>
+void paint(FabArray<T>& field) {
+  ParallelFor(
+      field, KOKKOS_LAMBDA(int i, int j, int k, const Array4<T>& u) {
+        for (int n = 0; n < u.ncomp(); ++n) u(i, j, k, n) = pattern<T>(i, j, k, n);
+      });
+}
+
+// Every copy of a shared point is compared.
+template <class T>
+bool same_bits(const FabArray<T>& a, const FabArray<T>& b) {
+  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  std::int64_t differences = 0;
+  for (const MFIter& mfi : a.mfiter()) {
+    const auto u = a.const_array(mfi);
+    const auto v = b.const_array(mfi);
+    for (int n = 0; n < a.ncomp(); ++n) {
+      differences += ParallelReduce(
+          mfi.validbox(), Sum{}, KOKKOS_LAMBDA(int i, int j, int k) {
+            return Kokkos::bit_cast<Bits>(u(i, j, k, n)) != Kokkos::bit_cast<Bits>(v(i, j, k, n)) ? 1 : 0;
+          });
+    }
+  }
+  return a.layout().comm().all_reduce(differences, Sum{}) == 0;
+}
+
+struct Sample {
+  MultiFab cells;
+  FabArray<float> faces;
+  FabArray<int> nodes;  // on part of the domain
+
+  Sample(const Comm& comm, const IntVect& size)
+      : cells(Layout(BoxArray(domain, size), comm), 2, 1),
+        faces(cells.layout(), 1, 0, IndexType::face(1)),
+        nodes(Layout(BoxArray(slice(domain, 0, -1, 2), size), comm), 1, 2, IndexType::node()) {}
+
+  std::vector<NamedField> named() {
+    return {{cells, {"a", "50% \xc3\xa9"}}, {faces, {"flux"}}, {nodes, {"count"}}};
+  }
+
+  Sample painted() && {
+    paint(cells);
+    paint(faces);
+    paint(nodes);
+    return std::move(*this);
+  }
+
+  bool operator==(const Sample& other) const {
+    return same_bits(cells, other.cells) && same_bits(faces, other.faces) && same_bits(nodes, other.nodes);
+  }
+};
+
+void require_header(const FileHeader& header, const std::vector<std::string>& names) {
+  require(header.time == saved_time && header.step == saved_step && header.inputs == saved_inputs &&
+              header.names == names && header.geom.domain() == domain && header.geom.lo() == geom.lo() &&
+              header.geom.hi() == geom.hi() && Periodicity(header.geom) == Periodicity(geom),
+          "a header was misread");
+}
+
+void save(Runtime& runtime) {
+  Sample sample = Sample(runtime.comm(), {4, 3, 2}).painted();
+  write_checkpoint("checkpoint_v1.hdf", sample.named(), geom, saved_time, saved_step,
+                   {.inputs = saved_inputs});
+  write_plotfile("plot_v1.hdf", sample.cells, {"a", "b"}, geom, saved_time, saved_step,
+                 {.inputs = saved_inputs});
+}
+
+void load(Runtime& runtime) {
+  const std::string folder = runtime.args().at(1);
+  require_header(read_header(folder + "/plot_v1.hdf"), {"a", "b"});
+  for (const IntVect& size : {IntVect(4, 3, 2), IntVect(100), IntVect(1), IntVect(2, 5, 3)}) {
+    const Sample expected = Sample(runtime.comm(), size).painted();
+    Sample sample(runtime.comm(), size);
+    require_header(read_checkpoint(folder + "/checkpoint_v1.hdf", sample.named(), geom),
+                   {"a", "50% \xc3\xa9", "flux", "count"});
+    require(sample == expected, "the checkpoint was misread on boxes of ", size);
+
+    MultiFab swapped(sample.cells.layout(), 2, 0);
+    require_header(read_plotfile(folder + "/plot_v1.hdf", swapped, {"b", "a"}, geom), {"a", "b"});
+    for (const int n : {0, 1}) sample.cells.copy_from(swapped, n, 1 - n, 1);
+    require(sample == expected, "the plotfile was misread on boxes of ", size);
+  }
+}
+
+void shared_points(const Comm& comm) {
+  const Layout layout(BoxArray(domain, {4, 3, 2}), DistributionMapping({2, 1, 0, 2, 0, 0, 1, 2}), comm);
+  MultiFab numbered(layout, 1, 0, IndexType::node());
+  for (const MFIter& mfi : numbered.mfiter()) {
+    const auto u = numbered.array(mfi);
+    const double number = mfi.index();
+    ParallelFor(mfi.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { u(i, j, k) = number; });
+  }
+  write_checkpoint("shared.hdf", {{numbered, {"box"}}}, geom, 0, 0);
+  MultiFab same(layout, 1, 0, IndexType::node());
+  read_checkpoint("shared.hdf", {{same, {"box"}}}, geom);
+  require(same_bits(same, numbered), "a copy of a shared node lost its value");
+
+  MultiFab other(Layout(BoxArray(domain, 3), comm), 1, 0, IndexType::node());
+  MultiFab expected(other.layout(), 1, 0, IndexType::node());
+  read_checkpoint("shared.hdf", {{other, {"box"}}}, geom);
+  expected.copy_from(numbered);
+  require(same_bits(other, expected), "a shared node did not get its owner's value");
+}
+
+void round_trips(Runtime& runtime) {
+  shared_points(runtime.comm());
+  const Geometry large(Box(0, {1099, 999, 1}), {0, 0, 0}, {1, 1, 1}, {});
+  FabArray<int> whole(Layout(BoxArray(large.domain(), 2000), runtime.comm()), 1, 0);
+  paint(whole);
+  write_checkpoint("large.hdf", {{whole, {"n"}}}, large, 0, 0);
+  FabArray<int> parts(Layout(BoxArray(large.domain(), {400, 1000, 2}), runtime.comm()), 1, 0);
+  FabArray<int> expected(parts.layout(), 1, 0);
+  paint(expected);
+  read_checkpoint("large.hdf", {{parts, {"n"}}}, large);
+  require(same_bits(parts, expected), "a large box was misread");
+}
+
+void misuse(Runtime& runtime) {
+  const std::string path = "checkpoint_v1.hdf";
+  Sample sample(runtime.comm(), 3);
+  const Layout& layout = sample.cells.layout();
+  MultiFab one(layout, 1, 0);
+  FabArray<int> wider(layout, 1, 0, IndexType::node());
+  FabArray<float> edges(layout, 1, 0, IndexType::edge(1));
+  const std::vector<std::function<void()>> reads = {
+      [&] { read_checkpoint(path, {{sample.faces, {"flux"}}, {one, {"c"}}}, geom); },
+      [&] { read_checkpoint(path, {{one, {"flux"}}}, geom); },
+      [&] { read_checkpoint(path, {{edges, {"flux"}}}, geom); },
+      [&] { read_checkpoint(path, {{wider, {"count"}}}, geom); },
+      [&] { read_checkpoint(path, {{std::as_const(one), {"a"}}}, geom); },
+      [&] { read_checkpoint("plot_v1.hdf", {{one, {"a"}}}, geom); },
+      [&] { read_plotfile(path, one, {"a"}, geom); },
+      [&] { read_plotfile("absent.hdf", one, {"a"}, geom); },
+      [&] { read_plotfile("plot_v1.hdf", one, {"a"}, Geometry(domain, geom.lo(), geom.hi(), {})); }};
+  for (const auto& read : reads) {
+    try {
+      read();
+    } catch (const Error& error) {
+      if (runtime.comm().rank() == 0) std::puts(error.what());
+    }
+  }
+  require(sample == Sample(runtime.comm(), 3), "a refused read changed a field");
+}
+
+void damage(Runtime& runtime) {
+  const Comm& comm = runtime.comm();
+  std::ifstream in("checkpoint_v1.hdf", std::ios::binary);
+  const std::string good(std::istreambuf_iterator<char>(in), {});
+  const bool every_bit = runtime.args().at(1) == "all";
+  const std::size_t trials = every_bit ? 8 * good.size() : std::stoul(runtime.args().at(1));
+  const Sample expected = Sample(comm, 5).painted();
+  const Sample untouched(comm, 5);
+  std::mt19937 random(1);
+  int refused = 0;
+  for (std::size_t trial = 0; trial < trials; ++trial) {
+    std::string bytes = good;
+    const std::size_t bit = every_bit ? trial : random() % (8 * good.size());
+    if (!every_bit && trial % 4 == 0) {
+      bytes.resize(bit / 8);
+    } else {
+      bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ 1 << bit % 8);
+    }
+    if (comm.rank() == 0) std::ofstream("damaged.hdf", std::ios::binary) << bytes;
+    comm.barrier();
+    Sample sample(comm, 5);
+    try {
+      require_header(read_checkpoint("damaged.hdf", sample.named(), geom),
+                     {"a", "50% \xc3\xa9", "flux", "count"});
+      require(sample == expected, "trial ", trial, " was misread");
+    } catch (const InputError& error) {
+      require(std::string(error.what()).starts_with("damaged.hdf is damaged: "), "trial ", trial, ": ",
+              error.what());
+      require(sample == untouched, "trial ", trial, " was refused, and changed a field");
+      ++refused;
+    }
+  }
+  if (comm.rank() == 0) std::printf("refused %d of %zu\n", refused, trials);
+}
+
+}  // namespace saved_fields
