@@ -3,6 +3,7 @@
 
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/wall_plan.hpp"
+#include "ashlar/runtime/run.hpp"
 
 namespace ashlar {
 namespace detail {
@@ -14,6 +15,9 @@ Exchange& cached_exchange(const FieldShape& src, const FieldShape& dst, const Co
       cache_key("exchange", rule.type, rule.ghosts, rule.period, rule.faces_only, rule.in_place, combine);
   const auto make = [&] {
     const Comm& comm = dst.layout.comm();
+    const std::uint64_t both =
+        Access::data(src.layout)->fingerprint + 2 * Access::data(dst.layout)->fingerprint;
+    require_same_on_all_ranks(comm, both, "a Layout's boxes or owners");  // or they would wait for ever
     CopyPlan plan = plan_copy({src.layout.boxes(), src.layout.owners()},
                               {dst.layout.boxes(), dst.layout.owners()}, rule, comm.rank());
     if (combine == Combine::add) plan = reversed(plan);
