@@ -1,5 +1,9 @@
-// Times Ashlar's forms of one heat step, its sums and its planning. scripts/benchmark.sh runs it.
+// Times Ashlar's forms of one heat step, its sums, its files and its planning. scripts/benchmark.sh runs it.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <ashlar/ashlar.hpp>
+#include <filesystem>
 #include <fstream>
 #include <map>
 
@@ -155,7 +159,48 @@ class Contest {
     return exact_sum();
   }
 
+  // These three write a new file in the working folder, and wait until it is on disk.
+  double plotfile() {
+    return each_file([&](const std::string& path) { write_plotfile(path, phi_, {"phi"}, geom_, 0, 0); });
+  }
+
+  double checkpoint() {
+    return each_file(
+        [&](const std::string& path) { write_checkpoint(path, {{phi_, {"phi"}}}, geom_, 0, 0); });
+  }
+
+  // As many bytes from host memory, each rank its share in one range.
+  double plain_write() {
+    const Comm& comm = layout_.comm();
+    const std::vector<double> values(layout_.boxes().num_cells() / comm.size(), 1 / 3.0);
+    const auto* bytes = reinterpret_cast<const char*>(values.data());
+    const auto count = static_cast<off_t>(values.size() * sizeof(double));
+    return each_file([&](const std::string& path) {
+      const int file = open(path.c_str(), O_WRONLY | O_CREAT, 0666);
+      ssize_t written = 1;
+      for (off_t at = 0; at < count && written > 0; at += written)
+        written = pwrite(file, bytes + at, count - at, comm.rank() * count + at);
+      if (written <= 0 || fsync(file) != 0 || close(file) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+    });
+  }
+
  private:
+  // The files are removed afterwards, so that freeing their blocks is not timed.
+  double each_file(const std::function<void(const std::string&)>& write) const {
+    Request one_file = request_;
+    one_file.steps = 1;
+    std::vector<std::string> paths;
+    const double rate = median_rate(one_file, [&] {
+      write(paths.emplace_back("ashlar_benchmark_" + std::to_string(paths.size()) + ".hdf"));
+      layout_.comm().barrier();
+    });
+    for (const std::string& path : paths) {
+      if (layout_.comm().rank() == 0) std::filesystem::remove(path);
+    }
+    return rate;
+  }
+
   static Kokkos::View<double*, Kokkos::MemoryUnmanaged> flat(MultiFab& field, const MFIter& mfi) {
     return Kokkos::View<double*, Kokkos::MemoryUnmanaged>(field.array(mfi).data(), mfi.fabbox().num_points());
   }
@@ -210,11 +255,20 @@ void plan() {
 }
 
 void run_cases(Runtime& runtime) {
-  const std::map<std::string, double (Contest::*)()> cases = {
-      {"copy", &Contest::copy},           {"mdrange", &Contest::mdrange},  {"mfiter", &Contest::mfiter},
-      {"fused", &Contest::fused},         {"ghosts", &Contest::ghosts},    {"single", &Contest::single},
-      {"blocked", &Contest::blocked},     {"walls", &Contest::walls},      {"plain_sum", &Contest::plain_sum},
-      {"exact_sum", &Contest::exact_sum}, {"wild_sum", &Contest::wild_sum}};
+  const std::map<std::string, double (Contest::*)()> cases = {{"copy", &Contest::copy},
+                                                              {"mdrange", &Contest::mdrange},
+                                                              {"mfiter", &Contest::mfiter},
+                                                              {"fused", &Contest::fused},
+                                                              {"ghosts", &Contest::ghosts},
+                                                              {"single", &Contest::single},
+                                                              {"blocked", &Contest::blocked},
+                                                              {"walls", &Contest::walls},
+                                                              {"plain_sum", &Contest::plain_sum},
+                                                              {"exact_sum", &Contest::exact_sum},
+                                                              {"wild_sum", &Contest::wild_sum},
+                                                              {"plotfile", &Contest::plotfile},
+                                                              {"checkpoint", &Contest::checkpoint},
+                                                              {"plain_write", &Contest::plain_write}};
   if (runtime.args().size() < 4) throw InputError("usage: benchmark N STEPS REPEATS CASE[:BOX] ...");
   const bool first = runtime.comm().rank() == 0;
   if (first) std::printf("machine %s\n", runtime.describe().c_str());
