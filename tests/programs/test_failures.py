@@ -18,7 +18,9 @@ class Failures(RestartTest):
         self.assertIn("afterwards: the Runtime has ended", errors)
 
     def test_ranks_that_differ(self):
-        self.assertIn("the ranks differ in the fields' layouts", self.launch("scenarios", "differ", ranks=3, status=1).stderr)
+        for action, words in (("fill", "a Layout's boxes or owners"), ("write", "the fields' layouts")):
+            errors = self.launch("scenarios", "differ", action, ranks=3, status=1).stderr
+            self.assertEqual(errors.count("the ranks differ in " + words), 1, errors)
         other = [":", "-n", "1", *command("heat3d"), "in.yaml", "grid.max_grid_size=4"]
         self.assertIn("the ranks differ in their command lines", self.heat3d(*other, ranks=2, status=1).stderr)
 

@@ -6,9 +6,8 @@ import random
 import re
 import resource
 import shutil
-import subprocess
+import signal
 
-from harness import command
 from restart_harness import RestartTest
 
 KEEP = "checkpoint.keep=1"
@@ -29,9 +28,7 @@ class FileFaults(RestartTest):
             with self.subTest(fault=fault, call=log[call]):
                 self.enter(f"trial {trial}")
                 with self.faults(fault):
-                    killed = subprocess.run(command("heat3d", 3) + ["in.yaml", KEEP], cwd=self.folder, timeout=300,
-                                            stdin=subprocess.DEVNULL, capture_output=True, text=True)
-                self.assertRegex(killed.stdout + killed.stderr, "signal 9")
+                    self.heat3d(KEEP, ranks=3, status=128 + signal.SIGKILL)
                 errors = self.heat3d(KEEP, "restart=latest", ranks=3 + trial % 2).stderr
                 self.assertNotIn("damaged", errors)
                 # A job that dies after its last checkpoint has finished, and may leave the one before.

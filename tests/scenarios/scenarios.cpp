@@ -53,6 +53,7 @@ void fail_alone(Runtime& runtime) {
 void differ(Runtime& runtime) {
   const int size = runtime.comm().rank() == 1 ? 3 : 4;
   MultiFab field(Layout(BoxArray(odd_geometry().domain(), size), runtime.comm()), 1, 1);
+  if (runtime.args().at(1) == "fill") field.fill_boundary(odd_geometry());
   write_checkpoint("differ.hdf", {{field, {"phi"}}}, odd_geometry(), 0, 0);
 }
 

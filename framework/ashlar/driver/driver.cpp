@@ -5,12 +5,22 @@
 #include "ashlar/driver/grid_inputs.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
+#include "ashlar/runtime/run.hpp"
 
 namespace ashlar {
+namespace {
+
+Inputs agreed_by_all(Inputs inputs, bool check_only, const Comm& comm) {
+  const std::string all = detail::cat(check_only, inputs.resolved());
+  detail::require_same_on_all_ranks(comm, std::hash<std::string>()(all), "their command lines");
+  return inputs;
+}
+
+}  // namespace
 
 Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only)
     : runtime_(runtime),
-      inputs_(std::move(inputs)),
+      inputs_(agreed_by_all(std::move(inputs), check_only, runtime.comm())),
       geom_(detail::read_geometry(inputs_)),
       layout_(detail::read_layout(inputs_, geom_.domain(), runtime)),
       loop_(std::make_unique<detail::TimeLoop>(inputs_, geom_, layout_, check_only)) {

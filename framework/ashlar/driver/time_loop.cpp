@@ -5,7 +5,6 @@
 
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/io/numbered_files.hpp"
-#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
@@ -29,8 +28,6 @@ TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, const Layout& lay
       pace_(inputs["run.wall_time"]),
       check_only_(check_only),
       timing_(inputs["run.timing"].boolean()) {
-  require_same_on_all_ranks(layout.comm(), std::hash<std::string>()(inputs.resolved()) + (check_only ? 1 : 0),
-                            "their command lines");
   const std::optional<std::string> plots = outputs_.plot_prefix();
   if (plots && !first_file(*plots).empty() && first_file(*plots) == first_file(checkpoints_.prefix())) {
     const InputValue prefix = inputs["checkpoint.prefix"];

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ashlar/runtime/backend.hpp"
 #include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail {
