@@ -29,6 +29,7 @@ endfunction()
 add_parallel_test(1 3)
 add_parallel_test(2 2)
 add_parallel_test(4 1)
+set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads PROPERTIES LABELS large)
 
 # Whole programs, run and read back from Python.
 add_test_program(scenarios scenarios)

@@ -120,6 +120,7 @@ TEST(ParallelFor, FusesFieldsOfAnyTypeAndCentring) {
     FabArray<float> faces(layout, 1, 1, IndexType::face(0));
     assign(a, [](const MFIter& mfi, const IntVect&, int) { return mfi.index(); });
     assign(faces, [](const MFIter&, const IntVect& p, int) { return tag(p); });
+    out.set(0);
     kernels::combine(out, a, faces);
     EXPECT_TRUE(holds(out, [](const MFIter& mfi, const IntVect& p, int) {
       return grow(mfi.validbox(), {1, 0, 1}).contains(p) ? mfi.index() + 2 * (tag(p) + 1) : 0;

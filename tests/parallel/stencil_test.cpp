@@ -165,6 +165,7 @@ TEST(Stencil, TakesSingleStepsWhereItMust) {
 TEST(Stencil, TimingTheKernelLeavesTheFieldAlone) {
   const Geometry geom = unit_cube({128, 128, 128});
   if (world().size() > 2) GTEST_SKIP() << "the fields would fit in cache, and need no trial";
+  if (detail::checked_build && world().size() > 1) GTEST_SKIP() << "once is enough in so slow a build";
   expect_single_steps<stencils::Star>(Layout(BoxArray::for_ranks(geom.domain(), world().size()), world()),
                                       Walls(geom), {{}});
 }

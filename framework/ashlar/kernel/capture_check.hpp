@@ -26,24 +26,22 @@ struct BytesOf {
   unsigned char bytes[sizeof(F)];
 };
 
-// Making an object from bytes is a constant expression unless it holds a pointer, a reference or a union.
-template <class F>
-concept MadeFromBytes =
-    requires { typename std::bool_constant<(__builtin_bit_cast(F, BytesOf<F>{}), true)>; };
-
-/// False where the compiler cannot tell. No lambda is literal under nvcc, which refuses references by itself.
+/// Making an object from bytes is a constant expression unless it holds a pointer, a reference or a union.
+/// This is false where the compiler cannot tell: nvcc adds a pointer to every lambda, and g++ needs a literal
+/// type.
 template <class F>
 constexpr bool holds_address() {
-#if defined(__clang__) && !defined(__NVCC__)
+#ifndef __NVCC__
+#ifdef __clang__
   constexpr bool can_tell = std::is_trivially_copyable_v<F>;
 #else
   constexpr bool can_tell = std::is_trivially_copyable_v<F> && __is_literal_type(F);
 #endif
   if constexpr (can_tell) {
-    return !MadeFromBytes<F>;
-  } else {
-    return false;
+    return !requires { typename std::bool_constant<(__builtin_bit_cast(F, BytesOf<F>{}), true)>; };
   }
+#endif
+  return false;
 }
 
 /// Whether the launch can be compiled. If anything is wrong with the kernel, an assertion has said what.
