@@ -1,6 +1,7 @@
 // The choice of threads, the memory that a node has, the schedule and pace of steps, and progress lines.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
