@@ -139,7 +139,8 @@ std::vector<std::uint64_t> write_all_values(hid_t file, const std::vector<NamedF
   std::vector<std::uint64_t> checksums;
   for (const NamedField& named : fields) {
     named.visit([&]<class T>(const FabArray<T>& field) {
-      const auto write = kind.exact ? write_values<StageExactly<T>, T> : write_values<StageAtCells<T>, T>;
+      const bool as_it_is = kind.exact || (std::is_same_v<T, double> && field.type() == IndexType::cell());
+      const auto write = as_it_is ? write_values<StageExactly<T>, T> : write_values<StageAtCells<T>, T>;
       write(file, kind, storage(field), named.names(), checksums);
     });
   }
