@@ -45,8 +45,8 @@ class Failures(RestartTest):
         self.assertRegex(errors, f"node's 4 rank.s. need at least {8 * planes} MiB|out of GPU memory")
 
     def test_a_value_that_is_not_finite_is_found_within_100_steps_and_never_saved(self):
-        overflow = ("heat.source=(x > 0.9 && y > 0.9 && z > 0.9) * 5e307", "heat.diffusivity=0", "boundary.x=periodic", "plot.every=0",
-                    "time={dt: 0.0125, nsteps: 999}")
+        overflow = ("heat.source=(x > 0.9 && y > 0.9 && z > 0.9) * 5e307", "heat.diffusivity=0",
+                    "boundary.x=periodic", "plot.every=0", "time={dt: 0.0125, nsteps: 999}")
         for every, step, saved in ((0, 200, []), (70, 200, [70, 140]), (75, 150, [75])):
             self.enter(str(every))
             errors = self.heat3d(*overflow, f"checkpoint.every={every}", status=1).stderr

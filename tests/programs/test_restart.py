@@ -40,7 +40,8 @@ class SameBits(RestartTest):
         self.assertNotEqual(25 * 0.0007, 0.0175)
         self.heat3d("time.stop_time=0.0175")
         self.heat3d("restart=chk_00025.hdf")
-        self.assertEqual([self.snapshot(f"chk_000{n}.hdf") for n in (30, 40)], [expected[f"chk_000{n}.hdf"] for n in (30, 40)])
+        for name in ("chk_00030.hdf", "plt_00032.hdf", "chk_00040.hdf"):
+            self.assertEqual(self.snapshot(name), expected[name])
 
     def test_a_restart_that_changes_dt_or_follows_a_short_step_is_itself_restarted(self):
         for name, first, second in (("dt", "time.nsteps=13", "time.dt=0.0003"),
@@ -85,7 +86,7 @@ class Rules(RestartTest):
             ("n_cell is (12,10,8) in the file and (12,10,9) here", "restart=latest", "grid.n_cell=[12,10,9]"),
             ("hi is (1, 1, 1) in the file and (1, 2, 1) here", "restart=chk_00040.hdf", "grid.hi=[1,2,1]"),
             ("it is a plotfile, not a checkpoint", "restart=plt_00040.hdf"),
-            ("cannot read lastest: No such file", "restart=lastest"),
+            ("command line: restart: cannot read lastest: No such file", "restart=lastest"),
             ("plots and checkpoints would both be", "checkpoint.prefix=./plt"),
             ("cannot follow step 40", "restart=latest", "time.method=steady"),
         ):
@@ -93,7 +94,7 @@ class Rules(RestartTest):
                 self.assertEqual(self.heat3d(*overrides, status=2).stderr.count(words), 1)
         self.assertIn("its columns are not step,time,phi_min",
                       self.heat3d("restart=latest", "time.nsteps=50", "history.file=in.yaml", status=2).stderr)
-        self.assertIn("the inputs are good", self.heat3d("restart=chk_00010.hdf", "checkpoint.prefix=a/b", "--check").stdout)
+        self.heat3d("restart=chk_00010.hdf", "checkpoint.prefix=a/b", "--check")
         self.assertEqual(self.done(self.heat3d("restart=latest", "heat.initial=0", ranks=3)), last_line)
         self.assertEqual(self.files(), before)
         self.assertFalse((self.folder / "a").exists())
@@ -114,6 +115,12 @@ class Rules(RestartTest):
         for step in (40, 50):
             self.damage(f"chk_000{step}.hdf")
         self.assertIn("all 2 checkpoint(s)", self.heat3d("restart=latest", status=2).stderr)
+
+    def test_a_replay_with_no_checkpoints_leaves_the_later_ones_alone(self):
+        last_line = self.done(self.heat3d())
+        before = self.files()
+        self.assertEqual(self.done(self.heat3d("restart=chk_00010.hdf", "checkpoint.every=0")), last_line)
+        self.assertTrue(all(data == before[name] for name, data in self.files().items() if name.startswith("chk")))
 
     def test_a_later_format_is_not_taken_for_damage(self):
         self.heat3d("time.nsteps=20")

@@ -34,16 +34,22 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
             prefix_, "_*.hdf"));
   }
   const bool is_named = !restart_.is("latest");
-  const std::optional<std::string> path = is_named ? restart_.text() : latest();
-  if (!path) {
-    say(comm_, cat("there is no ", prefix_, "_*.hdf to restart from, so the run starts afresh"));
-    return std::nullopt;
+  const std::string named = restart_.text();
+  try {
+    const std::optional<std::string> path = is_named ? named : latest();
+    if (!path) {
+      say(comm_, cat("there is no ", prefix_, "_*.hdf to restart from, so the run starts afresh"));
+      return std::nullopt;
+    }
+    if (const auto damage = is_named ? checkpoint_damage(named, comm_) : std::nullopt)
+      throw InputError(*damage);
+    const CheckpointHeader header = load_checkpoint(*path, state, geom_);
+    continues_latest_ = !is_named && !turned_off_;
+    say(comm_, cat("restarting from ", *path, " at step ", header.step, ", time ", header.time));
+    return header;
+  } catch (const InputError& error) {
+    restart_.fail(error.what());
   }
-  if (const auto damage = is_named ? checkpoint_damage(*path, comm_) : std::nullopt) restart_.fail(*damage);
-  const CheckpointHeader header = load_checkpoint(*path, state, geom_);
-  continues_latest_ = !is_named && !turned_off_;
-  say(comm_, cat("restarting from ", *path, " at step ", header.step, ", time ", header.time));
-  return header;
 }
 
 std::optional<std::string> Checkpoints::latest() {
@@ -56,8 +62,8 @@ std::optional<std::string> Checkpoints::latest() {
     if (comm_.rank() == 0) std::fprintf(stderr, "warning: %s; passing over it\n", damage->c_str());
   }
   if (found.empty()) return std::nullopt;
-  restart_.fail(cat("all ", found.size(), " checkpoint(s) ", prefix_,
-                    "_*.hdf are damaged; to start afresh, remove them"));
+  throw InputError(cat("all ", found.size(), " checkpoint(s) ", prefix_,
+                       "_*.hdf are damaged; to start afresh, remove them"));
 }
 
 void Checkpoints::check(std::int64_t step, bool is_timed) {
