@@ -40,9 +40,8 @@ class Failures(RestartTest):
         sizes = dict(line.split()[:2] for line in Path("/proc/meminfo").read_text().splitlines())
         planes = (int(sizes["MemTotal:"]) + int(sizes["SwapTotal:"])) * 1024 * 3 // 2 // (8 * 1024 * 1024)
         errors = self.heat3d(f"grid={{n_cell: [1024, 1024, {planes}], max_grid_size: auto}}", "time.dt=auto",
-                             "--check", ranks=4, status=1).stderr
-        self.assertEqual(errors.count("out of"), 1, errors)
-        self.assertRegex(errors, f"node's 4 rank.s. need at least {8 * planes} MiB|out of GPU memory")
+                             "run.place=cpu", "--check", ranks=4, status=1).stderr
+        self.assertEqual(errors.count(f"node's 4 rank(s) need at least {8 * planes} MiB"), 1, errors)
 
     def test_a_value_that_is_not_finite_is_found_within_100_steps_and_never_saved(self):
         overflow = ("heat.source=(x > 0.9 && y > 0.9 && z > 0.9) * 5e307", "heat.diffusivity=0",

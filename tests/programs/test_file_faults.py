@@ -58,12 +58,12 @@ class FileFaults(RestartTest):
 
     def test_a_file_size_limit(self):
         # Open MPI's own shared memory needs files of several megabytes.
-        large = (KEEP, "grid={n_cell: [160, 128, 128], max_grid_size: auto}", "heat.initial=1", "plot.every=0",
-                 "history.every=0", "time.dt=auto", "boundary.x=periodic", "restart=latest")
+        large = (KEEP, "grid={n_cell: [128, 96, 90], max_grid_size: auto}", "heat.initial=1", "plot.every=0",
+                 "history.every=0", "time.dt=auto", "boundary.x=periodic", "run.steps_per_pass=1", "restart=latest")
         last_line = self.done(self.heat3d(*large, "time.nsteps=1", ranks=3))
-        self.limit(resource.RLIMIT_FSIZE, 20_000_000)
+        self.limit(resource.RLIMIT_FSIZE, 8_000_000)
         errors = self.heat3d(*large, "time.nsteps=2", ranks=3, status=1).stderr
-        self.assertRegex(errors, "cannot write chk_00002.hdf: .* the file-size limit is 20000000")
+        self.assertRegex(errors, "cannot write chk_00002.hdf: .* the file-size limit is 8000000")
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["chk_00001.hdf", "in.yaml"])
         self.assertEqual(self.done(self.heat3d(*large, "time.nsteps=1", "heat.initial=2", ranks=3)), last_line)
 
@@ -72,6 +72,6 @@ class FileFaults(RestartTest):
         with open(self.folder / "history.csv", "r+") as file:
             heading = file.readline()
             file.seek(0)
-            file.write(heading + "0," + "0" * 20_000_000 + "\n")
-        self.limit(resource.RLIMIT_FSIZE, 20_000_000)
+            file.write(heading + "0," + "0" * 8_000_000 + "\n")
+        self.limit(resource.RLIMIT_FSIZE, 8_000_000)
         self.assertIn("cannot write history.csv: File too large", self.heat3d("restart=latest", status=1).stderr)

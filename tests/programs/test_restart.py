@@ -122,9 +122,10 @@ class Rules(RestartTest):
         self.assertEqual(self.done(self.heat3d("restart=chk_00010.hdf", "checkpoint.every=0")), last_line)
         self.assertTrue(all(data == before[name] for name, data in self.files().items() if name.startswith("chk")))
 
-    def test_a_later_format_is_not_taken_for_damage(self):
+    def test_a_lock_or_a_later_format_is_not_taken_for_damage(self):
         self.heat3d("time.nsteps=20")
-        with h5py.File(self.folder / "chk_00020.hdf", "r+") as file:
+        with h5py.File(self.folder / "chk_00020.hdf", "r+", locking=True) as file:
+            self.assertIn("has it open for writing", self.heat3d("restart=latest", status=2).stderr)
             file["ashlar"].attrs["format_version"] = 2
         self.assertIn("its format version is 2", self.heat3d("restart=latest", status=2).stderr)
 

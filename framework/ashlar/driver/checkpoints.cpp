@@ -43,7 +43,7 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
     }
     if (const auto damage = is_named ? checkpoint_damage(named, comm_) : std::nullopt)
       throw InputError(*damage);
-    const CheckpointHeader header = load_checkpoint(*path, state, geom_);
+    CheckpointHeader header = load_checkpoint(*path, state, geom_);
     continues_latest_ = !is_named && !turned_off_;
     say(comm_, cat("restarting from ", *path, " at step ", header.step, ", time ", header.time));
     return header;
@@ -55,7 +55,7 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
 std::optional<std::string> Checkpoints::latest() {
   const std::vector<std::int64_t> found = steps();
   for (auto step = found.rbegin(); step != found.rend(); ++step) {
-    const std::string path = numbered_path(prefix_, *step);
+    std::string path = numbered_path(prefix_, *step);
     const std::optional<std::string> damage = checkpoint_damage(path, comm_);
     known_good_[*step] = !damage;
     if (!damage) return path;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <optional>
 
@@ -77,11 +78,15 @@ void read_file(const std::string& path, const std::function<void(hid_t)>& read) 
   if (access(path.c_str(), R_OK) != 0) throw refusal(std::generic_category().message(errno));
   if (!std::filesystem::is_regular_file(path)) throw refusal("it is not a file");
   h5::Quiet quiet;
+  errno = 0;
   try {
     read(h5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "H5Fopen"));
   } catch (const InputError& error) {
     throw refusal(error.what());
   } catch (const Error& error) {
+    // A good file must not be passed over, and then replaced, for a fault that is not its own.
+    if (errno == EWOULDBLOCK) throw refusal("another program has it open for writing");
+    if (errno == ENOLCK || errno == ENOMEM || errno == EMFILE || errno == ENFILE) throw refusal(error.what());
     quiet.stay();  // HDF5 leaks what it read of a damaged header, and would complain of that at exit.
     throw DamagedFile(cat(path, " is damaged: ", error.what()));
   }
