@@ -1,4 +1,4 @@
-# The solver, on small problems. The suite Large has the sizes that a sanitized build is too slow for.
+# The solver's tests. A sanitized build is too slow for the suite Large, and for many solves on several ranks.
 add_test_program(multigrid_tests . GTest::gtest)
 target_sources(multigrid_tests PRIVATE ../parallel/main.cpp)
 target_include_directories(multigrid_tests PRIVATE ..)
@@ -11,5 +11,6 @@ function(add_multigrid_test name ranks threads filter)
     "${mpi_environment};OMPI_MCA_hwloc_base_binding_policy=none;OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
 endfunction()
 add_multigrid_test(multigrid_1_rank 1 1 -Large.*)
-add_multigrid_test(multigrid_3_ranks 3 1 -Large.*:Order.*)
+add_multigrid_test(multigrid_2_ranks 2 1 Fields.*:SameBits.Whatever*:Isolated.Cells*)
+add_multigrid_test(multigrid_3_ranks 3 1 -Large.*:Order.* LABELS large)
 add_multigrid_test(multigrid_large 2 1 Large.* LABELS large)

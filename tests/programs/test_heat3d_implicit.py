@@ -47,6 +47,12 @@ class Implicit(ProgramTest):
                 _, phi = self.heat(*common, f"grid.max_grid_size={size}", ranks=ranks, threads=threads)
                 self.assertEqual(phi.tobytes(), expected.tobytes())
 
+    def test_a_restart_keeps_the_bits(self):
+        common = [self.write(EVERYTHING_VARYING), "time.method=crank_nicolson", "time.dt=0.06"]
+        _, expected = self.heat(*common, "checkpoint={prefix: chk, every: 2}")
+        _, phi = self.heat(*common, "restart=chk_00002.hdf", "grid.max_grid_size=4")
+        self.assertEqual(phi.tobytes(), expected.tobytes())
+
     def test_bad_inputs_are_refused(self):
         common = [INPUTS / "composite_slab.yaml", "time.method=backward_euler"]
         self.refused("time.dt", *common)
