@@ -42,8 +42,8 @@ TEST(Iterations, AreFewOnSmallProblemsOfEveryShape) {
   EXPECT_LE(iterations_of({walled({1, 1, 257}, Wall::odd())}), 12);
   EXPECT_LE(iterations_of({walled(14, Wall::robin(0.1, 1, 0), {8, 1, 1})}), 12);
   EXPECT_LE(iterations_of(sphere_in_a_cube(16, 1000)), 20);
-  const Formula patch = [](double x, double y, double) { return x < 0.3 && y < 0.3 ? 1.0 : 0.0; };
-  const Formula rest = [=](double x, double y, double z) { return 1 - patch({x, y, z}, 0); };
+  const auto patch = [](double x, double y, double) { return x < 0.3 && y < 0.3 ? 1.0 : 0.0; };
+  const auto rest = [=](double x, double y, double z) { return 1 - patch(x, y, z); };
   EXPECT_LE(iterations_of({walled({40, 40, 1}, Wall::robin(patch, rest, 0))}), 12);
 }
 

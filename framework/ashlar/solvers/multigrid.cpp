@@ -78,7 +78,7 @@ class Multigrid::Solver {
   }
 
  private:
-  static const Layout& covering(const Layout& layout, const Box& domain) {
+  static Layout covering(const Layout& layout, const Box& domain) {
     const BoxArray& boxes = layout.boxes();
     detail::require(boxes.bounds() == domain && boxes.num_cells() == domain.num_points(),
                     "Multigrid: the layout has ", boxes.num_cells(), " cells within ", boxes.bounds(),
