@@ -24,7 +24,7 @@ def main():
         messages = re.findall(r"error.*static assertion failed.*(Ashlar: .*)", output)
         found = Counter(next((words for words in expected if words in message), message) for message in messages)
         if found != expected:
-            sys.exit(f"{output}\nchecked={checked}: missing {dict(expected - found)}; unexpected {dict(found - expected)}")
+            sys.exit(f"{output}\nchecked={checked}: missing {expected - found}; unexpected {found - expected}")
 
 
 main()

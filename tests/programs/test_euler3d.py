@@ -42,9 +42,11 @@ class Euler(ProgramTest):
         inputs = self.write("euler: {density: 1 + 0.2 * sin(2*pi*(x+z)), pressure: 1, vx: 3, vy: 0.3, vz: -0.5}")
         errors = []
         for n in (32, 64):
-            _, plot = self.simulate("euler3d", inputs, f"grid.n_cell=[{n},1,{n}]", "time.stop_time=0.05", "history.every=9")
+            _, plot = self.simulate("euler3d", inputs, f"grid.n_cell=[{n},1,{n}]", "time.stop_time=0.05",
+                                    "history.every=9")
             x, _, z = centres([n, 1, n])
-            errors.append(np.mean(abs(self.field(plot, "density") - 1 - 0.2 * np.sin(2 * np.pi * (x + z - 2.5 * 0.05)))))
+            exact = 1 + 0.2 * np.sin(2 * np.pi * (x + z - 2.5 * 0.05))
+            errors.append(np.mean(abs(self.field(plot, "density") - exact)))
         self.assertGreater(errors[0] / errors[1], 3.4, errors)
         for axis, speed in zip("xyz", (3, 0.3, -0.5)):
             np.testing.assert_allclose(self.history()[f"momentum_{axis}_sum"], speed * 64**2, rtol=1e-14)

@@ -32,8 +32,8 @@ class Wave(ProgramTest):
 
     def test_is_stable_at_its_limit_with_the_same_bits_on_any_ranks(self):
         inputs = self.write("{grid: {n_cell: [10, 8, 6]}, boundary: {x: odd}, wave: {u: sin(1e4*x*y*z)}}")
-        runs = [self.simulate("wave3d", inputs, "time={nsteps: 200, cfl: 1}", f"grid.max_grid_size={size}", ranks=ranks)[0]
-                for ranks, size in ((1, "auto"), (3, 3))]
+        runs = [self.simulate("wave3d", inputs, "time={nsteps: 200, cfl: 1}", f"grid.max_grid_size={size}",
+                              ranks=ranks)[0] for ranks, size in ((1, "auto"), (3, 3))]
         self.assertLess(runs[0]["max"], 3)
         self.assertEqual(*([run[name] for name in ("min", "max", "sum")] for run in runs))
 
