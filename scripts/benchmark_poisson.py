@@ -57,7 +57,7 @@ class Contest:
         ours = statistics.median(outcome.seconds for outcome in self.outcomes["Ashlar"])
         for title, outcomes in self.outcomes.items():
             seconds = statistics.median(outcome.seconds for outcome in outcomes)
-            median = Outcome(*map(statistics.median, zip(*outcomes)))
+            median = Outcome(*(statistics.median(column) for column in zip(*outcomes)))
             lines.append(f"| {title} | {seconds:.3g} | {median.solve:.3g} | {seconds / ours:.2f} "
                          f"| {median.iterations:g} | {median.residual:.1e} | {median.error:.4e} "
                          f"| {median.fields:.1f} |")
