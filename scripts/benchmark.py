@@ -32,6 +32,9 @@ OTHERS = {
     "plain_sum": "Plain sum",
     "exact_sum": "Exact sum",
     "wild_sum": "Exact sum, terms over 600 decades",
+    "plain_write": "Plain synced write",
+    "plotfile": "Plotfile",
+    "checkpoint": "Checkpoint",
 }
 HEAT3D: dict[str, list[str]] = {
     "heat3d": [], "heat3d_walls": [f"boundary.{axis}.dirichlet=1" for axis in "xyz"]}
@@ -82,7 +85,7 @@ def run_round(options: argparse.Namespace, results: Results) -> None:
     for box in BOXES:
         names = ["mfiter", "fused", "single", "blocked", "ghosts"]
         if box == 0:
-            names += ["copy", "mdrange", "plain_sum", "exact_sum", "wild_sum"]
+            names += ["copy", "mdrange", "plain_sum", "exact_sum", "wild_sum", "plain_write", "plotfile", "checkpoint"]
         if options.amrex:
             results.read(output_of(options.bin / "amrex_peer", *size, f"amrex:{box}"))
         results.read(output_of(*ashlar, *(f"{name}:{box}" for name in names)))

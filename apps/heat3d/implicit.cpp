@@ -9,6 +9,10 @@ using namespace ashlar;
 
 namespace {
 
+// Hot walls or a large constant in phi can make the right-hand side so large that the old phi meets the
+// tolerance.
+constexpr double reduction = 1e-3;
+
 struct HarmonicMean {
   IntVect step;
   KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
@@ -83,8 +87,8 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
         rhs.linear_combination(1 / implicitness, phi, 1 - 1 / implicitness, rhs);
       }
       rhs.linear_combination(1, implicitness < 1 ? rhs : phi, steps.dt, source);
-      const SolveResult result =
-          solver->solve(phi, rhs, {.tolerance = tolerance, .time = steps.time_at(n + 1)});
+      const SolveResult result = solver->solve(
+          phi, rhs, {.tolerance = tolerance, .reduction = reduction, .time = steps.time_at(n + 1)});
       if (!reported || (result.at_rounding_floor && !reported->at_rounding_floor))
         report(driver, steps.first + n + 1, reported.emplace(result));
     }
@@ -95,8 +99,13 @@ void find_steady_state(Driver& driver, const Problem& problem) {
   const InputValue guess = driver.inputs()["heat.initial"];
   MultiFab phi = sampled(driver, guess.present() ? guess.formula() : 0);
   const MultiFab source = sampled(driver, problem.source);
+  if (sampled(driver, problem.diffusivity).min() == 0)
+    driver.say(
+        "warning: the diffusivity is 0 in places; a region that this seals off gets an arbitrary level");
   Multigrid solver = make_solver(driver, driver.walls(), problem.diffusivity, 0, 1);
   const double tolerance = driver.inputs()["time.tolerance"].number();
   driver.add_state(phi, {"phi"});
-  driver.solve_steady([&] { report(driver, 1, solver.solve(phi, source, {.tolerance = tolerance})); });
+  driver.solve_steady([&] {
+    report(driver, 1, solver.solve(phi, source, {.tolerance = tolerance, .reduction = reduction}));
+  });
 }

@@ -21,17 +21,17 @@ int main(int argc, char** argv) {
   Kokkos::initialize(argc, argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm half = MPI_COMM_NULL;
-  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &group);
   {
-    Runtime runtime(half);
+    Runtime runtime(group);
     const int steps = 2 + rank % 2;
     const double peak = spread(runtime, steps);
     if (runtime.comm().rank() == 0)
       std::printf("%d ranks, %d steps: %g\n", runtime.comm().size(), steps, peak);
   }
   // Both are still running, and are the program's to end.
-  MPI_Comm_free(&half);
+  MPI_Comm_free(&group);
   Kokkos::finalize();
   MPI_Finalize();
 }

@@ -13,10 +13,12 @@ void simulate(Driver& driver) {
   driver.add_derived({"twice"}, [](MultiFab& twice, double time) { twice.set(2 * time); });
   driver.add_history("a, \"b\"", [](double time) { return time; });
   driver.add_history("=1+1", [](double) { return 2; });
-  driver.loop(driver.time_step(1), [&](const Steps& steps) {
+  const LoopEnd end = driver.loop(driver.time_step(1), [&](const Steps& steps) {
     for (int n = 0; n < steps.count; ++n) count.set(count.max() + static_cast<int>(steps.first) + n);
     clock.set(clock.max() + static_cast<float>(static_cast<double>(steps.count) * steps.dt));
   });
+  std::fprintf(stderr, "%s: step %d, time %g, %s\n", driver.check_only() ? "checked" : "ran",
+               static_cast<int>(end.step), end.time, end.finished ? "finished" : "not finished");
 }
 
 }  // namespace

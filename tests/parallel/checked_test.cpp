@@ -101,6 +101,25 @@ TEST_F(Checked, ReportsAGhostWhoseSourceChanged) {
   EXPECT_TRUE(fails_with("after its source changed", [&] { read({-1, 0, 0}); }));
 }
 
+TEST_F(Checked, ReportsGhostsThatWereSetAndThenLeftBehind) {
+  u.set(0);
+  read({1, 0, 0});
+  u.set([](double x, double, double) { return x; }, geom);
+  EXPECT_TRUE(fails_with("ghost (4,", [&] { read({1, 0, 0}); }));
+  // Those beyond a wall may be set once and for all.
+  u.fill_boundary(geom);
+  change(geom.domain());
+  u.fill_boundary(geom);
+  read({0, 0, 1});
+}
+
+TEST_F(Checked, SeesAGhostSetByAKernelOfTheUsersOwn) {
+  const MFIter mfi = u.mfiter().begin();
+  const Array4<double> array = u.array(mfi);
+  Kokkos::parallel_for(Kokkos::RangePolicy<detail::Host>(0, 1), [=](int) { array(0, 0, -1) = 0; });
+  EXPECT_NO_THROW(kernels::read_at<const double>(Box(0, 0), out.array(mfi), array, {0, 0, -1}));
+}
+
 TEST_F(Checked, ReportsAChangeOnAnotherRankAtTheNextCollectiveCall) {
   if (world().size() == 1) GTEST_SKIP() << "it needs two ranks";
   const Layout pair(BoxArray(geom.domain(), {4, 8, 8}), DistributionMapping({0, 1}), world());

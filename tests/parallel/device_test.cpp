@@ -8,7 +8,7 @@ namespace ashlar::test {
 // It owns device memory, so it has a destructor.
 struct Squares {
   DeviceBuffer<int> owned{std::vector{0, 1, 4, 9}};
-  DeviceSpan<int> values = owned.span();
+  DeviceSpan<const int> values = owned.span();
   KOKKOS_FUNCTION int operator()(int n) const { return values[n % 4]; }
 };
 

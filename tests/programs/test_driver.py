@@ -24,14 +24,16 @@ class Driver(ProgramTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_plots_by_time_and_by_step(self):
-        self.launch("heat3d", self.write(HEATED), "plot={interval: 0.0075, every: 20}")
+        self.launch("heat3d", self.write(HEATED), "plot={interval: 0.0075, every: 0}")
+        self.assertEqual(len(self.series("plt")), 5)
+        self.launch("heat3d", "in.yaml", "plot={interval: 0.0075, every: 20}")
         self.assertEqual([name for name, _ in self.series("plt")], [f"plt_{n:05}.hdf" for n in (0, 8, 15, 20, 23, 26)])
         for name, time in self.series("plt"):
             np.testing.assert_allclose(self.field(name), 1 + 2 * time, rtol=1e-14)
 
     def test_output_does_not_change_a_run_with_a_varying_step(self):
         sod = INPUTS / "euler3d" / "sod.yaml"
-        plain = self.launch("euler3d", sod, "grid.n_cell=[50,1,1]", "plot.every=0").stdout.splitlines()[-1]
+        plain = self.launch("euler3d", sod, "grid.n_cell=[50,1,1]", "plot.interval=0").stdout.splitlines()[-1]
         output = self.launch("euler3d", sod, "grid.n_cell=[50,1,1]", "history.file=history.csv").stdout.splitlines()[-1]
         self.assertEqual(plain.split()[:-1], output.split()[:-1])
         times = self.history()["time"]
@@ -47,8 +49,10 @@ class Driver(ProgramTest):
         np.testing.assert_allclose(history["phi_sum"], 64 * (1 + 2 * np.array([0, 0.01, 0.02, 0.0255])), rtol=1e-14)
 
     def test_several_fields_derived_values_and_awkward_names(self):
-        self.launch("driver_app", self.write("{grid: {n_cell: 4}, time: {dt: 0.5, nsteps: 3}, plot: {every: 3}}"),
-                    "history.every=2", ranks=2)
+        inputs = self.write("{grid: {n_cell: 4}, time: {dt: 0.5, nsteps: 3}, plot: {every: 3}}")
+        self.assertIn("checked: step 0, time 0, not finished", self.launch("driver_app", inputs, "--check").stderr)
+        errors = self.launch("driver_app", inputs, "history.every=2", ranks=2).stderr
+        self.assertIn("ran: step 3, time 1.5, finished", errors)
         for name, value in {"count": 0 + 1 + 2, "clock": 1.5, "twice": 3}.items():
             np.testing.assert_array_equal(self.field("plt_00003.hdf", name), np.full((4, 4, 4), value))
         with open(self.folder / "history.csv", newline="") as file:
@@ -59,7 +63,7 @@ class Driver(ProgramTest):
 
     def test_refuses_bad_values(self):
         for override, words in {
-            "plot.interval=0": "plot.interval: must be above 0",
+            "plot.interval=-1": "plot.interval: must not be negative",
             "history.every=-1": "history.every",
             "time.cfl=1.1": "time.cfl: is a fraction",
             "time.tolerance=1": "time.tolerance: must be below 1",

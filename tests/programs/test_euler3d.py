@@ -53,7 +53,7 @@ class Euler(ProgramTest):
 
     def test_a_fixed_step_that_becomes_unstable_stops_the_run(self):
         errors = self.launch("euler3d", SOD, "time.dt=1e-3", status=1).stderr
-        self.assertRegex(errors, r"at step \d+: command line: time.dt: 0.001 is above the stability limit")
+        self.assertRegex(errors, r"after step \d+: command line: time.dt: 0.001 is above the stability limit")
 
     def test_refuses_bad_values(self):
         for override, words in {

@@ -15,6 +15,15 @@ EVERYTHING_VARYING = """
 
 
 class Implicit(ProgramTest):
+    def test_a_large_offset_does_not_freeze_small_steps(self):
+        inputs = self.write("""
+            grid: {n_cell: [20, 1, 1]}
+            heat: {initial: 300 + sin(2 * pi * x)}
+            time: {method: backward_euler, dt: 1e-6, nsteps: 50, tolerance: 1e-6}""")
+        mode = np.sin(2 * np.pi * centres((20, 1, 1))[0])
+        lost = 1 - (1 + 1e-6 * (40 * np.sin(np.pi / 20))**2)**-50
+        np.testing.assert_allclose(300 + mode - self.heat(inputs)[1], lost * mode, rtol=1e-3)
+
     def test_a_mode_decays_by_each_methods_factor(self):
         """The steps are 40 times the explicit limit, and the last is short."""
         inputs = self.write("""

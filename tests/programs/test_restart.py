@@ -122,6 +122,16 @@ class Rules(RestartTest):
         self.assertEqual(self.done(self.heat3d("restart=chk_00010.hdf", "checkpoint.every=0")), last_line)
         self.assertTrue(all(data == before[name] for name, data in self.files().items() if name.startswith("chk")))
 
+    def test_a_restart_from_elsewhere_removes_none_of_this_prefix_and_names_what_changed(self):
+        self.heat3d("checkpoint.prefix=other")
+        self.heat3d("time.nsteps=20")
+        output = self.heat3d("restart=other_00040.hdf", "checkpoint.keep=1", "time.nsteps=60", "heat.source=1").stdout
+        self.assertEqual(self.checkpoints(), [10, 20, 60])
+        self.assertIn("checkpoint's: checkpoint.keep heat.source time.nsteps checkpoint.prefix", output)
+
+    def test_a_wall_that_fails_on_the_way_is_a_failure_of_the_run(self):
+        self.assertIn("is nan", self.heat3d("boundary.x.dirichlet=sqrt(0.01-t)", status=1).stderr)
+
     def test_a_lock_or_a_later_format_is_not_taken_for_damage(self):
         self.heat3d("time.nsteps=20")
         with h5py.File(self.folder / "chk_00020.hdf", "r+", locking=True) as file:
@@ -171,6 +181,15 @@ class Stopping(RestartTest):
         job = self.start(3)
         next(line for line in job.stdout if line.startswith("dt="))
         self.assert_goes_on(self.stop(job))
+
+    def test_a_stopped_replay_keeps_apart_from_the_run_that_it_replays(self):
+        self.heat3d("checkpoint.every=20")
+        job = self.start(None, "restart=chk_00020.hdf", "checkpoint.keep=1")
+        next(line for line in job.stdout if line.startswith("dt="))
+        path = self.stop(job).stdout.split("restart=")[1].split()[0]
+        self.assertEqual(sorted(file.name for file in self.folder.glob("chk*")),
+                         ["chk_00020.hdf", "chk_00040.hdf", path])
+        self.assertIn("chk_replay_", path)
 
     def test_sigusr1_during_set_up(self):
         # The program reads its inputs from a pipe, and so waits in set-up until after the signal.

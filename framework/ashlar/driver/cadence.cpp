@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ashlar/driver/time_inputs.hpp"
+#include "ashlar/core/text.hpp"
 
 namespace ashlar::detail {
 
@@ -31,8 +31,9 @@ std::optional<Cadence> read_cadence(const Inputs& inputs, const std::string& sec
   const InputValue interval = inputs[section + ".interval"];
   if (!every.present() && !interval.present()) return name.present() ? std::optional(alone) : std::nullopt;
   const Cadence cadence{every.present() ? every.integer(0, Schedule::max_steps) : 0,
-                        interval.present() ? positive_number(interval) : 0};
-  return every.present() && cadence.every == 0 ? std::nullopt : std::optional(cadence);
+                        interval.present() ? interval.number() : 0};
+  if (cadence.interval < 0) interval.fail(cat("must not be negative, and is ", cadence.interval));
+  return cadence.every == 0 && cadence.interval == 0 ? std::nullopt : std::optional(cadence);
 }
 
 }  // namespace ashlar::detail

@@ -7,8 +7,41 @@
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/numbered_files.hpp"
+#include "ashlar/kernel/reduce_ops.hpp"
 
 namespace ashlar::detail {
+
+namespace {
+
+// Each line of `Inputs::resolved()`, by its key.
+std::map<std::string, std::string> lines_by_key(const std::string& resolved) {
+  std::map<std::string, std::string> lines;
+  std::istringstream text(resolved);
+  std::string section;
+  for (std::string line; std::getline(text, line);) {
+    const std::string name = line.substr(0, line.find(':'));
+    if (line.starts_with("  ")) {
+      lines[cat(section, '.', name.substr(2))] = line;
+    } else {
+      section = name;
+    }
+  }
+  return lines;
+}
+
+std::string changed_keys(const std::string& before, const std::string& now) {
+  if (before.empty()) return {};
+  auto old_lines = lines_by_key(before);
+  std::string keys;
+  for (const auto& [key, line] : lines_by_key(now)) {
+    if (old_lines[key] != line) keys += ' ' + key;
+    old_lines.erase(key);
+  }
+  for (const auto& [key, line] : old_lines) keys += ' ' + key;
+  return keys;
+}
+
+}  // namespace
 
 Checkpoints::Checkpoints(const Inputs& inputs, const Geometry& geom, Comm comm)
     : geom_(geom),
@@ -17,9 +50,14 @@ Checkpoints::Checkpoints(const Inputs& inputs, const Geometry& geom, Comm comm)
       inputs_(inputs.resolved()),
       prefix_(inputs["checkpoint.prefix"].present() ? inputs["checkpoint.prefix"].text() : "chk"),
       cadence_(read_cadence(inputs, "checkpoint", inputs["checkpoint.prefix"], {})),
-      turned_off_(!cadence_ && inputs["checkpoint.every"].present()) {
+      turned_off_(!cadence_ &&
+                  (inputs["checkpoint.every"].present() || inputs["checkpoint.interval"].present())) {
   if (const InputValue keep = inputs["checkpoint.keep"]; !keep.is("all")) {
     keep_ = keep.integer(1, Schedule::max_steps);
+    if (!cadence_ && !turned_off_ && comm_.rank() == 0) {
+      std::fprintf(stderr, "warning: %s: with no checkpoint.every or interval, none is written on the way\n",
+                   keep.place().c_str());
+    }
   }
 }
 
@@ -44,8 +82,14 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
     if (const auto damage = is_named ? checkpoint_damage(named, comm_) : std::nullopt)
       throw InputError(*damage);
     CheckpointHeader header = load_checkpoint(*path, state, geom_);
-    continues_latest_ = !is_named && !turned_off_;
+    std::error_code absent;
+    if (!std::filesystem::equivalent(*path, numbered_path(prefix_, header.step), absent))
+      foreign_through_ = header.step;
+    foreign_through_ = comm_.all_reduce(foreign_through_, Max{});
     say(comm_, cat("restarting from ", *path, " at step ", header.step, ", time ", header.time));
+    if (const std::string keys = changed_keys(header.inputs, inputs_); !keys.empty()) {
+      say(comm_, "inputs that differ from the checkpoint's:" + keys);
+    }
     return header;
   } catch (const InputError& error) {
     restart_.fail(error.what());
@@ -68,7 +112,16 @@ std::optional<std::string> Checkpoints::latest() {
 
 void Checkpoints::check(std::int64_t step, bool is_timed) {
   // A run that asks for no checkpoints may replay old steps, or start in a folder that it cannot write.
-  if (!saves_the_end() && !is_timed && !restart_.is("latest")) return;
+  if (!saves_the_end() && !is_timed && !restart_.is("latest")) {
+    const std::vector<std::int64_t> found = steps();
+    is_replay_ = !found.empty() && found.back() > step;
+    if (!is_replay_) return;
+    say(comm_, cat("warning: this replays steps before ", numbered_path(prefix_, found.back()),
+                   ", and cuts back any plots and history that it shares with that run"));
+    prefix_ += "_replay";
+    keep_.reset();
+    return;
+  }
   for (const std::int64_t later : steps()) {
     if (later <= step || !is_good(later)) continue;
     restart_.fail(
@@ -78,6 +131,11 @@ void Checkpoints::check(std::int64_t step, bool is_timed) {
   on_first_rank(comm_, [&] { require_writable(numbered_path(prefix_, step + 1)); });
 }
 
+std::string Checkpoints::restart_hint(std::int64_t step) const {
+  const std::string path = numbered_path(prefix_, step);
+  return is_replay_ ? cat("restart=", path, " goes on from there") : "restart=latest goes on from " + path;
+}
+
 void Checkpoints::start() const {
   // A run that was asked for no checkpoints may share its folder with one that is writing them.
   if (cadence_ || restart_.present()) on_first_rank(comm_, [&] { remove_drafts(prefix_); });
@@ -85,7 +143,7 @@ void Checkpoints::start() const {
 
 void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base) {
   const std::vector<std::int64_t> found = steps();
-  if (std::binary_search(found.begin(), found.end(), now.step) && is_good(now.step)) return;
+  if (!is_replay_ && std::binary_search(found.begin(), found.end(), now.step) && is_good(now.step)) return;
   save_checkpoint(numbered_path(prefix_, now.step), state,
                   {{geom_, now.time, now.step, names_of(state), inputs_}, base});
   known_good_[now.step] = true;
@@ -94,7 +152,7 @@ void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now,
 
 void Checkpoints::remove_old(std::int64_t newest) {
   std::vector<std::int64_t> older = steps();
-  std::erase_if(older, [&](std::int64_t step) { return step >= newest; });
+  std::erase_if(older, [&](std::int64_t step) { return step >= newest || step <= foreign_through_; });
   for (std::int64_t kept = 1; kept < *keep_ && !older.empty(); older.pop_back()) {
     try {
       if (is_good(older.back())) ++kept;

@@ -17,7 +17,10 @@ class Checkpoints {
   Cadence cadence() const { return cadence_.value_or(Cadence{}); }
 
   /// Whether the last step is saved, so that a restart finds the run finished.
-  bool saves_the_end() const { return cadence_ || continues_latest_; }
+  bool saves_the_end() const { return cadence_ || (restart_.is("latest") && !turned_off_); }
+
+  /// How to go on from the checkpoint of `step`.
+  std::string restart_hint(std::int64_t step) const;
 
   /// Sets `state` from the checkpoint that `restart` names, if there is one. Without that key, any checkpoint
   /// under the prefix is an InputError.
@@ -47,7 +50,8 @@ class Checkpoints {
   std::optional<Cadence> cadence_;
   std::optional<std::int64_t> keep_;
   bool turned_off_;
-  bool continues_latest_ = false;
+  bool is_replay_ = false;
+  std::int64_t foreign_through_ = -1;  // Up to this step, those under the prefix may be another run's.
   std::map<std::int64_t, bool> known_good_;
 };
 

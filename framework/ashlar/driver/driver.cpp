@@ -67,12 +67,21 @@ void Driver::add_history(std::string name, std::function<double(double)> value) 
   loop_->outputs().add_column(std::move(name), std::move(value));
 }
 
-void Driver::loop(double dt, const Advance& advance) { loop_->run_fixed(dt, advance); }
+bool Driver::check_only() const { return loop_->check_only(); }
 
-void Driver::loop(const std::function<double()>& limit, const Advance& advance) {
-  loop_->run_adaptive(limit, advance);
+LoopEnd Driver::loop(double dt, const Advance& advance) {
+  loop_->run_fixed(dt, advance);
+  return loop_->end();
 }
 
-void Driver::solve_steady(const std::function<void()>& solve) { loop_->run_steady(solve); }
+LoopEnd Driver::loop(const std::function<double()>& limit, const Advance& advance) {
+  loop_->run_adaptive(limit, advance);
+  return loop_->end();
+}
+
+LoopEnd Driver::solve_steady(const std::function<void()>& solve) {
+  loop_->run_steady(solve);
+  return loop_->end();
+}
 
 }  // namespace ashlar

@@ -27,6 +27,13 @@ struct Steps {
   StepTimes time_at = [](std::int64_t) { return 0.0; };
 };
 
+/// Where a loop left the state.
+struct LoopEnd {
+  std::int64_t step = 0;
+  double time = 0;
+  bool finished = false;  ///< false after a stop on request, and under --check
+};
+
 /// `run_app` makes one. An app sets its fields up, tells the Driver of them, and calls one of the loops,
 /// once. Each member reads the inputs that it needs, and throws an InputError for a bad value. All but the
 /// getters are collective.
@@ -48,6 +55,9 @@ class Driver {
   const Geometry& geometry() const { return geom_; }
   const Layout& layout() const { return layout_; }
   StencilOptions stencil_options() const { return stencil_options_; }
+
+  /// Whether this is --check. An app with a loop of its own should then return before it writes or steps.
+  bool check_only() const;
 
   /// The boundary section, for a field of `ncomp` components. `words` are conditions of the app's own.
   Walls walls(int ncomp = 1, const std::vector<WallWord>& words = {}) const;
@@ -76,13 +86,13 @@ class Driver {
   void add_history(std::string name, std::function<double(double time)> value);
 
   /// Calls `advance` with steps of `dt` until the run ends or is asked to stop, and prints the last line.
-  void loop(double dt, const Advance& advance);
+  LoopEnd loop(double dt, const Advance& advance);
 
   /// The same a step at a time, each of `time_step(limit())`, for a stability limit that follows the state.
-  void loop(const std::function<double()>& limit, const Advance& advance);
+  LoopEnd loop(const std::function<double()>& limit, const Advance& advance);
 
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
-  void solve_steady(const std::function<void()>& solve);
+  LoopEnd solve_steady(const std::function<void()>& solve);
 
  private:
   void add_named_state(NamedField field);

@@ -20,7 +20,7 @@ std::vector<InputKey> Driver::keys() {
       {"time.nsteps", "", "stop after this many steps"},
       {"time.stop_time", "", "stop exactly at this time; with nsteps, whichever comes first"},
       {"plot.prefix", "", "plot to PREFIX_00100.hdf and so on; plt if only every or interval is given"},
-      {"plot.every", "", "steps between plots, beside the first and last; 0 writes none"},
+      {"plot.every", "", "steps between plots, beside the first and last; 0 for none by step"},
       {"plot.interval", "", "simulated time between plots: the first step to reach each multiple is plotted"},
       {"plot.views", "true", "add to each plot what yt and whole-array reads need"},
       {"history.file", "", "a CSV file of reductions; history.csv if only every or interval is given"},

@@ -8,6 +8,7 @@
 #include "ashlar/io/numbered_files.hpp"
 
 namespace ashlar::detail {
+
 Outputs::Outputs(const Inputs& inputs, const Geometry& geom, Layout layout)
     : geom_(geom), layout_(std::move(layout)) {
   const InputValue prefix = inputs["plot.prefix"];
@@ -96,8 +97,8 @@ void Outputs::plot(const Moment& now) {
 
 void Outputs::require_finite(std::int64_t step) const {
   for (const NamedField& named : state_) {
-    named.visit([&]<class T>(const FabArray<T>& field) {
-      if (std::is_integral_v<T> || std::isfinite(norm_inf(field))) return;
+    named.visit([&](const auto& field) {
+      if (std::isfinite(norm_inf(field))) return;
       for (int comp = 0; comp < field.ncomp(); ++comp) {
         if (std::isfinite(norm_inf(field, comp))) continue;
         const auto [value, cell] =

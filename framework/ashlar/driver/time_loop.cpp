@@ -70,14 +70,7 @@ void TimeLoop::run_adaptive(const std::function<double()>& limit, const Driver::
   const Schedule first = plan();
   times_.require_an_end(first.dt());
   say(layout_.comm(), cat("dt=", first.dt(), " at first"));
-  const auto replan = [&] {
-    try {
-      return plan();
-    } catch (const InputError& error) {  // By now it is a failure of the run.
-      throw Error(cat("at step ", now_.step, ": ", error.what()));
-    }
-  };
-  run(first, replan, advance);
+  run(first, plan, advance);
 }
 
 void TimeLoop::run_steady(const std::function<void()>& solve) {
@@ -94,6 +87,7 @@ void TimeLoop::run(const Schedule& schedule, const std::function<Schedule()>& re
   const Comm& comm = layout_.comm();
   const std::int64_t first_step = now_.step;
   const bool is_finished = restored_ && first_step >= schedule.steps();
+  finished_ = is_finished && !check_only_;
   if (is_finished) {
     say(comm, "the run has already finished");
   } else {
@@ -141,10 +135,15 @@ void TimeLoop::take_steps(Schedule schedule, const std::function<Schedule()>& re
     const bool is_short = from.step == schedule.full_steps();
     const std::int64_t end = end_of_batch(schedule, replan ? 1 : pace_.batch());
     const double began = wall_clock();
-    advance({from.step, end - from.step, is_short ? schedule.last_dt() : schedule.dt(),
-             [&](std::int64_t n) { return schedule.time_after(from.step + n); }});
-    now_ = {end, schedule.time_after(end)};
-    if (replan && end < schedule.steps()) schedule = replan();
+    try {
+      advance({from.step, end - from.step, is_short ? schedule.last_dt() : schedule.dt(),
+               [&](std::int64_t n) { return schedule.time_after(from.step + n); }});
+      now_ = {end, schedule.time_after(end)};
+      if (replan && end < schedule.steps()) schedule = replan();
+    } catch (const InputError& error) {
+      if (schedule.dt() == 0) throw;  // A steady solve is the first to evaluate its walls.
+      throw Error(cat("after step ", now_.step, ": ", error.what()));  // By now it is a failure of the run.
+    }
     synchronize();
     const double seconds = wall_clock() - began;
 
@@ -162,9 +161,9 @@ void TimeLoop::take_steps(Schedule schedule, const std::function<Schedule()>& re
     if (progress) progress->update(end, schedule.steps(), now_.time, wall_clock() - start);
   }
   progress.reset();
-  if (now_.step < schedule.steps()) {
-    say(comm, cat("stopped by ", pace_.reason_to_stop(), "; restart=latest goes on from ",
-                  numbered_path(checkpoints_.prefix(), now_.step)));
+  finished_ = now_.step >= schedule.steps();
+  if (!finished_) {
+    say(comm, cat("stopped by ", pace_.reason_to_stop(), "; ", checkpoints_.restart_hint(now_.step)));
   }
 }
 

@@ -15,6 +15,8 @@ class TimeLoop {
 
   const TimeInputs& times() const { return times_; }
   Outputs& outputs() { return outputs_; }
+  bool check_only() const { return check_only_; }
+  LoopEnd end() const { return {now_.step, now_.time, finished_}; }
 
   void run_fixed(double dt, const Driver::Advance& advance);
   void run_adaptive(const std::function<double()>& limit, const Driver::Advance& advance);
@@ -38,6 +40,7 @@ class TimeLoop {
   bool check_only_;
   bool timing_;
   bool begun_ = false;
+  bool finished_ = false;
   Moment now_;
   std::optional<TimeBase> restored_;  // present after a restart
 };

@@ -27,8 +27,17 @@ FieldWatch::~FieldWatch() { std::erase(live_watches(), this); }
 BoxWatch* FieldWatch::add_box(void* first, int value_bytes, bool integral) {
   if (!watching_) return device_memory();
   const int local = static_cast<int>(boxes_.size());
-  return &boxes_.emplace_back(first, value_bytes, integral, shape_.validbox(local), shape_.fabbox(local),
-                              shape_.ncomp, sweep_);
+  BoxWatch& box = boxes_.emplace_back(first, value_bytes, integral, shape_.validbox(local),
+                                      shape_.fabbox(local), shape_.ncomp, sweep_);
+  const BoxArray& all = shape_.layout.boxes();
+  for (const int other : all.intersecting(shape_.fabbox(local))) {
+    if (other == shape_.layout.local_boxes()[local]) continue;
+    for_each_point(intersect(shape_.fabbox(local), convert(all[other], shape_.type)), [&](const IntVect& p) {
+      for (int comp = 0; comp < shape_.ncomp && !box.valid().contains(p); ++comp)
+        box.ghost(p, comp).covered = true;
+    });
+  }
+  return &box;
 }
 
 BoxWatch& FieldWatch::box_of(int index) {
@@ -85,7 +94,7 @@ void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) 
       for_each_point(copy.region, [&](const IntVect& p) {
         const bool is_ghost = to != nullptr && !to->valid().contains(p);
         link.received.push_back({is_ghost ? to : nullptr, p});
-        if (is_ghost) to->note_filled(p, comp, nullptr, /*remote=*/true);
+        if (is_ghost) to->note_exchanged(p, comp, nullptr);
       });
     }
     if (!watching_) continue;
@@ -93,7 +102,7 @@ void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) 
       BoxWatch& to = box_of(copy.dst);
       const BoxWatch& from = box_of(copy.src);
       for_each_point(copy.region, [&](const IntVect& p) {
-        if (!to.valid().contains(p)) to.note_filled(p, comp, from.address(p - copy.shift, comp));
+        if (!to.valid().contains(p)) to.note_exchanged(p, comp, from.address(p - copy.shift, comp));
       });
     }
   }

@@ -98,6 +98,7 @@ void FabArray<T>::fill_boundary(const Walls& walls, double time, const FillOptio
 template <class T>
 void FabArray<T>::sum_boundary(const Geometry& geom, Components comps) {
   const detail::Ends<T> ends = detail::in_place(*data(), comps, "sum_boundary");
+  if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
   detail::cached_exchange(*data_, *data_, detail::ghost_rule(*data_, geom, {}), detail::Combine::add)
       .run(ends);
   fill_boundary(geom, {.comps = comps, .width = 0});
@@ -113,6 +114,7 @@ void FabArray<T>::copy_from(const FabArray& src, int src_comp, int dst_comp, int
   detail::require(src.layout().comm() == layout().comm(), "copy_from: the two layouts have different Comms");
   detail::require(&src != this || std::abs(src_comp - dst_comp) >= ncomp,
                   "copy_from: within one field, the two runs of components must not overlap");
+  if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
   detail::cached_exchange(*src.data_, *data_, {type(), 0, 0}, detail::Combine::replace)
       .run(detail::Ends<T>{src.data_->table(), data_->table(), src_comp, dst_comp, ncomp});
 }

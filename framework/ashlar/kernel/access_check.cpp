@@ -77,12 +77,14 @@ void note_writable(BoxWatch& watch) {
 bool check_ghost(BoxWatch& watch, int i, int j, int k, int n, bool writable) {
   const IntVect index(i, j, k);
   const auto& [box, layers] = running_launch.coverage;
-  if (running_launch.label == nullptr || (!box && !layers) || watch.raw_pointer_taken) return true;
+  const bool is_foreign = running_launch.label == nullptr;
+  if ((is_foreign ? !writable : !box && !layers) || watch.raw_pointer_taken) return true;
   Ghost& ghost = watch.ghost(index, n);
-  if (ghost.state == Ghost::State::current) {
+  if (is_foreign || ghost.state == Ghost::State::current ||
+      (writable && ghost.state == Ghost::State::outdated)) {
     // A launch that visits a ghost, and can write it, is taken to do so.
-    const bool visits = box ? box->type() == watch.valid().type() && box->contains(index)
-                            : grow(watch.valid(), *layers).contains(index);
+    const bool visits = is_foreign || (box ? box->type() == watch.valid().type() && box->contains(index)
+                                           : grow(watch.valid(), *layers).contains(index));
     if (writable && visits) {
       const std::lock_guard lock(running_launch.mutex);
       watch.note_filled(index, n, nullptr);

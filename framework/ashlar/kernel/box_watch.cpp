@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "ashlar/core/text.hpp"
 #include "ashlar/index/box_pieces.hpp"
@@ -78,9 +79,10 @@ Ghost& BoxWatch::ghost(const IntVect& index, int comp) {
   return ghosts_[comp * (ghosts_.size() / ncomp_) + place_in(whole_, index) - points_before(valid_, index)];
 }
 
-void BoxWatch::note_filled(const IntVect& index, int comp, const char* source, bool remote) {
+void BoxWatch::note_filled(const IntVect& index, int comp, const char* source) {
   Ghost& record = ghost(index, comp);
-  record.remote = remote;
+  record.proxy = record.covered && source == nullptr ? Ghost::Proxy::pending : Ghost::Proxy::none;
+  record.remote = false;
   record.source = source;
   record.own_bits = bits_at(address(index, comp));
   if (source != nullptr) {
@@ -91,6 +93,14 @@ void BoxWatch::note_filled(const IntVect& index, int comp, const char* source, b
   record.state.store(Ghost::State::current, std::memory_order_release);
 }
 
+void BoxWatch::note_exchanged(const IntVect& index, int comp, const char* source) {
+  note_filled(index, comp, source);
+  Ghost& record = ghost(index, comp);
+  record.proxy = Ghost::Proxy::none;
+  record.covered = true;
+  record.remote = source == nullptr;
+}
+
 bool BoxWatch::note_if_written(const IntVect& index, int comp) {
   if (bits_at(address(index, comp)) == ghost(index, comp).own_bits) return false;
   note_filled(index, comp, nullptr);
@@ -99,6 +109,7 @@ bool BoxWatch::note_if_written(const IntVect& index, int comp) {
 
 void BoxWatch::forget_ghosts() {
   for_each_ghost([this](Ghost& record, const IntVect& index, int comp) {
+    record.proxy = Ghost::Proxy::none;
     record.source = nullptr;
     record.own_bits = bits_at(address(index, comp));
     record.state.store(Ghost::State::unfilled, std::memory_order_relaxed);
@@ -107,6 +118,14 @@ void BoxWatch::forget_ghosts() {
 
 void BoxWatch::find_stale(bool mid_sweep) {
   for_each_ghost([&](Ghost& record, const IntVect& index, int comp) {
+    if (record.proxy != Ghost::Proxy::none && !mid_sweep) {
+      note_if_written(index, comp);
+      const std::uint64_t before = std::exchange(record.nearest_bits, nearest_bits(index, comp));
+      if (std::exchange(record.proxy, Ghost::Proxy::set) == Ghost::Proxy::set &&
+          record.nearest_bits != before) {
+        record.state.store(Ghost::State::outdated, std::memory_order_relaxed);
+      }
+    }
     if (record.source == nullptr || bits_at(record.source) == record.source_bits) return;
     if (note_if_written(index, comp) || (mid_sweep && nearest_bits(index, comp) == record.nearest_bits))
       return;
@@ -148,7 +167,7 @@ void BoxWatch::store_bits(char* address, std::uint64_t bits) const {
 std::string ghost_fault(const std::string& kernel, Ghost::State state, const IntVect& index, int comp,
                         const Box& valid) {
   return cat("kernel ", kernel, " read ghost ", index, ", component ", comp, ", of the box of ", valid,
-             state == Ghost::State::stale
+             state != Ghost::State::unfilled
                  ? " after its source changed; call fill_boundary again first"
                  : ", which was never filled; call fill_boundary first, with Walls if it is "
                    "beyond one, or set the ghosts before adding to them");

@@ -16,10 +16,16 @@ struct Ghost {
     unfilled,
     current,
     stale,
+    outdated,  ///< It was written, not filled, and its box has changed since. Only adding to it is right.
     on_trial,  ///< It was unfilled or stale, and holds a marker until the launch that reached it ends.
   };
 
+  /// A written ghost has no source, so the nearest valid point stands for one, from the end of that sweep.
+  enum class Proxy : std::uint8_t { none, pending, set };
+
   std::atomic<State> state = State::unfilled;
+  Proxy proxy = Proxy::none;
+  bool covered = false;          ///< whether it is known to lie over valid cells
   bool remote = false;           ///< whether its source is on another rank
   const char* source = nullptr;  ///< or else here, if it has one
   std::uint64_t own_bits = 0;    ///< these three as they were when it was filled
@@ -45,7 +51,10 @@ class BoxWatch {
   Ghost& ghost(const IntVect& index, int comp);
 
   /// The ghost is current. `source` may be null.
-  void note_filled(const IntVect& index, int comp, const char* source, bool remote = false);
+  void note_filled(const IntVect& index, int comp, const char* source);
+
+  /// The same for one that an exchange has filled. A null `source` is on another rank.
+  void note_exchanged(const IntVect& index, int comp, const char* source);
 
   /// Whether anything has written it since it was last noted. If so it is current, and has no source.
   bool note_if_written(const IntVect& index, int comp);

@@ -79,7 +79,8 @@ constexpr bool check_kernel() {
           !holds_address<F>(),
           "Ashlar: this kernel captures a reference, `this` or a pointer, which on a GPU would lead to the "
           "host's memory. Capture by value, copy members to local variables first, and wrap a device "
-          "pointer in a DeviceSpan or an Array4");
+          "pointer in a DeviceSpan or an Array4. A union, std::optional or std::variant looks the same here: "
+          "capture its value");
     }
   }
 #endif

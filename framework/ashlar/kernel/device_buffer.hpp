@@ -20,6 +20,14 @@ class DeviceSpan {
   /// `data` is the caller's memory, where kernels run.
   KOKKOS_FUNCTION DeviceSpan(T* data, std::size_t size) : data_(data), size_(size) {}
 
+  /// A writable span serves as a read-only one.
+  template <class U, std::enable_if_t<std::is_same_v<const U, T>, int> = 0>
+  KOKKOS_FUNCTION DeviceSpan(const DeviceSpan<U>& other) : data_(other.data()), size_(other.size()) {
+#ifdef ASHLAR_CHECKED
+    watch_ = other.watch_;
+#endif
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION T& operator[](std::int64_t index) const {
 #ifdef ASHLAR_DETAIL_CHECKS
     if (!detail::check_element(size_, watch_.get(), index)) return detail::stand_in<T>();
@@ -31,6 +39,8 @@ class DeviceSpan {
   KOKKOS_FUNCTION std::size_t size() const { return size_; }
 
  private:
+  template <class U>
+  friend class DeviceSpan;
   friend struct detail::Watched;
 
   detail::Address<T> data_;

@@ -20,6 +20,9 @@ struct EllipticOperator {
 
 struct SolveOptions {
   double tolerance = 1e-10;  ///< for SolveResult::residual; 0 goes on to the floor that rounding sets
+  /// The residual must also fall to this fraction of the first guess's. Set it, say to 1e-3, in a time loop:
+  /// a small step could otherwise meet the tolerance with no change at all.
+  double reduction = 1;
   int max_iterations = 1000;
   double time = 0;           ///< at which the walls are evaluated
   bool remove_mean = false;  ///< makes a singular problem's f consistent, rather than refusing it

@@ -31,10 +31,10 @@ struct Advance {
   }
 };
 
-[[noreturn]] void give_up(const SolveResult& result, double lowest, const SolveOptions& options) {
+[[noreturn]] void give_up(const SolveResult& result, double lowest, double goal) {
   throw Error(cat("Multigrid: no convergence in ", result.iterations, " iterations: the residual went from ",
                   result.initial_residual, " to ", result.residual, ", was ", lowest,
-                  " at its lowest, and the tolerance is ", options.tolerance,
+                  " at its lowest, and the tolerance is ", goal,
                   ". If B is zero all round a region that has no A, f must sum to zero there"));
 }
 
@@ -53,6 +53,8 @@ double Iteration::turn(const Level& level, double keep) {
 
 SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forcing& forcing, double rhs_norm,
                            const SolveOptions& options) {
+  require(options.reduction >= 0 && options.reduction <= 1,
+          "Multigrid: the reduction must be from 0 to 1, and is ", options.reduction);
   const auto scale_for = [](double norm) {
     return std::isnormal(norm) ? std::ldexp(1.0, -std::ilogb(norm)) : 1;
   };
@@ -74,7 +76,8 @@ SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forci
   double lowest = result.residual;
   double last_error = 0;  // residual . cycle(residual), which estimates the square of the error's energy
   double last_scale = scale;
-  while (!(result.residual <= options.tolerance)) {
+  const double goal = std::min(options.tolerance, options.reduction * result.initial_residual);
+  while (!(result.residual <= goal)) {
     result.at_rounding_floor = result.residual <= std::numeric_limits<double>::epsilon();
     if (result.at_rounding_floor) break;
     hierarchy.cycle();
@@ -88,7 +91,8 @@ SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forci
       result.at_rounding_floor = norm <= std::min(highest_floor, equation.rounding_floor(scale, forcing));
       if (result.at_rounding_floor) break;
     }
-    if (!can_step || result.iterations == options.max_iterations) give_up(result, lowest, options);
+    if (!can_step && result.residual <= options.tolerance) break;
+    if (!can_step || result.iterations == options.max_iterations) give_up(result, lowest, goal);
 
     ParallelFor(std::tie(equation.x(), std::as_const(direction_)),
                 Advance{error / energy / scale / equation.unit()}, "ashlar::multigrid_advance");
@@ -99,6 +103,7 @@ SolveResult Iteration::run(Equation& equation, Hierarchy& hierarchy, const Forci
     result.residual = norm / reference;
     lowest = std::min(lowest, result.residual);
   }
+  if (result.residual <= options.tolerance) result.at_rounding_floor = false;
   return result;
 }
 

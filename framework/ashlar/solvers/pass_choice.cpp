@@ -44,7 +44,9 @@ PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geom
     return {1, "the boxes are so thin that wider ghosts would outnumber their cells"};
   if (any_gpu) {
     if (geom.reach(1) != 1) return {1, "an axis is flat, and a GPU's pass is three-dimensional"};
-    if (boxes.num_cells() / layout.comm().size() < (1 << 19))
+    std::vector<std::int64_t> cells(layout.comm().size());
+    for (int b = 0; b < boxes.size(); ++b) cells[layout.owners()[b]] += boxes[b].num_points();
+    if (*std::max_element(cells.begin(), cells.end()) < (1 << 19))
       return {1, "there are too few cells to fill the GPU"};
   } else if (stays_in_cache(shape, layout)) {
     return {1, "the fields fit in cache"};
