@@ -93,11 +93,9 @@ struct Solver {
 #if !defined(__NVCC__)  // It refuses references itself.
     [[maybe_unused]] const double local = rate;
     // refused when checked: a reference, `this` or a pointer
-    ParallelFor(box, [u, EITHER(local, this)] KOKKOS_FUNCTION(int i, int j, int k) {
-      u(i, j, k) = EITHER(local, rate);
-    });
+    ParallelFor(box, [u, EITHER(local, this)](int i, int j, int k) { u(i, j, k) = EITHER(local, rate); });
     // refused when checked: a reference, `this` or a pointer
-    ParallelFor(box, [EITHER(=, &)] KOKKOS_FUNCTION(int i, int j, int k) { u(i, j, k) = local; });
+    ParallelFor(box, [EITHER(=, &)](int i, int j, int k) { u(i, j, k) = local; });
 #endif
   }
 };

@@ -125,7 +125,7 @@ void FieldWatch::audit() {
   if (shape_.nghost == 0 || shape_.layout.comm().size() == 1) return;
   find_changes();
   constexpr int tag = 1;
-  const MPI_Comm comm = shape_.layout.comm().native();
+  MPI_Comm comm = shape_.layout.comm().native();
   std::vector<std::vector<int>> messages;
   std::vector<MPI_Request> requests;
   for (const auto& [key, link] : links_) {
