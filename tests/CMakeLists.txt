@@ -29,7 +29,6 @@ endfunction()
 add_parallel_test(1 3)
 add_parallel_test(2 2)
 add_parallel_test(4 1)
-set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads PROPERTIES LABELS large)
 
 # Whole programs, run and read back from Python.
 add_test_program(scenarios scenarios)
@@ -44,6 +43,10 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT
     "${mpi_environment};ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endforeach()
+
+# These take minutes more in a sanitized build, where CI has no time for them.
+set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads test_command_line test_file_faults
+  test_heat3d test_heat3d_walls test_plot_script test_yt PROPERTIES LABELS large)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -26,8 +26,9 @@ class Euler(ProgramTest):
             np.testing.assert_array_equal(self.tube(axis), along_x)
 
     def test_a_blast_grows_as_sedov_says_and_conserves(self):
-        self.launch("euler3d", SEDOV, "grid.n_cell=24", "plot.interval=0.05", "time.stop_time=0.6", ranks=2)
-        radius = np.sqrt(sum(coordinate**2 for coordinate in centres([24] * 3)))
+        inputs = self.write(SEDOV.read_text().replace("0.05", "0.13"))  # a core two cells wide
+        self.launch("euler3d", inputs, "grid.n_cell=16", "plot.interval=0.05", "time.stop_time=0.6", ranks=2)
+        radius = np.sqrt(sum(coordinate**2 for coordinate in centres([16] * 3)))
         times, radii = [], []
         for name, time in self.series("sedov")[3:]:
             shell = np.maximum(self.field(name, "density") - 1, 0)**4
