@@ -72,8 +72,10 @@ void describe_grid(const Driver& driver) {
 }  // namespace
 
 int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body) {
-  detail::catch_stop_signal();  // Starting MPI can take a while.
+  // Starting MPI can take a while, and some MPIs then put a handler of their own in place.
+  detail::hold_stop_signal();
   return run(argc, argv, [&](Runtime& runtime) {
+    detail::catch_stop_signal();
     std::vector<InputKey> keys = app.keys;
     for (InputKey& key : Driver::keys()) {
       if (!declares(app, key.name)) keys.push_back(std::move(key));
