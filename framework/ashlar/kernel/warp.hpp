@@ -3,6 +3,12 @@
 
 #include "ashlar/runtime/backend.hpp"
 
+// On any other device the calls below would return the caller's own value, and stencils and sums be wrong.
+#if defined(KOKKOS_ENABLE_SYCL) || defined(KOKKOS_ENABLE_OPENACC) || defined(KOKKOS_ENABLE_OPENMPTARGET) || \
+    defined(KOKKOS_ENABLE_NEXTSILICON)
+#error "Ashlar's only GPU back ends are CUDA and HIP: use a Kokkos built for one of them, or for the CPU"
+#endif
+
 namespace ashlar::detail {
 
 /// Threads that can pass values without memory or a barrier. All of them must make each call below together.
