@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(released_api CXX)
+find_package(Ashlar 0.1 REQUIRED)
+add_executable(released_api main.cpp meshes.cpp kernels.cpp fields.cpp solvers.cpp inputs.cpp files.cpp driver.cpp)
+target_link_libraries(released_api PRIVATE Ashlar::ashlar)
+set_target_properties(released_api PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
