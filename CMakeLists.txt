@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Ashlar VERSION 0.1.0 DESCRIPTION "Stencil codes on block-structured meshes" LANGUAGES C CXX)
+project(Ashlar VERSION 0.2.0 DESCRIPTION "Stencil codes on block-structured meshes" LANGUAGES C CXX)
 
 option(ASHLAR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASHLAR_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})

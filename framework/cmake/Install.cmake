@@ -26,7 +26,8 @@ cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST environment_pref
 list(APPEND dependency_prefixes ${environment_prefixes})
 
 configure_file(cmake/AshlarConfig.cmake.in package/AshlarConfig.cmake @ONLY)
-write_basic_package_version_file(package/AshlarConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program written for an earlier release builds with this one, as tests/release shows.
+write_basic_package_version_file(package/AshlarConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/Dependencies.cmake
               "${CMAKE_CURRENT_BINARY_DIR}/package/AshlarConfig.cmake"
               "${CMAKE_CURRENT_BINARY_DIR}/package/AshlarConfigVersion.cmake"
