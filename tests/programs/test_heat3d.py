@@ -61,6 +61,17 @@ class Heat3d(ProgramTest):
             mode = np.sin(2 * np.pi * where[a]) * np.cos(4 * np.pi * where[b])
             np.testing.assert_allclose(phi, gain**20 * mode, atol=1e-14)
 
+    def test_a_symmetric_problem_stays_symmetric_to_the_bit(self):
+        inputs = self.write("""
+            grid: {n_cell: [60, 60, 1], lo: -0.3, hi: 0.3}
+            boundary: {x: {dirichlet: "abs(y) < 0.105"}, y: {neumann: "abs(x) <= 0.145"}}
+            heat: {initial: "abs(x) + abs(y) < 0.15"}""")
+        for steps in (0, 9):
+            _, phi = self.heat(inputs, f"time.nsteps={steps}")
+            self.assertGreater(phi[0, 30, 30], phi[0, 30, 10])
+            for axis in (1, 2):
+                np.testing.assert_array_equal(phi, np.flip(phi, axis))
+
     def test_passes_shorten_to_land_on_plots(self):
         for steps in (1, 4):
             self.launch("heat3d", SAMPLE, "time.nsteps=17", f"plot={{prefix: s{steps}, every: 7}}",

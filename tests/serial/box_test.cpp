@@ -71,4 +71,24 @@ TEST(Geometry, PlacesPoints) {
   EXPECT_TRUE(fails_with("along y", [] { Geometry(Box(0, 3), {0, 1, 0}, {1, 1, 1}, {}); }));
 }
 
+TEST(Geometry, MirrorsASymmetricAxisToTheBitAndMeasuresOthersFromLo) {
+  Random random(5);
+  for (int cells = 1; cells <= 130; ++cells) {
+    const double half = random.real(0.01, 10);
+    const Geometry geom(Box(-7, cells - 8), {-half, 0, -half}, {half, half, 2 * half}, {});
+    for (const int nodal : {0, 1}) {
+      const IndexType type = nodal == 1 ? IndexType::node() : IndexType::cell();
+      for (int n = -3; n < cells + nodal + 3; ++n) {
+        const RealVect point = geom.position(n - 7, type);
+        const double offset = n + 0.5 * (1 - nodal);
+        ASSERT_EQ(point[0], -geom.position(cells + nodal - 1 - n - 7, type)[0]) << n << " of " << cells;
+        ASSERT_NEAR(point[0], half * (2 * offset / cells - 1), 4e-15 * half);
+        ASSERT_EQ(point[1], offset == cells ? half : offset * (half / cells));
+        ASSERT_NEAR(point[2], half * (3 * offset / cells - 1), 8e-15 * half);
+      }
+    }
+    ASSERT_EQ(geom.position(-7, IndexType::node())[0], -half);
+  }
+}
+
 }  // namespace ashlar::test

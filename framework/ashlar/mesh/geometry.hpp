@@ -26,11 +26,12 @@ class Geometry {
   /// `width` on each axis but the flat ones, which get 0: ghost widths, or offsets to neighbours.
   KOKKOS_FUNCTION IntVect reach(int width) const { return min(domain_.size() - 1, 1) * width; }
 
+  /// Along an axis where lo = -hi, points that mirror each other have opposite coordinates to the bit.
   KOKKOS_FUNCTION RealVect position(const IntVect& index, IndexType type = {}) const {
     RealVect point;
     for (int axis = 0; axis < 3; ++axis) {
       const double cells = index[axis] - domain_.lo()[axis] + (type.nodal()[axis] != 0 ? 0.0 : 0.5);
-      point[axis] = cells == domain_.size()[axis] ? hi_[axis] : lo_[axis] + cells * cell_size_[axis];
+      point[axis] = coordinate(axis, cells);
     }
     return point;
   }
@@ -38,6 +39,15 @@ class Geometry {
  private:
   // It makes this a literal type, without which g++ cannot look for pointers in a kernel that captures one.
   constexpr Geometry() = default;
+
+  // The upper half of a symmetric axis is measured from hi, so that it is rounded as the lower half is.
+  KOKKOS_FUNCTION double coordinate(int axis, double cells_from_lo) const {
+    const double cells_to_hi = domain_.size()[axis] - cells_from_lo;
+    const bool symmetric = lo_[axis] == -hi_[axis];
+    if (symmetric && cells_to_hi == cells_from_lo) return 0;
+    if (symmetric && cells_to_hi < cells_from_lo) return hi_[axis] - cells_to_hi * cell_size_[axis];
+    return cells_to_hi == 0 ? hi_[axis] : lo_[axis] + cells_from_lo * cell_size_[axis];
+  }
 
   Box domain_;
   RealVect lo_;
