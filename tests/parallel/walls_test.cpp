@@ -95,6 +95,85 @@ TEST(Walls, FollowALaterSetting) {
   }
 }
 
+TEST(Walls, GiveOneComponentsConditionsToAFieldOfItsOwn) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    const Geometry geom = random.geometry(2, 6);
+    MultiFab field(random_layout(random, geom.domain(), 4), 1, 2, random.centring());
+    const RandomWalls walls(random, geom, 3, /*steady=*/false);
+    const auto inside = [&](const IntVect& p, int) { return std::sin(tag(wrapped(p, geom))); };
+    for (int comp = 0; comp < 3; ++comp) {
+      assign_valid(field, inside);
+      field.fill_boundary(walls.walls.component(comp), 0.5);
+      const auto expected = [&](const MFIter&, const IntVect& p, int) {
+        return walls.oracle(inside, field.type(), 1, p, comp, 0.5);
+      };
+      EXPECT_TRUE(holds(field, expected, 1e-11)) << "seed " << seed;
+    }
+  }
+}
+
+TEST(Walls, OfTwoComponentsOnAFieldOfOneAreReportedByACheckedBuild) {
+  const Geometry geom = unit_cube({4, 1, 1}, false);
+  MultiFab field(chopped(geom, 4), 1, geom.reach(1));
+  Walls walls = Walls(geom).set(Wall::dirichlet(1), 0).set(Wall::dirichlet(2), 1);
+  const auto has_walls_at = [&](double value) {
+    field.fill_boundary(walls, 0);
+    return holds(field, [&](const MFIter& mfi, const IntVect& p, int) {
+      return mfi.validbox().contains(p) ? 0 : 2 * value;
+    });
+  };
+  if (detail::checked_build) {
+    EXPECT_TRUE(fails_with("component 1, and the field has 1 component(s); pass walls.component(c)",
+                           [&] { field.fill_boundary(walls, 0); }));
+  } else {
+    EXPECT_TRUE(has_walls_at(1));
+  }
+  for (const int comp : {-1, 2})
+    EXPECT_TRUE(fails_with(detail::cat("component ", comp), [&] { walls = walls.component(comp); }));
+  walls.set(Wall::dirichlet(3));
+  EXPECT_TRUE(has_walls_at(3));
+}
+
+TEST(Walls, ServeRanksThatRebuildAnEqualLayoutAtDifferentTimes) {
+  const Geometry geom(Box(0, 7), {0, 0, 0}, {1, 1, 1}, {false, true, true});
+  const Walls steady = Walls(geom).set(Wall::dirichlet(4));
+  const Walls heated = Walls(geom).set(Wall::dirichlet([](double t) { return t; }));
+  const auto inside = [&](const IntVect& p, int) { return tag(wrapped(p, geom)); };
+  MultiFab source(chopped(geom, 8), 1, 0);
+  assign_valid(source, inside);
+  std::optional<MultiFab> field;
+  for (int round = 0; round < 6; ++round) {
+    // The old layout, and all that it had cached, is gone before the new one is made.
+    if (!field || round % world().size() == world().rank()) {
+      field.reset();
+      field.emplace(chopped(geom, 3), 1, 1);
+    }
+    const int time = round / 3;
+    for (const auto& [walls, value] : {std::pair(&steady, 4), std::pair(&heated, time)}) {
+      field->copy_from(source);
+      field->fill_boundary(*walls, time);
+      const auto expected = [&, wall = value](const MFIter&, const IntVect& p, int) {
+        const IntVect mirror = p.with(0, std::clamp(p[0], 0, 7));
+        return mirror == p ? inside(p, 0) : 2 * wall - inside(mirror, 0);
+      };
+      EXPECT_TRUE(holds(*field, expected)) << "round " << round;
+    }
+  }
+}
+
+TEST(Walls, FailOnAllRanksHoweverManyTimesHaveGoneBefore) {
+  const Geometry geom = unit_cube({8, 1, 1}, false);
+  MultiFab field(chopped(geom, 2), 1, geom.reach(1));
+  const Wall pole = Wall::dirichlet([](double t) { return 1 / t; });
+  const Walls walls = Walls(geom).set(Wall::even()).set(0, Side::hi, pole);
+  for (int step = 1; step < 1100; ++step) field.fill_boundary(walls, step);
+  for (int again = 0; again < 2; ++again)
+    EXPECT_TRUE(fails_with("is inf at cell", [&] { field.fill_boundary(walls, 0); }));
+  field.fill_boundary(walls, 1);
+  EXPECT_TRUE(holds(field, [](const MFIter&, const IntVect& p, int) { return p[0] == 8 ? 2 : 0; }));
+}
+
 TEST(Walls, RefuseWhatIsMissingOrMeaningless) {
   const Geometry geom(Box(0, 7), {0, 0, 0}, {1, 1, 1}, {true, false, false});
   MultiFab field(chopped(geom, 4), 2, 1);

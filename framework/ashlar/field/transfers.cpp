@@ -3,21 +3,30 @@
 
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/wall_plan.hpp"
+#include "ashlar/runtime/agreements.hpp"
 #include "ashlar/runtime/run.hpp"
 
 namespace ashlar {
 namespace detail {
 namespace {
 
+// Ranks whose layouts differ would wait for each other for ever. A checked build compares them at every
+// transfer, and so also finds ranks that differ in which of the known layouts they use.
+void require_shared_layouts(const Layout& src, const Layout& dst) {
+  const Comm& comm = dst.comm();
+  if (comm.size() == 1) return;
+  const std::uint64_t both = Access::data(src)->fingerprint + 2 * Access::data(dst)->fingerprint;
+  const auto compare = [&] { require_same_on_all_ranks(comm, both, "a Layout's boxes or owners"); };
+  checked_build ? compare() : Agreements::of(comm).reach(cache_key("layouts", both), 0, compare);
+}
+
 Exchange& cached_exchange(const FieldShape& src, const FieldShape& dst, const CopyRule& rule,
                           Combine combine) {
+  require_shared_layouts(src.layout, dst.layout);
   const CacheKey key =
       cache_key("exchange", rule.type, rule.ghosts, rule.period, rule.faces_only, rule.in_place, combine);
   const auto make = [&] {
     const Comm& comm = dst.layout.comm();
-    const std::uint64_t both =
-        Access::data(src.layout)->fingerprint + 2 * Access::data(dst.layout)->fingerprint;
-    require_same_on_all_ranks(comm, both, "a Layout's boxes or owners");  // or they would wait for ever
     CopyPlan plan = plan_copy({src.layout.boxes(), src.layout.owners()},
                               {dst.layout.boxes(), dst.layout.owners()}, rule, comm.rank());
     if (combine == Combine::add) plan = reversed(plan);

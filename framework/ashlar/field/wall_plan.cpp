@@ -51,6 +51,22 @@ Box layers_of(const Box& lines, const WallSide& wall, int first, int last) {
   return wall.side == Side::lo ? slice(lines, wall.axis, far, near) : slice(lines, wall.axis, near, far);
 }
 
+std::vector<Region> valid_parts(std::vector<Region> regions, const FieldShape& shape) {
+  for (Region& region : regions)
+    region.box = intersect(region.box, shape.validbox(region.id / 6 / shape.ncomp));
+  std::erase_if(regions, [](const Region& region) { return region.box.empty(); });
+  return regions;
+}
+
+// Walls made for several fields at once would give each of them the conditions of the first.
+void require_no_spare_conditions(const Walls& walls, int ncomp) {
+  for (const auto& [axis, side, comps, wall] : Access::data(walls)->list) {
+    require(comps.first < ncomp || walls.find(axis, side, comps.first) != &wall,
+            "fill_boundary: the Walls have a condition for component ", comps.first, ", and the field has ",
+            ncomp, " component(s); pass walls.component(c) for a field that holds component c alone");
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<WallPlan> WallPlan::get(const FieldShape& shape, const Walls& walls,
@@ -64,7 +80,12 @@ std::shared_ptr<WallPlan> WallPlan::get(const FieldShape& shape, const Walls& wa
 }
 
 WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options)
-    : comm_(shape.layout.comm()), weights_of_(wall_segment_index(1, 0, shape.ncomp, 0, 0), -1) {
+    : comm_(shape.layout.comm()),
+      agreements_(Agreements::of(comm_)),
+      topic_(cache_key("walls", Access::data(shape.layout)->fingerprint, Access::data(walls)->serial,
+                       shape.type, options.comps, options.faces_only, options.width)),
+      weights_of_(wall_segment_index(1, 0, shape.ncomp, 0, 0), -1) {
+  if (checked_build) require_no_spare_conditions(walls, shape.ncomp);
   const Geometry& geom = walls.geometry();
   std::vector<WallSegment> segments(wall_segment_index(shape.num_local(), 0, shape.ncomp, 0, 0));
   for (int axis = 0; axis < 3; ++axis) {
@@ -78,6 +99,7 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
         add_side(shape, options, Access::data(*wall), {geom, shape.type, axis, side}, comp, segments, waves);
       }
     }
+    if (shape.type.nodal()[axis] != 0) wall_points_.emplace_back(valid_parts(waves[0].regions, shape));
     for (Wave& wave : waves) {
       wave.table = WorkTable(wave.regions);
       if (!checked_build) wave.regions = {};
@@ -150,14 +172,34 @@ std::vector<WallWeights> WallPlan::uniform_weights(int layers) const {
   return all;
 }
 
-void WallPlan::update(double time) {
-  if (evaluated_ && (!varies_in_time_ || time == time_)) return;
-  evaluated_ = false;
-  succeed_together(comm_, [this, time] {
-    for (RobinWeights& weights : weights_) weights.update(time);
+void WallPlan::prepare() {
+  if (!varies_in_time_) return update(0);
+  succeed_together(comm_, [this] {
+    for (RobinWeights& weights : weights_) {
+      if (weights.is_steady()) weights.update(0);
+    }
   });
-  evaluated_ = true;
-  time_ = time;
+}
+
+void WallPlan::update(double time) {
+  if (!varies_in_time_) time = 0;
+  const auto evaluate = [this, time] {
+    if (time_ == time) return;
+    time_.reset();
+    for (RobinWeights& weights : weights_) weights.update(time);
+    time_ = time;
+  };
+  agreements_.reach(topic_, time, [&] { succeed_together(comm_, evaluate); });
+  evaluate();  // The values are known to be sound, but this plan may not hold them.
+}
+
+void WallPlan::set_wall_points(const Storage<double>& field, double time) {
+  if (wall_points_.empty()) return;
+  const InPhase phase(Phase::exchange, "ashlar::fill_walls");
+  update(time);
+  for (const WorkTable& table : wall_points_) {
+    if (!table.empty()) FillWalls<double>{segments(), field.table(), field.ncomp}.launch(table);
+  }
 }
 
 template <class T>

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/field/wall_weights.hpp"
 #include "ashlar/kernel/work_table.hpp"
+#include "ashlar/runtime/agreements.hpp"
 
 namespace ashlar::detail {
 
@@ -20,12 +22,18 @@ class WallPlan {
 
   WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options);
 
-  /// Brings the weights to `time`. Collective when there is anything to evaluate.
+  /// Evaluates the conditions that do not vary in time, so that their faults show early. Collective.
+  void prepare();
+
+  /// Brings the weights to `time`. Collective.
   void update(double time);
 
   /// Updates, then fills. The other ghosts must be current.
   template <class T>
   void fill(const Storage<T>& field, double time);
+
+  /// Does what `fill` does to the valid points that lie on a wall, and leaves the ghosts alone. Collective.
+  void set_wall_points(const Storage<double>& field, double time);
 
   /// In device memory, and indexed by `wall_segment_index`.
   const WallSegment* segments() const { return segments_.data(); }
@@ -56,14 +64,16 @@ class WallPlan {
                 const WallSide& wall, int comp, std::vector<WallSegment>& segments, std::vector<Wave>& waves);
 
   Comm comm_;
+  Agreements& agreements_;
+  CacheKey topic_;  // the same for every plan that evaluates the same formulas at the same points
   std::vector<RobinWeights> weights_;
   std::vector<int> weights_of_;  // for each of one box's segments, a place in weights_, or -1
   bool uniform_ = true;
   Buffer<WallSegment> segments_;
   std::vector<Wave> waves_;
+  std::vector<WorkTable> wall_points_;  // for each walled axis that the field is nodal across
   bool varies_in_time_ = false;
-  bool evaluated_ = false;
-  double time_ = 0;
+  std::optional<double> time_;  // of the weights, if they have been evaluated
 };
 
 }  // namespace ashlar::detail

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/core/no_traps.hpp"
 #include "ashlar/field/sampling.hpp"
 
 namespace ashlar::detail {
@@ -12,6 +13,7 @@ RobinWeights::RobinWeights(const RobinWall& rule, const WallSide& wall, std::vec
     : wall_(wall),
       abc_{{{rule.a, {}}, {rule.b, {}}, {rule.c, {}}}},
       in_space_(rule.a.varies_in_space() || rule.b.varies_in_space() || rule.c.varies_in_space()),
+      steady_(!varies_in_time(rule)),
       faces_(std::move(faces)),
       starts_{0},
       layers_(layers) {
@@ -41,6 +43,7 @@ IntVect RobinWeights::nearest_inside(const IntVect& index) const {
 
 void RobinWeights::sample(Samples& samples, double time) const {
   const auto evaluate = [&](const Formula& formula, std::int64_t first, std::int64_t end) {
+    const NoTraps no_traps;  // A value that is not finite is replaced or reported below.
     for (std::int64_t point = first; point < end; ++point) {
       IntVect index = index_of(point);
       double value = formula(wall_.position(index), time);

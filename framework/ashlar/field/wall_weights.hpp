@@ -22,6 +22,7 @@ class RobinWeights {
   void update(double time);
 
   bool varies_in_space() const { return in_space_; }
+  bool is_steady() const { return steady_; }
 
   /// One layer's weights, if they do not vary at all.
   WallWeights of_layer(int layer) const { return weights_for(0, layer, 0); }
@@ -45,6 +46,7 @@ class RobinWeights {
   WallSide wall_;
   std::array<Samples, 3> abc_;
   bool in_space_;
+  bool steady_;
   std::vector<Box> faces_;
   std::vector<std::int64_t> starts_;  // of each face among the points, and then their number
   int layers_;

@@ -1,5 +1,7 @@
 #include "ashlar/field/walls.hpp"
 
+#include <atomic>
+
 #include "ashlar/core/error.hpp"
 
 namespace ashlar {
@@ -19,8 +21,9 @@ Walls& Walls::set(int axis, Side side, const Wall& wall, Components comps) {
                   " is periodic, so it has no walls");
   detail::require(comps.first >= 0 && (comps.count >= 1 || comps.count == Components::all),
                   "Walls::set: there are no ", comps.count, " components from ", comps.first);
-  auto settings = std::make_shared<Settings>(*settings_);
-  settings->push_back({axis, side, comps, wall});
+  static std::atomic<std::uint64_t> last_serial = 0;
+  auto settings = std::make_shared<Settings>(Settings{settings_->list, ++last_serial});
+  settings->list.push_back({axis, side, comps, wall});
   settings_ = std::move(settings);
   return *this;
 }
@@ -36,9 +39,22 @@ Walls& Walls::set(const Wall& wall, Components comps) {
   return *this;
 }
 
+Walls Walls::component(int comp) const {
+  detail::require(comp >= 0, "Walls::component: there is no component ", comp);
+  Walls own(geom_);
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Side side : {Side::lo, Side::hi}) {
+      if (const Wall* wall = find(axis, side, comp)) own.set(axis, side, *wall);
+    }
+  }
+  detail::require(settings_->list.empty() || !own.settings_->list.empty(),
+                  "Walls::component: no side has a condition for component ", comp);
+  return own;
+}
+
 const Wall* Walls::find(int axis, Side side, int comp) const {
   const Wall* found = nullptr;
-  for (const Setting& setting : *settings_) {
+  for (const Setting& setting : settings_->list) {
     const auto [first, count] = setting.comps;
     const bool covers = comp >= first && (count == Components::all || comp - first < count);
     if (setting.axis == axis && setting.side == side && covers) found = &setting.wall;

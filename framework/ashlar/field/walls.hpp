@@ -125,7 +125,8 @@ class Wall {
 };
 
 /// A Geometry with its conditions, for `fill_boundary`. Every side that is not periodic needs one for every
-/// component, unless its axis is flat and has no ghosts. Make it once: what it evaluates is kept with it.
+/// component, unless its axis is flat and has no ghosts. Make it once, and alike on every rank: what it
+/// evaluates is kept with it.
 class Walls {
  public:
   explicit Walls(const Geometry& geom) : geom_(geom) {}
@@ -135,6 +136,10 @@ class Walls {
   Walls& set(int axis, Side side, const Wall& wall, Components comps = {});
   Walls& set(int axis, const Wall& wall, Components comps = {});
   Walls& set(const Wall& wall, Components comps = {});
+
+  /// The conditions of component `comp`, for a field that holds it alone. They apply to each of that field's
+  /// components, and `WallPoint::comp` counts those.
+  [[nodiscard]] Walls component(int comp) const;
 
   const Geometry& geometry() const { return geom_; }
 
@@ -150,7 +155,10 @@ class Walls {
     Components comps;
     Wall wall;
   };
-  using Settings = std::vector<Setting>;
+  struct Settings {
+    std::vector<Setting> list;
+    std::uint64_t serial;  // tells it from all others on this rank, past and present
+  };
 
   const std::shared_ptr<const Settings>& data() const { return settings_; }
 
