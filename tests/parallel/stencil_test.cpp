@@ -1,4 +1,6 @@
 // Passes of several steps have the bits of single steps taken on the host.
+#include <algorithm>
+
 #include "support/random_walls.hpp"
 
 namespace ashlar::test {
@@ -132,10 +134,30 @@ void check_random_cases() {
       const Wall wall = Wall::robin(random.real(0.5, 2), random.real(0, 1), random.real(-1, 1));
       if (!geom.is_periodic(n % 3)) walls.set(n % 3, static_cast<Side>(n / 3 % 2), wall, n / 6);
     }
+    if (Kernel::Type::Point::ncomp == 1) walls = walls.component(0);
     std::vector<StencilOptions> choices = {{}};
     for (const int steps : {1, 2, 3, 4, detail::has_gpu ? 4 : 8}) choices.push_back({steps, random.coin()});
     expect_single_steps<Kernel>(random_layout(random, geom.domain(), seed % 3 == 0 ? 0 : 5), walls, choices);
   }
+}
+
+std::string launches;
+
+// What Kokkos Tools see of `steps` steps: ( where an exchange starts, ) where it ends, and k for the kernel.
+std::string launches_of(Stencil<1>& stencil, int steps) {
+  namespace tools = Kokkos::Tools::Experimental;
+  launches.clear();
+  const tools::EventSet before = tools::get_callbacks();
+  tools::set_begin_parallel_for_callback([](const char* name, std::uint32_t, std::uint64_t*) {
+    if (std::string_view(name) == "star") launches += 'k';
+  });
+  tools::set_push_region_callback([](const char* name) {
+    if (std::string_view(name) == "ashlar::exchange_start") launches += '(';
+    if (std::string_view(name) == "ashlar::exchange_finish") launches += ')';
+  });
+  stencil.advance(steps, stencils::Star{}, Label("star"));
+  tools::set_callbacks(before);
+  return launches;
 }
 
 }  // namespace
@@ -150,6 +172,11 @@ TEST(Stencil, OverlapsMessagesWithTheInterior) {
     const Geometry geom = unit_cube({72, 66, 40}, periodic);
     const Layout layout(BoxArray::for_ranks(geom.domain(), world().size()), world());
     expect_single_steps<stencils::Cube>(layout, Walls(geom).set(Wall::dirichlet(1)), {{1, true}, {3, true}});
+    MultiFab field(layout, 1, 0);
+    for (const bool overlap : {true, false}) {
+      Stencil<1> stencil(field, Walls(geom).set(Wall::dirichlet(1)), {1, overlap});
+      EXPECT_EQ(launches_of(stencil, 1), overlap && world().size() > 1 ? "(k)k" : "()k");
+    }
   }
 }
 
@@ -163,11 +190,44 @@ TEST(Stencil, TakesSingleStepsWhereItMust) {
 }
 
 TEST(Stencil, TimingTheKernelLeavesTheFieldAlone) {
-  const Geometry geom = unit_cube({128, 128, 128});
-  if (world().size() > 2) GTEST_SKIP() << "the fields would fit in cache, and need no trial";
-  if (detail::checked_build && world().size() > 1) GTEST_SKIP() << "once is enough in so slow a build";
-  expect_single_steps<stencils::Star>(Layout(BoxArray::for_ranks(geom.domain(), world().size()), world()),
-                                      Walls(geom), {{}});
+  if (world().size() > (detail::checked_build ? 1 : 2)) GTEST_SKIP() << "fewer ranks show as much, sooner";
+  // Too large for the threads' caches, which is what calls for a trial.
+  const int threads = world().all_reduce(detail::state().threads, Sum{});
+  const Geometry geom = unit_cube({128, 128, std::max(96, 24 * threads)});
+  const Layout layout(BoxArray::for_ranks(geom.domain(), world().size()), world());
+  MultiFab field(layout, 1, 0);
+  assign_valid(field, tag);
+  MultiFab change(layout, 1, 0);
+  change.copy_from(field);
+  Stencil<1> stencil(field, Walls(geom));
+  EXPECT_NE(launches_of(stencil, 0).find('k'), std::string::npos) << "no trial: " << stencil.reason();
+  EXPECT_EQ(launches_of(stencil, 0), "");
+  change.add(field, -1);
+  EXPECT_EQ(norm_inf(change), 0);
+  expect_single_steps<stencils::Star>(layout, Walls(geom), {{}});
+}
+
+TEST(Stencil, TakesNewCoefficients) {
+  const Geometry geom(Box(0, {9, 8, 7}), {0, 0, 0}, {1, 1, 1}, {false, true, false});
+  const Layout layout = chopped(geom, 5);
+  const Walls walls = Walls(geom).set(Wall::dirichlet(1));
+  MultiFab expected(layout, 2, 1);
+  MultiFab fixed(layout, 2, 1);
+  MultiFab field(layout, 2, 0);
+  stencils::Pair::Type stencil(field, walls, {2}, MultiFab(layout, 2, 0));
+  for (const double phase : {0.0, 1.0}) {
+    const auto values = [&](const IntVect& p, int n) { return std::cos(tag(p, n) + phase); };
+    assign_valid(fixed, values);
+    fixed.fill_boundary(Walls(geom).set(Wall::even()), 0);
+    for (int step = 0; step < 3; ++step) step_on_host<stencils::Pair>(expected, fixed, walls, 0);
+    stencil.update_coefficients([&](MultiFab& coefficients) { assign_valid(coefficients, values); });
+    stencil.advance(3, stencils::Pair{});
+  }
+  field.add(expected, -1);
+  EXPECT_EQ(norm_inf(field), 0);
+  MultiFab plain(layout, 1, 0);
+  EXPECT_TRUE(
+      fails_with("NCoef is 0", [&] { Stencil<1>(plain, walls).update_coefficients([](MultiFab&) {}); }));
 }
 
 TEST(Stencil, EvaluatesWallsOnlyAtTheTimesGiven) {

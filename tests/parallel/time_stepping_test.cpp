@@ -19,6 +19,14 @@ void riccati(MultiFab& dudt, const MultiFab& field, double time) {
       });
 }
 
+// Along x, du/dt is the sum of the two neighbours.
+void neighbours(MultiFab& dudt, const MultiFab& field, double /*time*/) {
+  ParallelFor(
+      std::tie(dudt, field), KOKKOS_LAMBDA(int i, int j, int k, Array4<double> rate, Array4<const double> u) {
+        for (int n = 0; n < 2; ++n) rate(i, j, k, n) = u(i - 1, j, k, n) + u(i + 1, j, k, n);
+      });
+}
+
 double limit_of_speeds(const MultiFab& speeds, const Geometry& geom) {
   return cfl_limit(
       speeds, geom, KOKKOS_LAMBDA(int i, int j, int k, Array4<const double> u) {
@@ -64,6 +72,19 @@ double error_after(RungeKutta::Method method, int steps) {
 
 int allocations = 0;
 
+constexpr std::array methods = {RungeKutta::Method::ssp2, RungeKutta::Method::ssp3, RungeKutta::Method::rk4};
+
+void unit_rate(MultiFab& dudt, const MultiFab& /*field*/, double /*time*/) { dudt.set(1); }
+
+// Zero where every valid point is as expected.
+template <class Expected>
+double distance(const MultiFab& field, const Expected& expected) {
+  MultiFab difference(field.layout(), field.ncomp(), 0, field.type());
+  assign_valid(difference, expected);
+  difference.add(field, -1);
+  return norm_inf(difference);
+}
+
 }  // namespace
 
 TEST(RungeKutta, HasItsOrderWithWallsThatVaryInTime) {
@@ -71,6 +92,55 @@ TEST(RungeKutta, HasItsOrderWithWallsThatVaryInTime) {
   for (const auto& [method, order] : {std::pair(ssp2, 2), std::pair(ssp3, 3), std::pair(rk4, 4)}) {
     EXPECT_NEAR(std::log2(error_after(method, 20) / error_after(method, 40)), order, 0.1);
   }
+}
+
+TEST(RungeKutta, LeavesPointsOnADirichletWallAtItsValue) {
+  const Geometry geom(Box(0, 3), {0, 0, 0}, {1, 1, 1}, {false, false, true});
+  Walls walls = Walls(geom).set(Wall::even()).set(0, Side::lo, Wall::dirichlet(0));
+  walls.set(1, Side::hi, Wall::dirichlet([](double x, double, double, double t) { return x - t; }), 1);
+  for (const RungeKutta::Method method : methods) {
+    for (const IndexType type : {IndexType::face(0), IndexType::face(1), IndexType::node()}) {
+      for (const int nghost : {0, 1}) {
+        MultiFab u(chopped(geom, 2), 2, nghost, type);
+        RungeKutta(u, walls, method).step(2, 0.75, unit_rate);
+        const auto expected = [&](const IntVect& p, int n) {
+          if (n == 1 && p[1] == 4) return geom.position(p, type)[0] - 2.75;
+          return p[0] == 0 && type.nodal()[0] == 1 ? 0 : 0.75;
+        };
+        EXPECT_LT(distance(u, expected), 1e-15) << type;
+      }
+    }
+  }
+}
+
+TEST(RungeKutta, GivesEveryStageTheGhostsThatNoBoxCovers) {
+  // Each box is one cell between two holes, and the first reaches its hole across the period.
+  const Geometry geom(Box(0, {5, 0, 0}), {0, 0, 0}, {1, 1, 1}, {true, true, true});
+  const Layout layout(BoxArray({Box(0, 0), Box({2, 0, 0}, {2, 0, 0}), Box({4, 0, 0}, {4, 0, 0})}), world());
+  for (const RungeKutta::Method method : methods) {
+    MultiFab u(layout, 2, {1, 0, 0});
+    RungeKutta stepper(u, Walls(geom), method);
+    for (const double scale : {1, 0, -2}) {
+      assign(u, [&](const MFIter&, const IntVect& p, int n) { return scale * (p[0] + n); });
+      stepper.step(0, 0.75, kernels::neighbours);
+      EXPECT_LT(distance(u, [&](const IntVect& p, int n) { return 2.5 * scale * (p[0] + n); }), 1e-14);
+    }
+    // Ghosts that nothing reads need not be set.
+    MultiFab bare(layout, 2, {1, 0, 0});
+    RungeKutta(bare, Walls(geom), method).step(0, 0.75, unit_rate);
+    EXPECT_NEAR(bare.sum(), 3 * 0.75, 1e-15);
+  }
+}
+
+TEST(RungeKutta, EvaluatesWallsOnlyAtTheTimesGiven) {
+  const Geometry geom = unit_cube({4, 1, 1}, false);
+  MultiFab u(chopped(geom, 2), 1, geom.reach(1), IndexType::face(0));
+  Walls walls = Walls(geom).set(0, Wall::dirichlet([](double t) { return 1 / t; }));
+  RungeKutta(u, walls, RungeKutta::Method::ssp2).step(1, 1, unit_rate);
+  EXPECT_EQ(u.min(), 0.5);
+  // What does not vary in time is still checked at once.
+  walls.set(0, Side::hi, Wall::robin(0, 0, 1));
+  EXPECT_TRUE(fails_with("determines no value", [&] { RungeKutta(u, walls, RungeKutta::Method::ssp2); }));
 }
 
 TEST(RungeKutta, RefusesAFieldThatHasChangedShape) {

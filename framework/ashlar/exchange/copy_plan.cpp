@@ -52,6 +52,14 @@ std::vector<Box> owned_points(const BoxArray& boxes, int index, IndexType type, 
   return pieces;
 }
 
+std::vector<Box> uncovered_points(const BoxArray& boxes, const Box& region, const IntVect& period) {
+  std::vector<Box> pieces = {region};
+  for_each_image(boxes, region, period, [&](int other, const IntVect& offset) {
+    subtract(pieces, shift(convert(boxes[other], region.type()), offset));
+  });
+  return pieces;
+}
+
 CopyPlan plan_copy(const Placement& src, const Placement& dst, const CopyRule& rule, int rank) {
   std::map<int, std::vector<Box>> owned;
   const auto add = [&](std::vector<Copy>& list, int from, int to, const IntVect& offset, int peer) {

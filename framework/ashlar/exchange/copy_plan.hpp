@@ -50,4 +50,7 @@ bool canonical_order(const Copy& a, const Copy& b);
 /// in the box of lowest index, and is the first there in memory.
 std::vector<Box> owned_points(const BoxArray& boxes, int index, IndexType type, const IntVect& period);
 
+/// The points of `region` that lie in no box, nor in any periodic image of one.
+std::vector<Box> uncovered_points(const BoxArray& boxes, const Box& region, const IntVect& period);
+
 }  // namespace ashlar::detail

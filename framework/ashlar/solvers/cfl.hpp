@@ -1,6 +1,8 @@
 // The time step that signal speeds allow.
 #pragma once
 
+#include <limits>
+
 #include "ashlar/field/fused.hpp"
 
 namespace ashlar {
@@ -32,7 +34,10 @@ double cfl_limit(Fields&& fields, const Geometry& geom, const F& speeds, const L
   detail::check_fused<F>(static_cast<decltype(detail::tied(fields))*>(nullptr));
   RealVect over_dx;
   for (int axis = 0; axis < 3; ++axis) over_dx[axis] = geom.is_flat(axis) ? 0 : 1 / geom.cell_size()[axis];
-  return 1 / ParallelReduce(fields, geom, Max{}, detail::CellsCrossed<F>{speeds, over_dx}, label);
+  const double rate = ParallelReduce(fields, geom, Max{}, detail::CellsCrossed<F>{speeds, over_dx}, label);
+  constexpr double too_slow =
+      0x1p-1024;  // to have a finite reciprocal: the division would raise an exception
+  return rate <= too_slow ? std::numeric_limits<double>::infinity() : 1 / rate;
 }
 
 }  // namespace ashlar

@@ -1,7 +1,9 @@
 #include "ashlar/solvers/host_pass.hpp"
 
 #include <array>
+#include <optional>
 
+#include "ashlar/core/no_traps.hpp"
 #include "ashlar/field/wall_lines.hpp"
 #include "ashlar/kernel/streaming.hpp"
 
@@ -174,6 +176,8 @@ void run_host_pass(const Pass& pass, const StencilShape& shape, const PlaneKerne
                    const Buffer<double>& scratch, const Label& label) {
   const std::size_t share_size = scratch.size() / state().threads;
   launch_shares(label, [&](int share) {
+    std::optional<NoTraps> no_traps;
+    if (pass.steps > 1) no_traps.emplace();  // The kernel then also runs on the padding of the rings' rows.
     for (int n = pass.work.first_of_share[share]; n < pass.work.first_of_share[share + 1]; ++n) {
       March(pass, shape, pass.work.item(n), scratch.data() + share * share_size).run(kernel);
     }

@@ -1,6 +1,8 @@
 #include "ashlar/solvers/runge_kutta.hpp"
 
 #include "ashlar/field/fused.hpp"
+#include "ashlar/field/uncovered_ghosts.hpp"
+#include "ashlar/field/wall_plan.hpp"
 
 namespace ashlar {
 namespace {
@@ -50,7 +52,13 @@ RungeKutta::RungeKutta(MultiFab& field, Walls walls, Method method, const FillOp
       slope_(field.layout(), field.ncomp(), 0, field.type()) {
   if (method == Method::rk4) slopes_.emplace(field.layout(), field.ncomp(), 0, field.type());
   // Plans and message buffers are made now, and a wall with no condition shows before the first step.
-  stage_.fill_boundary(walls_, 0, fill_);
+  stage_.fill_boundary(walls_.geometry(), fill_);
+  detail::WallPlan::get(detail::storage(stage_), walls_, fill_)->prepare();
+}
+
+void RungeKutta::set_wall_points(double time) {
+  const detail::Storage<double>& field = detail::storage(field_);
+  detail::WallPlan::get(field, walls_, fill_)->set_wall_points(field, time);
 }
 
 void RungeKutta::take_stages(double time, double dt,
@@ -69,6 +77,7 @@ void RungeKutta::take_stages(double time, double dt,
 
   MultiFab& first_slope = slopes_ ? *slopes_ : slope_;
   evaluate(first_slope, field_, 0);
+  detail::copy_uncovered_ghosts(stage_, field_, walls_.geometry());
   stage_.linear_combination(1, field_, slopes_ ? dt / 2 : dt, first_slope);
   if (method_ == Method::rk4) {
     for (const double next : {0.5, 1.0}) {

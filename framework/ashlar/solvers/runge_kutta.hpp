@@ -24,15 +24,18 @@ class RungeKutta {
 
   /// Takes the field from `time` to `time + dt`. At each stage, `rhs(MultiFab& dudt, const MultiFab& u,
   /// double t)` must set every valid point of `dudt`, which has no ghosts. Those of `u` are filled for time
-  /// t.
+  /// t, and those over no box are the field's own. Points on a Dirichlet wall end with its value at
+  /// `time + dt`.
   template <class Rhs>
   void step(double time, double dt, const Rhs& rhs) {
     take_stages(time, dt, std::cref(rhs));
+    set_wall_points(time + dt);
   }
 
  private:
   void take_stages(double time, double dt,
                    const std::function<void(MultiFab&, const MultiFab&, double)>& rhs);
+  void set_wall_points(double time);
 
   MultiFab& field_;
   Walls walls_;

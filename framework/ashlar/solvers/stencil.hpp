@@ -47,6 +47,11 @@ class Stencil {
     engine_.advance(steps, std::ref(launcher), time_at);
   }
 
+  /// Calls `update` to change the coefficients' valid cells, and then fills their ghosts.
+  void update_coefficients(const std::function<void(MultiFab& coefficients)>& update) {
+    engine_.update_coefficients(update);
+  }
+
   /// Left to choose, it may time the kernel both ways at the first `advance`, even one of no steps, and then
   /// drop to 1.
   int steps_per_pass() const { return engine_.choice().steps; }

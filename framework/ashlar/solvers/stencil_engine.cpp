@@ -73,23 +73,29 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
           "Stencil: the field's boxes must cover the domain, ", walls_.geometry().domain());
   require(coefficients_ || shape.ncoef == 0, "Stencil: NCoef is ", shape.ncoef,
           ", and no coefficients were given");
-  if (coefficients_) {
-    storage(field_).require_alike(storage(checked(*coefficients_, shape.ncoef, "coefficient field")),
-                                  "Stencil");
-    widen(*coefficients_, fill_for(choice_.steps).width);
-    coefficients_->fill_boundary(Walls(walls_.geometry()).set(Wall::even()), 0, fill_for(choice_.steps));
-  }
+  if (coefficients_) give_ghosts(*coefficients_);
   // Plans, wall values and message buffers are made now, so that steps need not, and faults show before them.
   for (const int steps : {1, choice_.steps}) {
     field_.fill_boundary(walls_.geometry(), fill_for(steps));
-    const auto plan = WallPlan::get(storage(field_), walls_, fill_for(steps));
-    if (!plan->varies_in_time()) plan->update(0);
+    WallPlan::get(storage(field_), walls_, fill_for(steps))->prepare();
     work_for(steps);
   }
   if (choice_.steps > 1 && has_walls(walls_.geometry()) != 0) {
     pass_walls_ = WallPlan::get(storage(field_), walls_, fill_for(choice_.steps));
     uniform_walls_ = pass_walls_->uniform_weights(shape.radius);
   }
+}
+
+void StencilEngine::give_ghosts(MultiFab& coefficients) const {
+  storage(next_).require_alike(storage(checked(coefficients, shape_.ncoef, "coefficient field")), "Stencil");
+  widen(coefficients, fill_for(choice_.steps).width);
+  coefficients.fill_boundary(mirrors_, 0, fill_for(choice_.steps));
+}
+
+void StencilEngine::update_coefficients(const std::function<void(MultiFab&)>& update) {
+  if (!coefficients_) throw Error("Stencil::update_coefficients: NCoef is 0, so there are none");
+  update(*coefficients_);
+  give_ghosts(*coefficients_);
 }
 
 FillOptions StencilEngine::fill_for(int steps) const {

@@ -24,6 +24,8 @@ class StencilEngine {
 
   void advance(std::int64_t steps, const Launcher& launcher, const StepTimes& time_at);
 
+  void update_coefficients(const std::function<void(MultiFab&)>& update);
+
   const PassChoice& choice() const { return choice_; }
 
  private:
@@ -33,6 +35,7 @@ class StencilEngine {
     WorkTable late;
   };
 
+  void give_ghosts(MultiFab& coefficients) const;
   FillOptions fill_for(int steps) const;
   bool fills_walls(int steps) const;
   const Work& work_for(int steps);
@@ -43,6 +46,7 @@ class StencilEngine {
   StencilShape shape_;
   MultiFab& field_;
   Walls walls_;
+  Walls mirrors_ = Walls(walls_.geometry()).set(Wall::even());  // the coefficients' walls
   PassChoice choice_;
   bool overlap_;
   bool streams_;
