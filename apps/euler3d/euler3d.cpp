@@ -1,6 +1,8 @@
 // euler3d: compressible flow of an ideal gas, by finite volumes. Limited linear states meet in HLLC fluxes on
 // the faces, and SSP Runge-Kutta takes the steps: second order in space and time.
+#include <algorithm>
 #include <ashlar/ashlar.hpp>
+#include <cstdio>
 
 #include "gas.hpp"
 
@@ -61,6 +63,35 @@ void add_fluxes(MultiFab& rates, const MultiFab& primitives, const Geometry& geo
       "euler3d::divergence");
 }
 
+// Takes the scratch that a step will take, which then waits in the pool.
+void reserve_scratch(const MultiFab& state, const Geometry& geom) {
+  const MultiFab primitives = MultiFab::scratch(state.layout(), nvar, state.nghost());
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!geom.is_flat(axis)) MultiFab::scratch(state.layout(), nvar, 0, IndexType::face(axis));
+  }
+}
+
+bool is_all_even(const InputValue& side) {
+  if (side.is_list()) return std::ranges::all_of(side.items(), is_all_even);
+  return side.is("even") || (side.is_map() && side["neumann"].is("0"));
+}
+
+// What is a plane of symmetry for heat mirrors the normal momentum without turning it round.
+void warn_of_even_walls(const Inputs& inputs, const Geometry& geom) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (geom.is_flat(axis)) continue;
+    const InputValue both = inputs[std::string("boundary.") + "xyz"[axis]];
+    for (const InputValue& side :
+         both.is_map() ? std::vector{both, both["lo"], both["hi"]} : std::vector{both}) {
+      if (!is_all_even(side)) continue;
+      std::fprintf(stderr,
+                   "warning: %s: gas flows through an even wall; use reflect for a solid wall or a plane of "
+                   "symmetry, and outflow for an open side\n",
+                   side.place().c_str());
+    }
+  }
+}
+
 void set_initial(MultiFab& state, const Inputs& inputs, const Geometry& geom, const Gas gas) {
   int comp = 0;
   for (const std::string name : {"density", "vx", "vy", "vz", "pressure"}) {
@@ -94,10 +125,13 @@ void simulate(Driver& driver) {
   const Walls walls = driver.walls(
       nvar, {{"reflect", [](int axis, int n) { return n == 1 + axis ? Wall::odd() : Wall::even(); }},
              {"outflow", [](int, int) { return Wall::extrapolate(0); }}});
+  if (driver.runtime().comm().rank() == 0) warn_of_even_walls(driver.inputs(), geom);
 
   MultiFab state(driver.layout(), nvar, geom.reach(2));
-  set_initial(state, driver.inputs(), geom, gas);
   RungeKutta stepper(state, walls, RungeKutta::Method::ssp2);
+  reserve_scratch(state, geom);
+  set_initial(state, driver.inputs(), geom, gas);  // The slow part comes once every field has found room.
+  state.fill_boundary(walls, 0);  // A wall with no value at the start is refused before any output.
   const auto rhs = [&](MultiFab& rates, const MultiFab& now, double /*time*/) {
     MultiFab primitives = MultiFab::scratch(now.layout(), nvar, now.nghost());
     set_primitives(primitives, now, gas);

@@ -40,8 +40,8 @@ void simulate(Driver& driver) {
   const double dt = driver.time_step(2 / decay);
 
   MultiFab state(driver.layout(), 2, 0);
-  set_initial(state, inputs, geom);
   Reactor reactor(state, driver.walls(2), driver.stencil_options());
+  set_initial(state, inputs, geom);  // The slow part comes once every field has found room.
   const auto advance = [&](const Steps& steps) {
     const double h = steps.dt;
     const auto step = KOKKOS_LAMBDA(const Reactor::Point& c) {

@@ -34,18 +34,23 @@ void step_explicitly(Driver& driver, const Problem& problem) {
   const double source = Heaters ? 0 : problem.source({}, 0);
   double greatest = Materials ? 0 : problem.diffusivity({}, 0);
 
-  std::optional<MultiFab> coefficients;
-  if (Materials || Heaters) coefficients.emplace(driver.layout(), Heat::Point::ncoef, 0);
-  if (Materials) greatest = set_resistivity(coefficients.value(), problem.diffusivity, geom);
-  if (Heaters) coefficients.value().set(problem.source, geom, int{Materials});
+  // Formulas are slow to sample, so every field is made first: a grid that is too large is refused at once.
+  MultiFab phi(driver.layout(), 1, 0);
+  std::optional<MultiFab> blank;
+  if (Materials || Heaters) blank.emplace(driver.layout(), Heat::Point::ncoef, 0);
+  Heat heat(phi, walls, driver.stencil_options(), std::move(blank));
+  if (Materials || Heaters) {
+    heat.update_coefficients([&](MultiFab& coefficients) {
+      if (Materials) greatest = set_resistivity(coefficients, problem.diffusivity, geom);
+      if (Heaters) coefficients.set(problem.source, geom, int{Materials});
+    });
+  }
 
   RealVect over_dx2;
   for (int d = 0; d < 3; ++d) over_dx2[d] = geom.is_flat(d) ? 0 : std::pow(geom.cell_size()[d], -2);
   const double dt = driver.time_step(1 / (2 * greatest * (over_dx2[0] + over_dx2[1] + over_dx2[2])));
 
-  MultiFab phi(driver.layout(), 1, 0);
   phi.set(initial, geom);
-  Heat heat(phi, walls, driver.stencil_options(), std::move(coefficients));
   const auto advance = [&](const Steps& steps) {
     const double h = steps.dt;
     const double rate = h * (Materials ? 2 : greatest);

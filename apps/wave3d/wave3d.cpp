@@ -56,13 +56,15 @@ void simulate(Driver& driver) {
   const double dt = driver.time_step(std::sqrt(8 / (64 * (weight[0] + weight[1] + weight[2]))));
 
   MultiFab state(driver.layout(), 2, geom.reach(2));
-  state.set(inputs["wave.u"].formula(), geom, 0);
-  state.set(inputs["wave.v"].formula(), geom, 1);
-
   // Only u has walls and neighbours.
   const Walls walls = driver.walls(1);
   const FillOptions ghosts{.comps = 0, .faces_only = true};
   RungeKutta stepper(state, walls, RungeKutta::Method::rk4, ghosts);
+
+  // The slow part comes once every field has found room.
+  state.set(inputs["wave.u"].formula(), geom, 0);
+  state.set(inputs["wave.v"].formula(), geom, 1);
+  state.fill_boundary(walls, 0, ghosts);  // A wall with no value at the start is refused before any output.
   const auto rhs = [&](MultiFab& rates, const MultiFab& now, double /*time*/) {
     set_rates(rates, now, acceleration);
   };

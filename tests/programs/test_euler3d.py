@@ -1,5 +1,7 @@
 """euler3d against Sod's exact solution, Sedov's similarity law, and a smooth wave."""
 
+import re
+
 import numpy as np
 from harness import INPUTS, ProgramTest, centres
 
@@ -56,12 +58,29 @@ class Euler(ProgramTest):
         errors = self.launch("euler3d", SOD, "time.dt=1e-3", status=1).stderr
         self.assertRegex(errors, r"after step \d+: command line: time.dt: 0.001 is above the stability limit")
 
+    def test_an_even_wall_is_warned_of_and_reflect_keeps_the_mass(self):
+        inputs = self.write("""
+            grid: {n_cell: [16, 1, 1]}
+            euler: {density: 1, pressure: 1, vx: 0.5 - x}
+            time: {nsteps: 5}
+            history: {every: 5}""")
+        for wall, place in {"x=even": "x", "x={neumann: 0}": "x", "x={lo: reflect, hi: even}": "x.hi",
+                            "x=[even, even, even, even, even]": "x", "y=even": None,
+                            "x=[even, odd, even, even, even]": None, "x=reflect": None}.items():
+            with self.subTest(wall):
+                errors = self.launch("euler3d", inputs, "boundary." + wall).stderr
+                self.assertEqual(re.findall(r"warning: .*boundary\.(\S+): .*use reflect", errors),
+                                 [place] if place else [])
+                mass = self.history()["density_sum"][-1]
+                self.assertEqual(abs(mass - 16) > 1e-13, place is not None, mass)
+
     def test_refuses_bad_values(self):
         for override, words in {
             "euler.pressure=0.5 - x": "at cell (399,0,0); it must be above 0",
             "euler.density=0": "euler.density: is 0",
             "euler.gamma=1": "euler.gamma: must be above 1",
             "boundary.x=reflecting": "expected periodic, reflect, outflow, even",
+            "boundary.x={dirichlet: 1/t}": "and t = 0; it must be finite",
             "time.dt=0.1": "above the stability limit",
         }.items():
             with self.subTest(override):

@@ -39,3 +39,5 @@ class Wave(ProgramTest):
 
     def test_refuses_bad_values(self):
         self.refused("wave.speed: must be above 0", INPUTS / "wave3d" / "pulse.yaml", "wave.speed=0", app="wave3d")
+        self.refused("and t = 0; it must be finite", INPUTS / "wave3d" / "pulse.yaml", "boundary.x={dirichlet: 1/t}",
+                     "--check", app="wave3d")

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "ashlar/field/memory_claim.hpp"
 #include "ashlar/index/box_pieces.hpp"
 #include "ashlar/io/boundary_inputs.hpp"
 
@@ -47,8 +49,26 @@ Layout one_box_a_rank(const Box& domain, const std::vector<double>& weights, con
   return {BoxArray(std::move(boxes)), DistributionMapping(std::move(owners)), comm};
 }
 
-BoxArray read_boxes(const InputValue& max_grid_size, const Box& domain) {
+// Millions of boxes take seconds and gigabytes to lay out, so first there must be room for the least that a
+// field on them can take: a float a cell, on a rank's share less one box.
+void require_room_for_grid(const Box& domain, const IntVect& box_size, const std::vector<double>& weights,
+                           const Comm& comm) {
+  const auto cells = static_cast<double>(domain.num_points());
+  const auto box_cells = static_cast<double>(min(box_size, domain.size()).product());
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<double> bytes;
+  bytes.reserve(weights.size());
+  for (const double weight : weights)
+    bytes.push_back(sizeof(float) * std::max(0.0, cells * weight / total - box_cells));
+  require_room_for_field(comm, bytes);
+}
+
+BoxArray read_boxes(const InputValue& max_grid_size, const Box& domain, const std::vector<double>& weights,
+                    const Comm& comm) {
   const IntVect size = max_grid_size.int_vect(1, max_length);
+  // Too many boxes are the input's fault, whatever the room.
+  if (ceil_div(domain.size(), size).product() <= BoxArray::max_boxes)
+    require_room_for_grid(domain, size, weights, comm);
   try {
     return {domain, size};
   } catch (const Error& error) {
@@ -82,7 +102,7 @@ Geometry read_geometry(const Inputs& inputs) {
 Layout read_layout(const Inputs& inputs, const Box& domain, Runtime& runtime) {
   const std::vector<double> weights = place_ranks(inputs, runtime);
   if (inputs["grid.max_grid_size"].is("auto")) return one_box_a_rank(domain, weights, runtime.comm());
-  const BoxArray boxes = read_boxes(inputs["grid.max_grid_size"], domain);
+  const BoxArray boxes = read_boxes(inputs["grid.max_grid_size"], domain, weights, runtime.comm());
   return {boxes, DistributionMapping(boxes, weights), runtime.comm()};
 }
 

@@ -23,7 +23,8 @@ void FieldShape::require_alike(const FieldShape& other, const char* caller) cons
 }
 
 template <class T>
-Storage<T>::Storage(const FieldShape& shape, Memory memory) : FieldShape(shape) {
+Storage<T>::Storage(const FieldShape& shape, Memory memory)
+    : FieldShape(shape), claim_(layout, 2 * nghost + type.nodal(), 1.0 * sizeof(T) * ncomp, memory) {
   require(ncomp >= 1, "FabArray: ncomp must be 1 or more, and is ", ncomp);
   require(all_le(0, nghost), "FabArray: nghost must not be negative, and is ", nghost);
   constexpr std::size_t line = alignment / sizeof(T);

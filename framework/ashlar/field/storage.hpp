@@ -69,7 +69,7 @@ class Storage : public FieldShape {
   FieldWatch& watch() const { return *watch_; }
 
  private:
-  MemoryClaim claim_{layout, 2 * nghost + type.nodal(), 1.0 * sizeof(T) * ncomp};
+  MemoryClaim claim_;
   Buffer<T> values_;
   std::vector<Array4<T>> arrays_;
   Buffer<Array4<T>> table_;

@@ -46,6 +46,20 @@ std::unique_ptr<void, Release> take_scratch(std::size_t bytes, const char* label
   return taken;
 }
 
+// Null if there is no room.
+void* new_block(std::size_t bytes, Memory memory, const char* label) {
+  double idle = 0;
+  for (const auto& block : state().idle_scratch) idle += static_cast<double>(block.get_deleter().bytes);
+  if (!on_gpu() && !state().host_memory->can_touch(static_cast<double>(bytes), idle)) return nullptr;
+  try {
+    return !on_gpu()                  ? Kokkos::kokkos_malloc<Kokkos::HostSpace>(label, bytes)
+           : memory == Memory::device ? Kokkos::kokkos_malloc<GpuSpace>(label, bytes)
+                                      : Kokkos::kokkos_malloc<PinnedSpace>(label, bytes);
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label) {
@@ -53,12 +67,12 @@ std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const 
   if (bytes == 0) return {};
   if (memory == Memory::scratch) return take_scratch(bytes, label);
   std::size_t room = std::min(bytes, std::size_t{1} << 62U) + alignment;
-  void* block = nullptr;
-  try {
-    block = !for_gpu                   ? Kokkos::kokkos_malloc<Kokkos::HostSpace>(label, room)
-            : memory == Memory::device ? Kokkos::kokkos_malloc<GpuSpace>(label, room)
-                                       : Kokkos::kokkos_malloc<PinnedSpace>(label, room);
-  } catch (const std::exception&) {
+  void* block = new_block(room, memory, label);
+  if (block == nullptr && !state().idle_scratch.empty()) {
+    state().idle_scratch.clear();
+    block = new_block(room, memory, label);
+  }
+  if (block == nullptr) {
     throw Error(cat("out of ", for_gpu && memory == Memory::device ? "GPU " : "", "memory: no room for ",
                     bytes >> 20U, " MiB of ", label));
   }

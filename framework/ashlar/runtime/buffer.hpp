@@ -29,7 +29,8 @@ struct Release {
   void operator()(void* aligned) const noexcept;
 };
 
-/// Uninitialised, and aligned to `alignment`. An Error that names `label` if there is no room.
+/// Uninitialised, and aligned to `alignment`. An Error that names `label` if there is no room, even with
+/// the idle scratch freed.
 std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label);
 
 template <class T>

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -82,8 +83,10 @@ MemoryRoom memory_room(const std::string& root) {
   return least;
 }
 
-HostMemory::HostMemory(const Comm& comm)
-    : room_(memory_room()), sharers_(neighbours_with(std::hash<std::string>()(room_.limit), comm)) {
+HostMemory::HostMemory(const Comm& comm, std::string root)
+    : root_(std::move(root)),
+      room_(memory_room(root_)),
+      sharers_(neighbours_with(std::hash<std::string>()(room_.limit), comm)) {
   // With one figure, the sharers all fail at the same field.
   room_.bytes = sharers_.all_reduce(room_.bytes, [](double a, double b) { return std::min(a, b); });
 }
@@ -108,14 +111,35 @@ std::vector<int> HostMemory::sharers_in(const Comm& comm) const {
   return ranks;
 }
 
-void HostMemory::claim(double bytes) {
-  if (claimed_ + bytes > room_.bytes) {
-    const auto mebibytes = [](double count) { return std::llround(std::min(count / 0x1p20, 1e18)); };
-    throw Error(cat("out of memory: the fields of a node's ", sharers_.size(), " rank(s) need at least ",
-                    mebibytes(claimed_ + bytes), " MiB, and by ", room_.limit, " there is room for ",
-                    mebibytes(room_.bytes), " MiB; use fewer cells or more nodes"));
-  }
+void HostMemory::require_room(double bytes) {
+  if (claimed_ + bytes <= room_.bytes) return;
+  state().idle_scratch.clear();
+  MemoryRoom now = memory_room(root_);
+  now.bytes += touched_;
+  if (now.bytes > room_.bytes) room_ = now;
+  if (claimed_ + bytes <= room_.bytes) return;
+  const auto mebibytes = [](double count) { return std::llround(std::min(count / 0x1p20, 1e18)); };
+  throw Error(cat("out of memory: the fields of a node's ", sharers_.size(), " rank(s) need at least ",
+                  mebibytes(claimed_ + bytes), " MiB, and by ", room_.limit, " there is room for ",
+                  mebibytes(room_.bytes), " MiB; use fewer cells or more nodes"));
+}
+
+void HostMemory::claim(double bytes, double touched) {
+  require_room(bytes);
   claimed_ += bytes;
+  touched_ += touched;
+}
+
+void HostMemory::release(double bytes, double touched) {
+  claimed_ -= bytes;
+  touched_ -= touched;
+}
+
+bool HostMemory::can_touch(double bytes, double idle) const {
+  // The other sharers are taken to keep as much idle. A small block costs less to touch than to measure for.
+  constexpr double worth_measuring = 0x1p25;
+  if (idle > 0 && claimed_ + idle * sharers_.size() > room_.bytes) return false;
+  return bytes < worth_measuring || bytes <= memory_room(root_).bytes;
 }
 
 }  // namespace ashlar::detail

@@ -18,11 +18,13 @@ struct MemoryRoom {
 /// system does not say. `root` holds proc and sys.
 MemoryRoom memory_room(const std::string& root = "");
 
-/// The room at the start, and the ranks whose fields share it.
+/// The room for fields, and the ranks that share it. They do not communicate, so a rank that measures the
+/// room again cannot tell which of the others' pages are in the figure. It relies only on what holds either
+/// way.
 class HostMemory {
  public:
-  /// Collective.
-  explicit HostMemory(const Comm& comm);
+  /// Collective. `root` is as for `memory_room`.
+  explicit HostMemory(const Comm& comm, std::string root = "");
 
   /// Collective. From now on a rank counts only the ranks of its own place.
   void part_by(Place place);
@@ -30,14 +32,24 @@ class HostMemory {
   /// The sharers' ranks in `comm`, this one's included, in rising order.
   std::vector<int> sharers_in(const Comm& comm) const;
 
-  /// Counts `bytes` more for all the sharers together, or throws an Error that gives the need and the room.
-  void claim(double bytes);
-  void release(double bytes) { claimed_ -= bytes; }
+  /// Throws an Error that gives the need and the room, unless the sharers together can have `bytes` more.
+  /// Before it does, it frees the idle scratch and measures the room again.
+  void require_room(double bytes);
+
+  /// Counts `bytes` more for the sharers together, of which this rank is about to touch `touched`.
+  void claim(double bytes, double touched);
+  void release(double bytes, double touched);
+
+  /// Whether this rank can touch a new block of `bytes` now, while it keeps `idle` bytes that no field
+  /// claims.
+  bool can_touch(double bytes, double idle) const;
 
  private:
+  std::string root_;
   MemoryRoom room_;
   Comm sharers_;
   double claimed_ = 0;
+  double touched_ = 0;
 };
 
 }  // namespace ashlar::detail
