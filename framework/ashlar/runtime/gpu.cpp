@@ -1,16 +1,12 @@
 #include "ashlar/runtime/gpu.hpp"
 
-#include <mpi.h>
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
 #include "ashlar/core/error.hpp"
 #include "ashlar/runtime/backend.hpp"
+#include "ashlar/runtime/gpu_aware_mpi.hpp"
 
 namespace ashlar::detail {
 
@@ -44,16 +40,7 @@ bool mpi_takes_device_pointers() {
     }
     return value == "1";
   }
-#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
-  return MPIX_Query_rocm_support() == 1;
-#elif defined(CRAY_MPICH_VERSION)
-  const char* cray = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
-  return cray != nullptr && std::string_view(cray) == "1";
-#else
-  return false;
-#endif
+  return mpi_is_gpu_aware();
 }
 
 }  // namespace ashlar::detail
