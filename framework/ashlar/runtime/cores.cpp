@@ -1,6 +1,8 @@
 #include "ashlar/runtime/cores.hpp"
 
+#ifdef __linux__
 #include <sched.h>
+#endif
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -8,30 +10,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <fstream>
+#include <thread>
 
 namespace ashlar::detail {
 namespace {
 
+#ifdef __linux__
 CoreSet current_affinity() {
   cpu_set_t mask;
   CPU_ZERO(&mask);
   sched_getaffinity(0, sizeof(mask), &mask);
   CoreSet cores;
   for (std::size_t core = 0; core < cores.size(); ++core) cores[core] = CPU_ISSET(core, &mask);
-  return cores;
-}
-
-CoreSet cores_of_rank() {
-  CoreSet cores = current_affinity();
-#ifdef _OPENMP
-  // Under OMP_PROC_BIND this thread is already pinned to one place, and the places hold the rank's binding.
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    std::vector<int> ids(omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, ids.data());
-    for (const int id : ids) cores[id % cores.size()] = true;
-  }
-#endif
   return cores;
 }
 
@@ -44,6 +36,24 @@ CoreSet cores_of_job() {
   sched_setaffinity(0, sizeof(all), &all);
   const CoreSet cores = current_affinity();
   sched_setaffinity(0, sizeof(before), &before);
+  return cores;
+}
+#else
+// Other systems do not say how a process is bound, so it is taken to have every core.
+CoreSet cores_of_job() { return ~(~CoreSet() << std::max(1U, std::thread::hardware_concurrency())); }
+CoreSet current_affinity() { return cores_of_job(); }
+#endif
+
+CoreSet cores_of_rank() {
+  CoreSet cores = current_affinity();
+#ifdef _OPENMP
+  // Under OMP_PROC_BIND this thread is already pinned to one place, and the places hold the rank's binding.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> ids(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, ids.data());
+    for (const int id : ids) cores[id % cores.size()] = true;
+  }
+#endif
   return cores;
 }
 
