@@ -14,6 +14,7 @@ set -eu
 
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK OMP_PROC_BIND=spread OMP_PLACES=cores
 
+# Open MPI needs --mpi=pmix; for another MPI, see `srun --mpi=list`.
 # Some versions of srun do not inherit --cpus-per-task. The user's own keys come last, and so win.
-srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores --kill-on-bad-exit=1 \
+srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores --gpu-bind=none --kill-on-bad-exit=1 \
   "$1" "$2" restart=latest checkpoint.every=10000 "${@:3}"

@@ -9,6 +9,7 @@
 #include "ashlar/runtime/backend.hpp"
 #include "ashlar/runtime/cores.hpp"
 #include "ashlar/runtime/gpu.hpp"
+#include "ashlar/runtime/launcher.hpp"
 #include "ashlar/runtime/state.hpp"
 
 namespace ashlar {
@@ -112,6 +113,7 @@ struct Runtime::Parts {
 Runtime::Runtime(int argc, char** argv) {
   start(std::nullopt);
   if (argc > 1) parts_->args.assign(argv + 1, argv + argc);
+  detail::warn_of_unjoined_tasks(parts_->comm);
   if (!detail::has_gpu) warn_of_idle_cores(parts_->comm, parts_->cores, parts_->state.threads);
 }
 
