@@ -11,7 +11,9 @@ case "$*" in
   *) say "usage: $0 [--full]"; exit 2 ;;
 esac
 
-[[ $full == OFF ]] || { require ccache; require git; }
+# This comes first because it installs nothing on a system that it cannot set up.
+[[ -f $ASHLAR_BUILD/CTestTestfile.cmake ]] || "$root/scripts/setup/dependencies.sh" -DASHLAR_TESTS=ON
+[[ $full == OFF ]] || { require ccache; require git; require ip iproute2; require mount; }
 python=$("$root/scripts/setup/python.sh" "${modules[@]}")
 "$root/scripts/setup/configure.sh" -DASHLAR_TESTS=ON "-DASHLAR_PYTHON=$python" "-DASHLAR_TEST_PARAVIEW=$full"
 

@@ -1,17 +1,68 @@
-# Finds every library that Ashlar links. The installed package reads this file too.
-find_package(Kokkos 4.6 REQUIRED)
+# Finds every library that Ashlar links, and names all that it cannot use in one error. The installed package reads
+# this file too, and so do the scripts, which set _ashlar_only_list and read _ashlar_missing.
+set(_ashlar_missing "")
+set(_ashlar_faults "")
+macro(_ashlar_lacks name fault)
+  list(APPEND _ashlar_missing ${name})
+  string(APPEND _ashlar_faults "\n  ${fault}")
+endmacro()
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-
-# Without QUIET, FindHDF5 gives up on h5pcc where the build folder's path holds a space.
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 1.10 QUIET COMPONENTS C)
-if(NOT HDF5_FOUND)
-  message(FATAL_ERROR "Ashlar needs HDF5 1.10 or later, built with MPI, and found none. Set HDF5_ROOT.")
-elseif(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL)
-  message(FATAL_ERROR "Ashlar needs HDF5 built with MPI, and found a serial one. Set HDF5_ROOT.")
+find_package(Kokkos 4.6)
+if(NOT Kokkos_FOUND)
+  _ashlar_lacks(kokkos "Kokkos 4.6 or later, and found none. Set Kokkos_ROOT.")
 endif()
 
-find_package(yaml-cpp REQUIRED)
-find_package(muparser REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(NOT MPI_FOUND)
+  _ashlar_lacks(mpi "MPI, and found none. Set MPI_CXX_COMPILER.")
+endif()
+
+# FindHDF5 takes some parallel builds for serial ones, so the headers decide. There are none to read where the
+# compiler has HDF5 built in, and then FindHDF5 has tested the same macro.
+function(_ashlar_hdf5_is_parallel result)
+  set(headers "")
+  foreach(folder IN LISTS HDF5_INCLUDE_DIRS)
+    foreach(name H5pubconf.h H5pubconf-64.h H5pubconf-32.h)
+      if(EXISTS "${folder}/${name}")
+        list(APPEND headers "${folder}/${name}")
+      endif()
+    endforeach()
+    if(headers)
+      break()
+    endif()
+  endforeach()
+  set(parallel ${HDF5_IS_PARALLEL})
+  foreach(header IN LISTS headers)
+    file(STRINGS "${header}" parallel REGEX "^#[ \t]*define[ \t]+H5_HAVE_PARALLEL[ \t]")
+    if(parallel)
+      break()
+    endif()
+  endforeach()
+  set(${result} "${parallel}" PARENT_SCOPE)
+endfunction()
+
+# No version is asked for, since HDF5's own package would refuse all but its own minor version. Without QUIET,
+# FindHDF5 gives up on h5pcc where the build folder's path holds a space.
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 QUIET COMPONENTS C)
+_ashlar_hdf5_is_parallel(_ashlar_parallel)
+if(NOT HDF5_FOUND)
+  _ashlar_lacks(hdf5 "HDF5 1.10 or later, built with MPI, and found none. Set HDF5_ROOT.")
+elseif(HDF5_VERSION AND HDF5_VERSION VERSION_LESS 1.10)
+  _ashlar_lacks(hdf5 "HDF5 1.10 or later, and found ${HDF5_VERSION}. Set HDF5_ROOT.")
+elseif(NOT _ashlar_parallel)
+  list(JOIN HDF5_INCLUDE_DIRS " " _ashlar_folders)
+  _ashlar_lacks(hdf5 "HDF5 built with MPI, and found a serial one (${_ashlar_folders}). Set HDF5_ROOT.")
+endif()
+
+foreach(_ashlar_name yaml-cpp muparser)
+  find_package(${_ashlar_name})
+  if(NOT ${_ashlar_name}_FOUND)
+    _ashlar_lacks(${_ashlar_name} "${_ashlar_name}, and found none. Set ${_ashlar_name}_ROOT.")
+  endif()
+endforeach()
+
+if(_ashlar_missing AND NOT _ashlar_only_list)
+  message(FATAL_ERROR "Ashlar needs${_ashlar_faults}")
+endif()

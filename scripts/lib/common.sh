@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Paths and messages that every script shares. Messages go to stderr: stdout belongs to the program.
 set -euo pipefail
+# macOS has bash 3.2, and before 4.4 an empty array counts as unset.
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || set +u
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
 
@@ -20,6 +22,12 @@ make_scratch() {
   mkdir -p "$1"
   scratch=$(mktemp -d "$1/.scratch.XXXXXX")
   trap 'rm -rf "$scratch"' EXIT
+}
+
+# Has CMake search $ASHLAR_DEPS last, and prefer Ninja.
+use_cmake_defaults() {
+  export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$ASHLAR_DEPS
+  if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 }
 
 # Prints an entry of the build's CMake cache.

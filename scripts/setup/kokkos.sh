@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# usage: kokkos.sh [STATE_OF_UNPACK]
 # Unpacks Debian unstable's Kokkos (OpenMP) into $ASHLAR_DEPS/kokkos, where CMake finds it from the prefix
 # $ASHLAR_DEPS. The folder appears by one rename, so it is whole or absent.
 source "$(dirname "$0")/../lib/common.sh"
@@ -7,8 +8,9 @@ target=$ASHLAR_DEPS/kokkos
 
 say "unpacking Kokkos into $target"
 make_scratch "$ASHLAR_DEPS"
-unpack() { "$root/scripts/setup/unpack.sh" "$scratch/apt" "$@"; }
-depends() { dpkg-deb -f "$scratch/apt/debs/$1"_*.deb Depends; }
+state=${1:-$scratch/apt}
+unpack() { "$root/scripts/setup/unpack.sh" "$state" "$@"; }
+depends() { dpkg-deb -f "$state/debs/$1"_*.deb Depends; }
 
 unpack "$scratch" libkokkos-dev
 library=$(depends libkokkos-dev | grep -o 'libkokkos[0-9][^ ,]*')

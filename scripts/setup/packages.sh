@@ -1,27 +1,24 @@
 #!/usr/bin/env bash
 # usage: packages.sh PACKAGE...
-# Installs those of the Debian packages that are absent, or says how to.
+# Installs those of the Debian packages that are absent, or says why it cannot.
 source "$(dirname "$0")/../lib/common.sh"
+source "$root/scripts/lib/system.sh"
 
 missing=()
-for package; do
-  [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-done
+for package; do is_installed "$package" || missing+=("$package"); done
 ((${#missing[@]})) || exit 0
 
 give_up() {
-  say "missing: ${missing[*]} ($1)"
-  say "on Debian, run as root: apt-get install --no-install-recommends ${missing[*]}"
-  die "elsewhere, load or install the equivalents and name them in CMAKE_PREFIX_PATH; see docs/building.md"
+  case $(system_family) in
+    debian | ubuntu) die "$1. As root, run: apt-get install --no-install-recommends ${missing[*]}" ;;
+    *) die "$1. Install what Debian calls ${missing[*]}" ;;
+  esac
 }
 
-have apt-get || give_up "there is no apt-get"
+obstacle=$(why_not_install)
+[[ -z $obstacle ]] || give_up "$obstacle"
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 -o Acquire::Retries=3)
-if ((EUID != 0)); then
-  have sudo || give_up "installing needs root"
-  sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; } || give_up "sudo was not granted"
-  apt=(sudo "${apt[@]}")
-fi
+is_root || apt=(sudo "${apt[@]}")
 
 say "installing ${missing[*]}"
 # An unrelated source that cannot be reached must not stop the installation.

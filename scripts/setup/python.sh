@@ -15,7 +15,7 @@ elif has_modules python3 "$@"; then
   command -v python3
 else
   packages=("${@/#/python3-}")
-  has_modules /usr/bin/python3 "$@" || "$root/scripts/setup/packages.sh" "${packages[@],,}" ||
+  has_modules /usr/bin/python3 "$@" || "$root/scripts/setup/packages.sh" "${packages[@]/PIL/pil}" ||
     die "or set ASHLAR_PYTHON to a Python with these modules: $*"
   echo /usr/bin/python3
 fi

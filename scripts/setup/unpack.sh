@@ -1,28 +1,26 @@
 #!/usr/bin/env bash
-# usage: unpack.sh STATE DESTINATION PACKAGE...
+# usage: unpack.sh STATE DESTINATION [PACKAGE...]
 # Unpacks packages of Debian unstable into DESTINATION, without root and without touching the system's apt.
-# STATE is a scratch folder, in which later calls find the package lists again.
+# STATE is a scratch folder, in which later calls find the package lists again. With no package, it fetches only those.
 source "$(dirname "$0")/../lib/common.sh"
+source "$root/scripts/lib/system.sh"
 state=$(absolute "$1") destination=$(absolute "$2")
 shift 2
 
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-have apt-get || die "cannot fetch $* without apt-get"
-[[ -f $keyring ]] || die "cannot verify $* without the package debian-archive-keyring"
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
      -o "Dir::State::Lists=$state/lists" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state/cache"
      -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none -o Acquire::Retries=3)
 
 if [[ ! -f $state/sources.list ]]; then
-  # shellcheck disable=SC2016  # apt expands the field
-  mirror=${ASHLAR_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' |
-    sed -n 1p)}
-  [[ -n $mirror ]] || die "apt knows no Debian mirror: run 'apt-get update', or set ASHLAR_DEBIAN_MIRROR"
+  obstacle=$(why_not_unpack)
+  [[ -z $obstacle ]] || die "cannot fetch from Debian unstable: $obstacle"
   mkdir -p "$state"/{parts,lists/partial,cache/archives/partial}
   touch "$state/status"
-  echo "deb [signed-by=$keyring] $mirror sid main" >"$state/sources.list"
+  echo "deb [signed-by=$keyring] $(debian_mirror) sid main" >"$state/sources.list"
   "${apt[@]}" --error-on=any update >&2
 fi
+(($#)) || exit 0
 
 mkdir -p "$state/debs" "$destination"
 cd "$state/debs"
