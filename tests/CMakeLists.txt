@@ -1,11 +1,12 @@
 find_package(GTest REQUIRED)
 find_program(ASHLAR_PYTHON python3 REQUIRED DOC "A Python with numpy, h5py and yt")
-option(ASHLAR_TEST_PARAVIEW "Read plotfiles back with ParaView, which ASHLAR_PYTHON must have" OFF)
+option(ASHLAR_TEST_PARAVIEW "Read plotfiles back with ParaView and its VTK, which ASHLAR_PYTHON must have" OFF)
 
-# Open MPI would refuse root and more ranks than cores, and would spin while it waits.
+# Open MPI would refuse root and more ranks than cores, and both it and MPICH would spin while they wait.
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=64)
 
 function(add_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -36,7 +37,7 @@ add_test_program(driver_app driver_app)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/test_*.py)
 list(TRANSFORM suites REPLACE "\\.py$" "")
 if(NOT ASHLAR_TEST_PARAVIEW)
-  list(REMOVE_ITEM suites test_paraview)
+  list(REMOVE_ITEM suites test_paraview test_vtk)
 endif()
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND ${ASHLAR_PYTHON} -B -m unittest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/programs)

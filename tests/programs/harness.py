@@ -1,11 +1,14 @@
 """Runs the built programs in a scratch folder, and reads what they write."""
 
+import contextlib
 import functools
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -27,6 +30,30 @@ def on_gpu():
     return None if "device=cpu" in output else re.search(r"backend=(\w+)", output)[1]
 
 
+@functools.cache
+def is_hydra(launcher):
+    """Whether it is MPICH's launcher."""
+    return "HYDRA" in subprocess.run([launcher, "--version"], capture_output=True, text=True).stdout
+
+
+def reported_status(result, ranks):
+    """The job's status. MPICH's launcher gives a signal's bare number, and may add that of the ranks that it kills."""
+    if ranks and result.returncode == signal.SIGKILL and is_hydra(os.environ["MPIEXEC"]):
+        aborted = re.search(r"called MPI_Abort\(.*, (\d+)\)", result.stderr)
+        return int(aborted[1]) if aborted else 128 + signal.SIGKILL
+    return result.returncode
+
+
+def processes_in(folder):
+    """The live processes that work in a folder. It finds none on a system without /proc."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink() == folder.resolve():
+                found.append((process / "comm").read_text().strip())
+    return found
+
+
 def centres(cells, lo=(0, 0, 0), hi=(1, 1, 1)):
     """x, y and z of the cell centres, each shaped as a field's [k, j, i] array."""
     axes = [a + (np.arange(n) + 0.5) * (b - a) / n for n, a, b in zip(cells, lo, hi)]
@@ -39,18 +66,34 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def launch(self, program, *arguments, ranks=None, threads=1, status=0):
+    def launch(self, program, *arguments, ranks=None, threads=1, status=0, limit=300):
+        """Checks that the program ends with `status`, within `limit` seconds."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
         if threads:
             environment.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
         words = [str(argument) for argument in arguments]
         if ranks and words and words[0].endswith(".yaml") and on_gpu():
             words.insert(1, "run.place=gpu")  # Otherwise one rank would take every cell.
-        result = subprocess.run(command(program, ranks) + words,
-                                cwd=self.folder, env=environment, capture_output=True, text=True, timeout=300,
-                                stdin=subprocess.DEVNULL)
-        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        with subprocess.Popen(command(program, ranks) + words, cwd=self.folder, env=environment, text=True,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+            try:
+                output, errors = job.communicate(timeout=limit)
+            except subprocess.TimeoutExpired:
+                job.terminate()  # Unlike SIGKILL, it lets a launcher end its ranks.
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    job.wait(10)
+                job.kill()
+                self.fail(f"{job.args} had not ended after {limit} s")
+        result = subprocess.CompletedProcess(job.args, job.returncode, output, errors)
+        self.assertEqual(reported_status(result, ranks), status, output + errors)
         return result
+
+    def assert_no_rank_is_left(self):
+        """A launcher may return a moment before the last rank that it killed is gone."""
+        deadline = time.monotonic() + 30
+        while processes_in(self.folder) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        self.assertEqual(processes_in(self.folder), [])
 
     def write(self, text):
         (self.folder / "in.yaml").write_text(text)

@@ -9,8 +9,10 @@ SAMPLE = INPUTS / "heat3d.yaml"
 
 
 class Failures(RestartTest):
-    def test_an_exception_on_one_rank(self):
-        self.assertIn("rank 1: only here", self.launch("scenarios", "fail_alone", ranks=3, status=1).stderr)
+    def test_an_exception_on_one_rank_ends_the_job_within_a_minute(self):
+        # The other ranks are waiting for its ghost cells, and would do so for ever.
+        self.assertIn("rank 1: only here", self.launch("scenarios", "fail_alone", ranks=3, status=1, limit=60).stderr)
+        self.assert_no_rank_is_left()
 
     def test_a_field_that_outlives_the_runtime(self):
         errors = self.launch("scenarios", "outlive", status=1).stderr
