@@ -1,11 +1,11 @@
-// An app with no physics, for the parts of the Driver that the real ones leave out.
+// An app with little physics, for the parts of the Driver that the real ones leave out.
 #include <ashlar/ashlar.hpp>
 
 using namespace ashlar;
 
 namespace {
 
-void simulate(Driver& driver) {
+void count_steps(Driver& driver) {
   FabArray<int> count(driver.layout(), 1, 0);
   FabArray<float> clock(driver.layout(), 1, 1, IndexType::face(0));
   driver.add_state(count, {"count"});
@@ -21,6 +21,45 @@ void simulate(Driver& driver) {
                static_cast<int>(end.step), end.time, end.finished ? "finished" : "not finished");
 }
 
+void smooth(MultiFab& next, const MultiFab& phi) {
+  ParallelFor(
+      std::tie(next, phi), KOKKOS_LAMBDA(int i, int j, int k, Array4<double> to, Array4<const double> u) {
+        to(i, j, k) = (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k)) / 5;
+      });
+}
+
+// Its steps read the ghosts first, and fill them last.
+void fill_after_each_update(Driver& driver, bool has_hook) {
+  const Walls walls = driver.walls();
+  MultiFab phi(driver.layout(), 1, 1);
+  MultiFab next(driver.layout(), 1, 1);
+  phi.set([](double x, double y, double) { return x * x + y; }, driver.geometry());
+  phi.fill_boundary(walls, 0);
+  driver.add_state(phi, {"phi"});
+  if (has_hook) {
+    driver.on_restart([&](std::int64_t step, double time) {
+      driver.say("resumed at step " + std::to_string(step));
+      phi.fill_boundary(walls, time);
+    });
+  }
+  driver.loop(driver.time_step(1), [&](const Steps& steps) {
+    for (std::int64_t n = 0; n < steps.count; ++n) {
+      smooth(next, phi);
+      std::swap(phi, next);
+      phi.fill_boundary(walls, steps.time_at(n + 1));
+    }
+  });
+}
+
+void simulate(Driver& driver) {
+  const InputValue mode = driver.inputs()["mode"];
+  if (mode.is("count")) return count_steps(driver);
+  fill_after_each_update(driver, mode.is("ghosts_and_hook"));
+}
+
 }  // namespace
 
-int main(int argc, char** argv) { return run_app(argc, argv, {"driver_app", "A test.", {}}, simulate); }
+int main(int argc, char** argv) {
+  const AppInfo app{"driver_app", "A test.", {{"mode", "count", "count, ghosts or ghosts_and_hook"}}};
+  return run_app(argc, argv, app, simulate);
+}

@@ -71,6 +71,7 @@ class RestartTest(ProgramTest):
     def assert_contents(self, expected):
         found = self.contents()
         self.assertEqual(sorted(found), sorted(expected))
+        self.assertEqual(list(self.folder.glob("kept_*")), [])
         self.assertEqual([name for name in found if found[name] != expected[name]], [])
 
     def damage(self, name):

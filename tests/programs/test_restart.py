@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 
 import h5py
 from harness import INPUTS, command
@@ -75,6 +76,27 @@ class SameBits(RestartTest):
         self.assertEqual(self.series("q"), [("q_00003.hdf", 1.5), ("q_00005.hdf", 2.5)])
         self.assertEqual([set(self.field("q_00005.hdf", name).flat) for name in ("count", "clock")], [{10}, {2.5}])
 
+    def test_an_app_that_fills_ghosts_after_each_update(self):
+        self.write("{grid: {n_cell: 6, max_grid_size: 3}, time: {dt: 0.1, nsteps: 6}, checkpoint: {every: 3}}")
+        for prefix, *overrides in (("a", "mode=ghosts"), ("b", "mode=ghosts_and_hook", "boundary.x.dirichlet=sin(t)")):
+            run = ("driver_app", "in.yaml", f"checkpoint.prefix={prefix}", "restart=latest", *overrides)
+            self.assertNotIn("resumed", self.launch(*run).stdout)
+            expected = self.snapshot(f"{prefix}_00006.hdf")
+            self.lose_after(3, prefix)
+            output = self.launch(*run, "grid.max_grid_size=2").stdout
+            self.assertEqual(output.count("resumed at step 3"), overrides.count("mode=ghosts_and_hook"))
+            self.assertEqual(self.snapshot(f"{prefix}_00006.hdf"), expected)
+
+    def test_equal_steps_of_an_adaptive_loop_gather_no_rounding(self):
+        self.write("{grid: {n_cell: [4, 1, 1]}, euler: {density: 1, pressure: 1}, time: {dt: 0.01, stop_time: 10},"
+                   " plot: {interval: 1}, history: {every: 7}, checkpoint: {every: 333}}")
+        self.assertIn("done steps=1000 time=10 ", self.launch("euler3d", "in.yaml").stdout)
+        self.assertEqual(self.series("plt"), [(f"plt_{100 * n:05}.hdf", n) for n in range(11)])
+        expected = self.contents()
+        self.lose_after(333)
+        self.launch("euler3d", "in.yaml", "restart=latest")
+        self.assert_contents(expected)
+
 
 class Rules(RestartTest):
     def test_what_would_lose_or_mix_work_is_refused_and_changes_nothing(self):
@@ -110,6 +132,7 @@ class Rules(RestartTest):
                          [["warning:", f"chk_000{step}.hdf", "is", "damaged:"] for step in (40, 30)])
         self.assertEqual(self.snapshot("chk_00040.hdf"), expected)
         self.assertEqual(self.checkpoints(), [20, 30, 40])
+        self.assertIn("the old chk_00040.hdf is kept as kept_1/chk_00040.hdf", errors)
         self.heat3d("restart=chk_00040.hdf", "time.nsteps=50", "checkpoint.keep=2")
         self.assertEqual(self.checkpoints(), [40, 50])
         for step in (40, 50):
@@ -128,6 +151,32 @@ class Rules(RestartTest):
         output = self.heat3d("restart=other_00040.hdf", "checkpoint.keep=1", "time.nsteps=60", "heat.source=1").stdout
         self.assertEqual(self.checkpoints(), [10, 20, 60])
         self.assertIn("checkpoint's: checkpoint.keep heat.source time.nsteps checkpoint.prefix", output)
+
+    def test_the_result_of_other_inputs_is_not_passed_off(self):
+        self.heat3d("restart=latest")
+        for override, words in (("heat.diffusivity=0.5", "it was computed with another heat.diffusivity;"),
+                                ("time.nsteps=30", "which end before step 40")):
+            errors = self.heat3d("restart=latest", override).stderr
+            self.assertRegex(errors, f"warning: .* is not the result of these inputs. {words}")
+        same = ("run.wall_time=900", "grid.max_grid_size=7", "plot.every=5", "time.dt=7e-4", "time.nsteps=41")
+        self.assertNotIn("not the result", self.heat3d("restart=latest", *same).stderr)
+
+    def test_a_changed_top_level_key_is_named(self):
+        self.write("{grid: {n_cell: 4}, time: {dt: 0.1, nsteps: 1}, restart: latest}")
+        self.launch("driver_app", "in.yaml", "mode=ghosts")
+        result = self.launch("driver_app", "in.yaml", "mode=ghosts_and_hook")
+        self.assertIn("differ from the checkpoint's: mode\n", result.stdout)
+        self.assertIn("computed with another mode;", result.stderr)
+
+    def test_another_apps_checkpoint_is_refused(self):
+        self.write("{grid: {n_cell: 4}, time: {nsteps: 1}, restart: latest}")
+        self.launch("gray_scott", "in.yaml", "gray_scott.v=0.5")
+        wave = ("wave3d", "in.yaml", "wave.u=0")
+        self.assertIn("is a checkpoint of another app, gray_scott;", self.launch(*wave, status=2).stderr)
+        with h5py.File(self.folder / "chk_00001.hdf", "r+") as file:
+            del file["checkpoint"].attrs["app"]  # as version 0.1 wrote it
+        self.assertIn("is a checkpoint of another app;", self.launch(*wave, status=2).stderr)
+        self.assertIn("restarting from", self.launch("gray_scott", "in.yaml", "gray_scott.v=0.5").stdout)
 
     def test_a_wall_that_fails_on_the_way_is_a_failure_of_the_run(self):
         self.assertIn("is nan", self.heat3d("boundary.x.dirichlet=sqrt(0.01-t)", status=1).stderr)
@@ -170,6 +219,12 @@ class Stopping(RestartTest):
         self.addCleanup(job.terminate)
         return job
 
+    def wait_for(self, name):
+        deadline = time.monotonic() + 120
+        while not (self.folder / name).exists():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
     def stop(self, job):
         job.send_signal(signal.SIGUSR1)
         output = job.communicate(timeout=60)[0]
@@ -190,6 +245,33 @@ class Stopping(RestartTest):
         self.assertEqual(sorted(file.name for file in self.folder.glob("chk*")),
                          ["chk_00020.hdf", "chk_00040.hdf", path])
         self.assertIn("chk_replay_", path)
+
+    def test_a_second_job_is_refused_until_the_first_is_killed(self):
+        job = self.start(None, "restart=latest", "plot.every=1e11", "history.every=1e11")
+        self.wait_for("plt.hdf.series")
+        (self.folder / "here").symlink_to(".")
+        before = self.files()
+        for words, *overrides in (
+            ("here/chk_*.hdf", "checkpoint.prefix=here/chk"),
+            ("chk_*.hdf", "restart=latest", "--check"),
+            ("plt_*.hdf", "checkpoint.prefix=b"),
+            ("history.csv", "checkpoint.prefix=b", "plot.prefix=c"),
+        ):
+            self.assertIn("another job is writing " + words, self.heat3d(*overrides, status=2).stderr)
+        self.assertEqual(self.files(), before)
+        self.heat3d("plot.prefix=c", "history.file=c.csv")
+        job.kill()
+        job.communicate()
+        self.heat3d("restart=latest")
+        self.assertEqual(list(self.folder.glob(".*")), [])
+
+    def test_a_signalled_job_leaves_the_checkpoints_that_another_has_begun(self):
+        job = self.start(None)
+        next(line for line in job.stdout if line.startswith("dt="))
+        self.heat3d("checkpoint.every=40")
+        path = self.stop(job).stdout.split("restart=")[1].split()[0]
+        self.assertEqual(sorted(file.name for file in self.folder.glob("chk*")), ["chk_00040.hdf", path])
+        self.assertIn("chk_stopped_", path)
 
     def test_sigusr1_during_set_up(self):
         # The program reads its inputs from a pipe, and so waits in set-up until after the signal.

@@ -77,11 +77,21 @@ TEST(Pace, ReadsSecondsOrHoursMinutesAndSeconds) {
 }
 
 TEST(Pace, TakesWholePassesUnlessTheyWouldDelayAStop) {
-  EXPECT_EQ(batch_size(0.002, INFINITY), 120);
-  EXPECT_EQ(batch_size(0.2, INFINITY), 24);
-  EXPECT_EQ(batch_size(1, INFINITY), 5);
-  EXPECT_EQ(batch_size(60, INFINITY), 1);
-  EXPECT_EQ(batch_size(0.125, 1), 8);
+  constexpr double promised_wait = 5;  // in docs/checkpoints.md
+  for (const double left : {0.0, 0.01, 1.0, 1e9}) {
+    for (int n = 0; n < 70; ++n) {
+      const double step = 1e-6 * std::pow(1.3, n);
+      SCOPED_TRACE(cat(step, " s a step, and ", left, " s left"));
+      const std::int64_t batch = batch_size(step, left);
+      const double allowed = std::min(promised_wait, left);
+      const double seconds = step * static_cast<double>(batch);
+      ASSERT_GE(batch, 1);
+      EXPECT_TRUE(batch == 1 || seconds <= allowed);
+      EXPECT_GE(seconds, std::min(0.1, allowed / 2)) << "it looks at the clock too often";
+      if (step * 2 * 3 * 4 > allowed) continue;
+      for (const int pass : {2, 3, 4, 6, 8}) EXPECT_EQ(batch % pass, 0);
+    }
+  }
   EXPECT_EQ(batch_size(0, 0), 1);
   EXPECT_GT(batch_size(0, 1), 100);
 }

@@ -1,77 +1,54 @@
 #include "ashlar/driver/checkpoints.hpp"
 
-#include <algorithm>
 #include <filesystem>
-#include <iterator>
 
+#include "ashlar/driver/input_changes.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
+#include "ashlar/io/file_content.hpp"
 #include "ashlar/io/numbered_files.hpp"
+#include "ashlar/io/real_path.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 
 namespace ashlar::detail {
-
 namespace {
 
-// Each line of `Inputs::resolved()`, by its key.
-std::map<std::string, std::string> lines_by_key(const std::string& resolved) {
-  std::map<std::string, std::string> lines;
-  std::istringstream text(resolved);
-  std::string section;
-  for (std::string line; std::getline(text, line);) {
-    const std::string name = line.substr(0, line.find(':'));
-    if (line.starts_with("  ")) {
-      lines[cat(section, '.', name.substr(2))] = line;
-    } else {
-      section = name;
-    }
+bool may_be_a_checkpoint(const std::string& path) {
+  try {
+    const Content content = content_of(path);
+    return content != Content::plotfile && content != Content::other;
+  } catch (const Error&) {
+    return false;
   }
-  return lines;
-}
-
-std::string changed_keys(const std::string& before, const std::string& now) {
-  if (before.empty()) return {};
-  auto old_lines = lines_by_key(before);
-  std::string keys;
-  for (const auto& [key, line] : lines_by_key(now)) {
-    if (old_lines[key] != line) keys += ' ' + key;
-    old_lines.erase(key);
-  }
-  for (const auto& [key, line] : old_lines) keys += ' ' + key;
-  return keys;
 }
 
 }  // namespace
 
-Checkpoints::Checkpoints(const Inputs& inputs, const Geometry& geom, Comm comm)
-    : geom_(geom),
+Checkpoints::Checkpoints(const Inputs& inputs, const Geometry& geom, Comm comm, Locks& locks, KeptFiles& kept)
+    : inputs_(inputs),
+      geom_(geom),
       comm_(std::move(comm)),
+      locks_(locks),
+      kept_(kept),
       restart_(inputs["restart"]),
-      inputs_(inputs.resolved()),
       prefix_(inputs["checkpoint.prefix"].present() ? inputs["checkpoint.prefix"].text() : "chk"),
       cadence_(read_cadence(inputs, "checkpoint", inputs["checkpoint.prefix"], {})),
       turned_off_(!cadence_ &&
                   (inputs["checkpoint.every"].present() || inputs["checkpoint.interval"].present())) {
   if (const InputValue keep = inputs["checkpoint.keep"]; !keep.is("all")) {
     keep_ = keep.integer(1, Schedule::max_steps);
-    if (!cadence_ && !turned_off_ && comm_.rank() == 0) {
-      std::fprintf(stderr, "warning: %s: with no checkpoint.every or interval, none is written on the way\n",
-                   keep.place().c_str());
-    }
+    if (!cadence_ && !turned_off_)
+      warn(comm_, keep.place() + ": with no checkpoint.every or interval, none is written on the way");
   }
 }
 
 std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedField>& state) {
+  list_files();
   if (!restart_.present()) {
-    const std::vector<std::int64_t> found = steps();
-    if (found.empty()) return std::nullopt;
-    throw InputError(
-        cat(numbered_path(prefix_, found.back()),
-            " is a checkpoint of an earlier run; go on with restart=latest, or start afresh with "
-            "another checkpoint.prefix or after removing ",
-            prefix_, "_*.hdf"));
+    on_first_rank(comm_, [&] { require_no_files(); });
+    return std::nullopt;
   }
-  const bool is_named = !restart_.is("latest");
+  const bool is_named = !seeks_the_latest();
   const std::string named = restart_.text();
   try {
     const std::optional<std::string> path = is_named ? named : latest();
@@ -86,99 +63,158 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
     if (!std::filesystem::equivalent(*path, numbered_path(prefix_, header.step), absent))
       foreign_through_ = header.step;
     foreign_through_ = comm_.all_reduce(foreign_through_, Max{});
-    say(comm_, cat("restarting from ", *path, " at step ", header.step, ", time ", header.time));
-    if (const std::string keys = changed_keys(header.inputs, inputs_); !keys.empty()) {
-      say(comm_, "inputs that differ from the checkpoint's:" + keys);
-    }
+    compare_with(*path, header);
     return header;
   } catch (const InputError& error) {
     restart_.fail(error.what());
   }
 }
 
-std::optional<std::string> Checkpoints::latest() {
-  const std::vector<std::int64_t> found = steps();
-  for (auto step = found.rbegin(); step != found.rend(); ++step) {
-    std::string path = numbered_path(prefix_, *step);
-    const std::optional<std::string> damage = checkpoint_damage(path, comm_);
-    known_good_[*step] = !damage;
-    if (!damage) return path;
-    if (comm_.rank() == 0) std::fprintf(stderr, "warning: %s; passing over it\n", damage->c_str());
+void Checkpoints::require_no_files() const {
+  if (files_.empty()) return;
+  for (const std::int64_t step : {files_.rbegin()->first, files_.begin()->first}) {
+    const Content content = content_of(numbered_path(real_prefix(prefix_), step));
+    if (content != Content::plotfile && content != Content::other) continue;
+    throw InputError(cat(numbered_path(prefix_, step), " is ", describe(content),
+                         ", and checkpoints take such names; give another checkpoint.prefix"));
   }
-  if (found.empty()) return std::nullopt;
-  throw InputError(cat("all ", found.size(), " checkpoint(s) ", prefix_,
-                       "_*.hdf are damaged; to start afresh, remove them"));
+  throw InputError(cat(numbered_path(prefix_, files_.rbegin()->first),
+                       " is a checkpoint of an earlier run; go on with restart=latest, or start afresh with "
+                       "another checkpoint.prefix or after removing ",
+                       prefix_, "_*.hdf"));
 }
 
-void Checkpoints::check(std::int64_t step, bool is_timed) {
-  // A run that asks for no checkpoints may replay old steps, or start in a folder that it cannot write.
-  if (!saves_the_end() && !is_timed && !restart_.is("latest")) {
-    const std::vector<std::int64_t> found = steps();
-    is_replay_ = !found.empty() && found.back() > step;
-    if (!is_replay_) return;
-    say(comm_, cat("warning: this replays steps before ", numbered_path(prefix_, found.back()),
-                   ", and cuts back any plots and history that it shares with that run"));
-    prefix_ += "_replay";
-    keep_.reset();
+void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& header) {
+  const InputChanges changes = compare_inputs(header.inputs, inputs_);
+  const std::string app = app_of_checkpoint(path, comm_);
+  if (app.empty() || app_.empty() ? changes.are_another_apps : app != app_) {
+    throw InputError(cat(path, " is a checkpoint of another app", app.empty() ? "" : ", " + app,
+                         "; start afresh with another checkpoint.prefix"));
+  }
+  say(comm_, cat("restarting from ", path, " at step ", header.step, ", time ", header.time));
+  if (!changes.keys.empty()) say(comm_, "inputs that differ from the checkpoint's:" + changes.keys);
+  answer_has_changed_ = !changes.keys_of_the_answer.empty();
+  if (!answer_has_changed_) return;
+  warn(comm_, cat(path, " is not the result of these inputs: it was computed with another",
+                  changes.keys_of_the_answer,
+                  "; to run them from step 0, use restart=latest with a new checkpoint.prefix"));
+}
+
+std::optional<std::string> Checkpoints::latest() {
+  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
+    std::string path = numbered_path(prefix_, file->first);
+    const std::optional<std::string> damage = checkpoint_damage(path, comm_);
+    file->second = !damage;
+    if (!damage) return path;
+    warn(comm_, *damage + "; passing over it");
+  }
+  if (files_.empty()) return std::nullopt;
+  throw InputError(
+      cat("all ", files_.size(), " checkpoint(s) ", prefix_,
+          "_*.hdf are damaged; to start afresh, move them away or give another checkpoint.prefix"));
+}
+
+void Checkpoints::check(std::int64_t step) {
+  // A run that plans no checkpoints may replay old steps, or start in a folder that it cannot write.
+  if (!are_planned()) {
+    is_replay_ = files_.upper_bound(step) != files_.end();
+    if (is_replay_) say(comm_, "this replays steps before " + numbered_path(prefix_, files_.rbegin()->first));
     return;
   }
-  for (const std::int64_t later : steps()) {
-    if (later <= step || !is_good(later)) continue;
-    restart_.fail(
-        cat("going on from step ", step, " would overwrite or mix with ", numbered_path(prefix_, later),
-            ", which is good; use restart=latest or another checkpoint.prefix, or remove the later ones"));
+  for (auto later = files_.upper_bound(step); later != files_.end(); ++later) {
+    if (!is_good(later->first)) continue;
+    restart_.fail(cat(
+        "going on from step ", step, " would overwrite or mix with ", numbered_path(prefix_, later->first),
+        ", which is good; use restart=latest or another checkpoint.prefix, or remove the later ones"));
   }
   on_first_rank(comm_, [&] { require_writable(numbered_path(prefix_, step + 1)); });
 }
 
 std::string Checkpoints::restart_hint(std::int64_t step) const {
   const std::string path = numbered_path(prefix_, step);
-  return is_replay_ ? cat("restart=", path, " goes on from there") : "restart=latest goes on from " + path;
+  return is_set_apart_ ? cat("restart=", path, " goes on from there") : "restart=latest goes on from " + path;
 }
 
 void Checkpoints::start() const {
-  // A run that was asked for no checkpoints may share its folder with one that is writing them.
-  if (cadence_ || restart_.present()) on_first_rank(comm_, [&] { remove_drafts(prefix_); });
+  // Any other run may share its folder with one that is writing checkpoints.
+  if (are_planned()) on_first_rank(comm_, [&] { remove_drafts(prefix_); });
 }
 
 void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base) {
-  const std::vector<std::int64_t> found = steps();
-  if (!is_replay_ && std::binary_search(found.begin(), found.end(), now.step) && is_good(now.step)) return;
-  save_checkpoint(numbered_path(prefix_, now.step), state,
-                  {{geom_, now.time, now.step, names_of(state), inputs_}, base});
-  known_good_[now.step] = true;
+  if (!are_planned()) claim_a_prefix(now.step);
+  const std::string path = numbered_path(prefix_, now.step);
+  if (files_.contains(now.step)) {
+    if (is_there(now.step) && is_good(now.step)) return;
+    on_first_rank(comm_, [&] {
+      if (content_of(path) != Content::nothing)
+        warn(comm_, cat("the old ", path, " is kept as ", kept_.move(path)));
+    });
+  }
+  save_checkpoint(path, state, {{geom_, now.time, now.step, names_of(state), inputs_.resolved()}, base},
+                  app_);
+  files_[now.step] = true;
   if (keep_) remove_old(now.step);
 }
 
+// The run holds no lock, so by now another may be using the prefix, or have used it.
+void Checkpoints::claim_a_prefix(std::int64_t step) {
+  std::string prefix = prefix_;
+  on_first_rank(comm_, [&] {
+    make_folders_for(numbered_path(prefix_, step));
+    bool is_ours = !is_replay_ && locks_.take(lock_for_prefix(prefix));
+    for (const std::int64_t found : steps_on_disk(prefix)) is_ours = is_ours && files_.contains(found);
+    for (int n = 1; !is_ours; ++n) {
+      prefix = cat(prefix_, is_replay_ ? "_replay" : "_stopped", n > 1 ? cat(n) : "");
+      is_ours = locks_.take(lock_for_prefix(prefix)) && !std::filesystem::exists(numbered_path(prefix, step));
+    }
+    remove_drafts(prefix);
+  });
+  prefix = broadcast(comm_, prefix, 0);
+  is_set_apart_ = std::exchange(prefix_, prefix) != prefix;
+  if (is_set_apart_) files_.clear();
+}
+
 void Checkpoints::remove_old(std::int64_t newest) {
-  std::vector<std::int64_t> older = steps();
-  std::erase_if(older, [&](std::int64_t step) { return step >= newest || step <= foreign_through_; });
+  std::vector<std::int64_t> older;
+  for (auto file = files_.upper_bound(foreign_through_); file != files_.end() && file->first < newest; ++file)
+    older.push_back(file->first);
+  if (std::ssize(older) < *keep_) return;
   for (std::int64_t kept = 1; kept < *keep_ && !older.empty(); older.pop_back()) {
     try {
-      if (is_good(older.back())) ++kept;
-    } catch (const InputError&) {
+      if (is_there(older.back()) && is_good(older.back())) ++kept;
+    } catch (const Error&) {
       continue;  // A file that this run cannot read does not count, and is no reason to stop.
     }
   }
   on_first_rank(comm_, [&] {
-    for (const std::int64_t step : older) std::filesystem::remove(numbered_path(prefix_, step));
+    for (const std::int64_t step : older) {
+      const std::string path = numbered_path(prefix_, step);
+      if (files_[step].value_or(false) || may_be_a_checkpoint(path)) std::filesystem::remove(path);
+    }
   });
+  for (const std::int64_t step : older) files_.erase(step);
 }
 
-std::vector<std::int64_t> Checkpoints::steps() const {
+void Checkpoints::list_files() {
   std::string list;
   on_first_rank(comm_, [&] {
     for (const std::int64_t step : steps_on_disk(prefix_)) list += cat(step, ' ');
   });
   std::istringstream words(broadcast(comm_, list, 0));
   words.imbue(std::locale::classic());
-  return {std::istream_iterator<std::int64_t>(words), {}};
+  for (std::int64_t step = 0; words >> step;) files_[step] = std::nullopt;
+}
+
+bool Checkpoints::is_there(std::int64_t step) const {
+  std::error_code absent;
+  return comm_.all_reduce(comm_.rank() == 0 && std::filesystem::exists(numbered_path(prefix_, step), absent),
+                          std::logical_or());
 }
 
 bool Checkpoints::is_good(std::int64_t step) {
-  if (!known_good_.contains(step))
-    known_good_[step] = !checkpoint_damage(numbered_path(prefix_, step), comm_);
-  return known_good_[step];
+  std::optional<bool>& good = files_[step];
+  if (!good) good = !checkpoint_damage(numbered_path(prefix_, step), comm_);
+  return *good;
 }
 
 }  // namespace ashlar::detail

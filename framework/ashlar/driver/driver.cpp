@@ -67,6 +67,10 @@ void Driver::add_history(std::string name, std::function<double(double)> value) 
   loop_->outputs().add_column(std::move(name), std::move(value));
 }
 
+void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {
+  loop_->on_restart(std::move(resume));
+}
+
 bool Driver::check_only() const { return loop_->check_only(); }
 
 LoopEnd Driver::loop(double dt, const Advance& advance) {

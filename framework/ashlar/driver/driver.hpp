@@ -70,9 +70,9 @@ class Driver {
   void say(const std::string& line) const;
 
   /// A field on `layout()` that the steps change. It is plotted, summarised in the history, checked for
-  /// values that are not finite, and saved in checkpoints. On a restart the loop first sets its valid points,
-  /// so all that a step inherits from earlier ones must be state. The last line reports the first one's first
-  /// component.
+  /// values that are not finite, and saved in checkpoints. On a restart the loop first sets its valid points
+  /// and, if it is on cells, the ghosts that lie over boxes. All else that a step inherits from earlier ones
+  /// must be state, or be remade in `on_restart`. The last line reports the first one's first component.
   template <class T>
   void add_state(FabArray<T>& field, std::vector<std::string> names) {
     add_named_state(NamedField(field, std::move(names)));
@@ -85,6 +85,10 @@ class Driver {
   /// One more column for the history. Every rank calls `value(time)`, so it can be a reduction.
   void add_history(std::string name, std::function<double(double time)> value);
 
+  /// After a restart, and before any step or output, the loop calls `resume(step, time)` on every rank. The
+  /// state is back by then, so it can remake what follows from the state, such as ghosts or a solver.
+  void on_restart(std::function<void(std::int64_t step, double time)> resume);
+
   /// Calls `advance` with steps of `dt` until the run ends or is asked to stop, and prints the last line.
   LoopEnd loop(double dt, const Advance& advance);
 
@@ -95,6 +99,9 @@ class Driver {
   LoopEnd solve_steady(const std::function<void()>& solve);
 
  private:
+  friend struct detail::Access;
+  const std::unique_ptr<detail::TimeLoop>& data() const { return loop_; }
+
   void add_named_state(NamedField field);
 
   Runtime& runtime_;

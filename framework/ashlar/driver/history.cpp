@@ -3,16 +3,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <iomanip>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
+#include "ashlar/io/real_path.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
 namespace {
+
+namespace fs = std::filesystem;
 
 // A spreadsheet would run a cell that starts as a formula does, even in quotes.
 std::string csv_text(const std::string& name) {
@@ -36,45 +39,56 @@ std::string History::heading() const {
   return text;
 }
 
-void History::check(std::optional<std::int64_t> restart_step) {
+void History::check(const Start& start) {
   on_first_rank(comm_, [&] {
-    if (!std::filesystem::exists(path_)) return require_writable(path_);
-    if (std::filesystem::is_directory(path_)) throw Error(cat("cannot write ", path_, ": it is a folder"));
-    if (access(path_.c_str(), W_OK) != 0) fail();
-    if (restart_step && std::filesystem::is_regular_file(path_)) kept_bytes_ = bytes_up_to(*restart_step);
+    std::error_code absent;
+    const std::string file = fs::exists(path_, absent) ? path_ : real_path(path_).string();
+    const fs::path name = fs::path(path_).filename();
+    require(!name.empty() && name != "." && name != ".." && !fs::is_directory(file, absent), "cannot write ",
+            path_, ": it is a folder");
+    if (!fs::exists(file, absent)) {
+      require_writable(path_);
+      return require_writable(file);
+    }
+    if (!is_stream(file)) check_old_file(file, start);
+    if (access(file.c_str(), W_OK) != 0) fail();
+    if (has_later_rows()) KeptFiles::check(path_);
   });
 }
 
-// A killed run may have left later rows, and part of a row or of the heading.
-std::uintmax_t History::bytes_up_to(std::int64_t step) const {
-  std::ifstream old(path_, std::ios::binary);
-  if (!old) fail();
+void History::check_old_file(const std::string& file, const Start& start) {
+  using Heading = OldHistory::Heading;
   const std::string expected = heading();
-  std::string found(expected.size(), '\0');
-  found.resize(old.read(found.data(), std::ssize(found)).gcount());
-  if (!expected.starts_with(found)) {
-    throw InputError(cat("cannot continue ", path_, ": its columns are not ",
-                         expected.substr(0, expected.size() - 1), "; move it, or give another history.file"));
+  const Heading found = old_.emplace(file, expected, static_cast<int>(names_.size())).heading();
+  const auto refuse = [&](const std::string& what, const char* advice) {
+    throw InputError(
+        cat(what, ": its columns are not ", expected.substr(0, expected.size() - 1), "; ", advice));
+  };
+  if (!input_file_.empty() && same_file(file, input_file_))
+    refuse(path_ + " is the input file, not a history", "give another history.file");
+  const char* const move_it = "move it, or give another history.file";
+  if (found == Heading::not_a_history || (found == Heading::zeros && start.kind == Start::Kind::new_run))
+    refuse(path_ + " is not a history", move_it);
+  if (found == Heading::other && start.kind == Start::Kind::restart)
+    refuse("cannot continue " + path_, move_it);
+
+  if (start.kind != Start::Kind::new_run && found == Heading::same) {
+    later_ = old_->first_row_after(start.step);
+  } else {
+    is_of_other_columns_ = start.kind != Start::Kind::new_run && found != Heading::none;
+    old_.reset();
   }
-  std::uintmax_t rows = 0;
-  for (std::string row; std::getline(old, row) && !old.eof(); rows += row.size() + 1) {
-    std::int64_t number = 0;
-    if (std::from_chars(row.data(), row.data() + row.size(), number).ec != std::errc() || number > step)
-      break;
-  }
-  if (old.bad()) fail();
-  return rows == 0 ? 0 : expected.size() + rows;
 }
 
 bool History::start() {
   on_first_rank(comm_, [&] {
-    make_folders_for(path_);
-    if (kept_bytes_ > 0) std::filesystem::resize_file(path_, kept_bytes_);
-    file_.open(path_, kept_bytes_ > 0 ? std::ios::app : std::ios::trunc);
-    if (!file_) fail();
-    if (kept_bytes_ == 0) file_ << heading();
+    if (old_) return;
+    if (std::exchange(is_of_other_columns_, false)) keep("has other columns");
+    if (!fs::exists(path_)) make_folders_for(real_path(path_));
+    file_.open(path_);
+    if (!(file_ << heading())) fail();
   });
-  return comm_.all_reduce(kept_bytes_ > 0, std::logical_or());
+  return comm_.all_reduce(old_ && old_->has_earlier_rows(), std::logical_or());
 }
 
 void History::write_row(const Moment& now) {
@@ -82,13 +96,46 @@ void History::write_row(const Moment& now) {
   std::string row = cat(now.step, ',', now.time);
   for (const auto& value : values_) row += cat(',', value(now.time));
   on_first_rank(comm_, [&] {
-    if (!(file_ << row << '\n' << std::flush)) fail();
+    if (later_ && later_->text == row) {
+      later_ = old_->next_row();
+    } else {
+      cut_back(row);
+      append(row);
+    }
   });
+}
+
+void History::set_aside(std::int64_t step) {
+  on_first_rank(comm_, [&] {
+    if (later_ && later_->step <= static_cast<double>(step)) cut_back("");
+  });
+}
+
+void History::keep(const std::string& why) {
+  warn(comm_, cat(path_, ' ', why, ", so the old file is kept as ", kept_.copy(path_)));
+}
+
+// The start of `new_row`, where a run was killed in writing it, is not worth keeping.
+void History::cut_back(const std::string& new_row) {
+  if (!later_) return;
+  if (later_->has_line_end || !new_row.starts_with(later_->text))
+    keep("has rows that this run does not repeat");
+  fs::resize_file(path_, later_->offset);
+  later_.reset();
+}
+
+void History::append(const std::string& row) {
+  const std::string line_end = old_ ? old_->line_end() : "\n";
+  if (!file_.is_open()) {
+    file_.open(path_, std::ios::app);
+    if (std::ifstream(path_).seekg(-1, std::ios::end).get() != '\n') file_ << line_end;
+  }
+  if (!(file_ << row << line_end << std::flush)) fail();
 }
 
 void History::sync() const {
   on_first_rank(comm_, [&] {
-    if (std::filesystem::is_regular_file(path_)) sync_file(path_);
+    if (fs::is_regular_file(path_)) sync_file(path_);
   });
 }
 

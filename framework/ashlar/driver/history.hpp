@@ -1,45 +1,66 @@
 // A CSV file with a row of numbers for each of some steps.
 #pragma once
 
-#include <fstream>
 #include <functional>
-#include <optional>
-#include <string>
 #include <vector>
 
+#include "ashlar/driver/kept_files.hpp"
+#include "ashlar/driver/old_history.hpp"
 #include "ashlar/driver/schedule.hpp"
+#include "ashlar/driver/start.hpp"
 #include "ashlar/runtime/comm.hpp"
 
 namespace ashlar::detail {
 
-/// All members but `add_column` are collective.
+/// Unless the run is a new one, later rows stay in the file for as long as the run repeats them. At the first
+/// that it does not, the file is kept and then cut back. All members but the getters and `add_column` are
+/// collective.
 class History {
  public:
-  History(std::string path, Comm comm) : path_(std::move(path)), comm_(std::move(comm)) {}
+  History(std::string path, std::string input_file, Comm comm, KeptFiles& kept)
+      : path_(std::move(path)), input_file_(std::move(input_file)), comm_(std::move(comm)), kept_(kept) {}
+
+  const std::string& path() const { return path_; }
 
   /// After `step` and `time`.
   void add_column(std::string name, std::function<double(double time)> value);
 
-  /// An Error unless the file can be written and, after a restart, has these columns. It changes nothing.
-  void check(std::optional<std::int64_t> restart_step);
+  /// An Error unless the file can be written, is a history if it is there, and after a restart has these
+  /// columns. It changes nothing.
+  void check(const Start& start);
 
-  /// Replaces the file, or after a restart cuts it back to that step. Returns whether any rows remain.
+  /// On rank 0.
+  bool has_later_rows() const { return later_ || is_of_other_columns_; }
+
+  /// Returns whether the file has earlier rows.
   bool start();
 
   /// Each row reaches the file at once, and the disk at the next `sync`.
   void write_row(const Moment& now);
   void sync() const;
 
+  /// Keeps the file and cuts it back, if it has a row up to `step` that the run has not repeated.
+  void set_aside(std::int64_t step);
+
  private:
   std::string heading() const;
-  std::uintmax_t bytes_up_to(std::int64_t step) const;
+  void check_old_file(const std::string& file, const Start& start);
+  void keep(const std::string& why);
+  void cut_back(const std::string& new_row);
+  void append(const std::string& row);
   [[noreturn]] void fail() const;
 
   std::string path_;
+  std::string input_file_;
   Comm comm_;
+  KeptFiles& kept_;
   std::vector<std::string> names_ = {"step", "time"};
   std::vector<std::function<double(double)>> values_;
-  std::uintmax_t kept_bytes_ = 0;
+
+  // These are rank 0's.
+  std::optional<OldHistory> old_;         // a file that is continued
+  std::optional<OldHistory::Row> later_;  // its first row that the run has yet to repeat
+  bool is_of_other_columns_ = false;
   std::ofstream file_;
 };
 

@@ -4,24 +4,22 @@
 #include <iomanip>
 
 #include "ashlar/field/reductions.hpp"
-#include "ashlar/io/draft.hpp"
-#include "ashlar/io/numbered_files.hpp"
 
 namespace ashlar::detail {
 
-Outputs::Outputs(const Inputs& inputs, const Geometry& geom, Layout layout)
+Outputs::Outputs(const Inputs& inputs, const Geometry& geom, Layout layout, KeptFiles& kept)
     : geom_(geom), layout_(std::move(layout)) {
   const InputValue prefix = inputs["plot.prefix"];
   const InputValue file = inputs["history.file"];
-  plot_prefix_ = prefix.present() ? prefix.text() : "plt";
+  const std::string plot_prefix = prefix.present() ? prefix.text() : "plt";
   const std::string history_path = file.present() ? file.text() : "history.csv";
   const PlotOptions options{inputs["plot.views"].boolean(), inputs.resolved()};
   if (const auto cadence = read_cadence(inputs, "plot", prefix, {})) {
-    plots_.emplace(plot_prefix_, options);
+    plots_.emplace(plot_prefix, options, layout_.comm(), kept);
     plot_cadence_ = *cadence;
   }
   if (const auto cadence = read_cadence(inputs, "history", file, {.every = 1})) {
-    history_.emplace(history_path, layout_.comm());
+    history_.emplace(history_path, Access::data(inputs).file_name, layout_.comm(), kept);
     history_cadence_ = *cadence;
   }
 }
@@ -59,20 +57,25 @@ std::int64_t Outputs::next(const Schedule& schedule, const Moment& from, std::in
   return plot_cadence_.next(schedule, from, history_cadence_.next(schedule, from, limit));
 }
 
-void Outputs::check(std::optional<std::int64_t> restart_step) {
-  if (plots_)
-    on_first_rank(layout_.comm(),
-                  [&] { require_writable(numbered_path(plot_prefix_, restart_step.value_or(0))); });
-  if (history_) history_->check(restart_step);
+void Outputs::check(const Start& start, std::int64_t last_step) {
+  if (plots_) plots_->check(start, last_step);
+  if (history_) history_->check(start);
 }
 
-bool Outputs::start(const Moment& now, bool is_restart) {
+bool Outputs::have_later_entries() const {
+  return (plots_ && plots_->has_later_plots()) || (history_ && history_->has_later_rows());
+}
+
+bool Outputs::start(const Moment& now) {
   if (history_ && !history_->start()) history_->write_row(now);
-  if (!plots_) return false;
-  on_first_rank(layout_.comm(), [&] { remove_drafts(plot_prefix_); });
-  if (is_restart && plots_->resume(now.step, layout_.comm()) > 0) return false;
+  if (!plots_ || plots_->start()) return false;
   plot(now);
   return true;
+}
+
+void Outputs::set_aside(std::int64_t step) {
+  if (history_) history_->set_aside(step);
+  if (plots_) plots_->set_aside(step);
 }
 
 bool Outputs::write(const Moment& from, const Moment& now, bool everything) {
@@ -92,7 +95,7 @@ void Outputs::plot(const Moment& now) {
     derived.fill(derived.values, now.time);
     fields.emplace_back(derived.values, derived.names);
   }
-  plots_->write(fields, geom_, now.time, now.step);
+  plots_->write(fields, geom_, now);
 }
 
 void Outputs::require_finite(std::int64_t step) const {

@@ -6,15 +6,15 @@
 
 #include "ashlar/driver/cadence.hpp"
 #include "ashlar/driver/history.hpp"
+#include "ashlar/driver/plots.hpp"
 #include "ashlar/io/inputs.hpp"
-#include "ashlar/io/plotfile.hpp"
 
 namespace ashlar::detail {
 
 /// All members but the getters and `next` are collective.
 class Outputs {
  public:
-  Outputs(const Inputs& inputs, const Geometry& geom, Layout layout);
+  Outputs(const Inputs& inputs, const Geometry& geom, Layout layout, KeptFiles& kept);
 
   void add_state(NamedField field);
   void add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill);
@@ -22,18 +22,28 @@ class Outputs {
 
   const std::vector<NamedField>& state() const { return state_; }
   std::optional<std::string> plot_prefix() const {
-    return plots_ ? std::optional(plot_prefix_) : std::nullopt;
+    return plots_ ? std::optional(plots_->prefix()) : std::nullopt;
+  }
+  std::optional<std::string> history_path() const {
+    return history_ ? std::optional(history_->path()) : std::nullopt;
   }
 
   /// The first step after `from` that has output, or `limit` if that comes sooner.
   std::int64_t next(const Schedule& schedule, const Moment& from, std::int64_t limit) const;
 
-  /// An Error unless the files can be written, and continued if there is a restart. It changes nothing.
-  void check(std::optional<std::int64_t> restart_step);
+  /// An Error unless the files can be written, or continued, by a run that ends by `last_step`. It changes
+  /// nothing.
+  void check(const Start& start, std::int64_t last_step);
 
-  /// Begins each output with `now`. After a restart, one that has earlier entries instead loses its later
-  /// ones. Returns whether it plotted.
-  bool start(const Moment& now, bool is_restart);
+  /// After `check`, on rank 0: whether the files hold entries that the run must repeat or keep.
+  bool have_later_entries() const;
+
+  /// Begins with `now` each output that has no earlier entry. Returns whether it plotted.
+  bool start(const Moment& now);
+
+  /// An output with an old entry up to `step` that the run has not repeated loses it, and all later ones.
+  /// They are kept.
+  void set_aside(std::int64_t step = Schedule::max_steps);
 
   /// Writes what has come due since `from`, or, at the run's last step, everything. Returns whether it
   /// plotted.
@@ -61,8 +71,7 @@ class Outputs {
   Layout layout_;
   std::vector<NamedField> state_;
   std::list<Derived> derived_;
-  std::string plot_prefix_;
-  std::optional<PlotSeries> plots_;
+  std::optional<Plots> plots_;
   Cadence plot_cadence_;
   std::optional<History> history_;
   Cadence history_cadence_;

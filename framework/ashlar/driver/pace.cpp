@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
+#include <limits>
 
 #include "ashlar/driver/time_inputs.hpp"
 #include "ashlar/runtime/signals.hpp"
@@ -50,7 +52,7 @@ Pace::Pace(const InputValue& wall_time) : limit_(read_wall_time(wall_time)) { ca
 
 void Pace::start(const Comm& comm) {
   // Nothing says yet how long a step takes. A run takes one at least, so that each restart gets further.
-  batch_ = comm.all_reduce(has_limit() || stop_signalled(), std::logical_or()) ? 1 : whole_passes;
+  batch_ = comm.all_reduce(std::isfinite(limit_) || stop_signalled(), std::logical_or()) ? 1 : whole_passes;
 }
 
 void Pace::count(const Comm& comm, std::int64_t steps, double seconds) {

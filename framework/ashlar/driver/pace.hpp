@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "ashlar/io/inputs.hpp"
 #include "ashlar/runtime/comm.hpp"
@@ -23,8 +22,6 @@ class Pace {
  public:
   /// From now on SIGUSR1 asks for a stop.
   explicit Pace(const InputValue& wall_time);
-
-  bool has_limit() const { return limit_ < std::numeric_limits<double>::infinity(); }
 
   /// Collective: before the first batch, and after each, with the steps that it had and this rank's seconds.
   void start(const Comm& comm);

@@ -36,6 +36,10 @@ std::string duration(double seconds) {
 
 }  // namespace
 
+void warn(const Comm& comm, const std::string& line) {
+  if (comm.rank() == 0) std::fprintf(stderr, "warning: %s\n", line.c_str());
+}
+
 void say(const Comm& comm, const std::string& line) {
   if (comm.rank() != 0) return;
   std::puts(line.c_str());

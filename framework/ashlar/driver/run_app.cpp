@@ -5,7 +5,7 @@
 #include <iomanip>
 
 #include "ashlar/core/version.hpp"
-#include "ashlar/driver/driver.hpp"
+#include "ashlar/driver/time_loop.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/signals.hpp"
@@ -100,6 +100,7 @@ int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(
     if (words.empty()) throw InputError(cat("no input file was named; --help lists the keys\n", usage(app)));
 
     Driver driver(runtime, load(runtime.comm(), std::move(keys), std::move(words)), check_only);
+    detail::Access::data(driver)->set_app(app.name);
     if (!declares(app, "time.method")) driver.inputs()["time.method"].choice({"explicit"});
     driver.say(cat(title, ' ', runtime.describe()));
     describe_grid(driver);

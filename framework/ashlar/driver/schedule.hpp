@@ -20,7 +20,6 @@ class Schedule {
   /// Steps are numbered on from `start`. There are none if it is at or past a limit.
   Schedule(double dt, std::optional<std::int64_t> nsteps, std::optional<double> stop_time, Moment start = {});
 
-  Moment start() const { return start_; }
   double dt() const { return dt_; }
 
   /// The step count at the end.

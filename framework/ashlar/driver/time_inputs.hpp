@@ -16,6 +16,11 @@ class TimeInputs {
   /// An InputError if a run with steps of `dt` would not end.
   void require_an_end(double dt) const;
 
+  /// Whether a run of these inputs would have ended before `now`.
+  bool ends_before(const Moment& now) const {
+    return (nsteps_ && *nsteps_ < now.step) || (stop_time_ && *stop_time_ * (1 + 1e-14) < now.time);
+  }
+
   Schedule schedule(double dt, const Moment& start) const { return {dt, nsteps_, stop_time_, start}; }
 
  private:

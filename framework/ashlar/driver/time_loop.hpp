@@ -18,22 +18,29 @@ class TimeLoop {
   bool check_only() const { return check_only_; }
   LoopEnd end() const { return {now_.step, now_.time, finished_}; }
 
+  void set_app(std::string name) { checkpoints_.set_app(std::move(name)); }
+  void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
+
   void run_fixed(double dt, const Driver::Advance& advance);
   void run_adaptive(const std::function<double()>& limit, const Driver::Advance& advance);
   void run_steady(const std::function<void()>& solve);
 
  private:
   void begin();
+  void lock_files(bool make_folders);
+  Schedule schedule_with(double dt);
 
   // `replan`, if there is one, gives a new schedule after each step.
   void run(const Schedule& schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
   void take_steps(Schedule schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
   std::int64_t end_of_batch(const Schedule& schedule, std::int64_t most) const;
-  void save(const TimeBase& base);
+  void save();
 
   Geometry geom_;
   Layout layout_;
   TimeInputs times_;
+  Locks locks_;  // rank 0's
+  KeptFiles kept_;
   Outputs outputs_;
   Checkpoints checkpoints_;
   Pace pace_;
@@ -42,7 +49,9 @@ class TimeLoop {
   bool begun_ = false;
   bool finished_ = false;
   Moment now_;
-  std::optional<TimeBase> restored_;  // present after a restart
+  TimeBase base_;
+  Start start_;
+  std::vector<std::function<void(std::int64_t, double)>> hooks_;
 };
 
 }  // namespace ashlar::detail

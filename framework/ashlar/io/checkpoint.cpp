@@ -3,6 +3,7 @@
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/checkpoint_index.hpp"
 #include "ashlar/io/checksum.hpp"
+#include "ashlar/io/draft.hpp"
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/runtime/run.hpp"
@@ -44,7 +45,7 @@ void for_each_match(const std::vector<NamedField>& fields, const CheckpointIndex
 }  // namespace
 
 void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
-                     const CheckpointHeader& header) {
+                     const CheckpointHeader& header, const std::string& app) {
   const InPhase phase(Phase::output, "ashlar::write_checkpoint");
   std::optional<CheckpointIndex> index;
   write_fields(
@@ -52,8 +53,26 @@ void save_checkpoint(const std::string& path, const std::vector<NamedField>& fie
       {.exact = true,
        .dataset_of = checkpoint_data_path,
        .add_structure =
-           [&](hid_t file) { add_checkpoint_tree(file, index.emplace(index_for(fields, header))); },
+           [&](hid_t file) {
+             add_checkpoint_tree(file, index.emplace(index_for(fields, header)));
+             if (!app.empty()) h5::attribute(h5::open(file, "checkpoint"), "app", app);
+           },
        .finish = [&](hid_t file, const auto& checksums) { write_checksums(file, *index, checksums); }});
+}
+
+std::string app_of_checkpoint(const std::string& path, const Comm& comm) {
+  std::string app;
+  const auto read = [&](hid_t file) {
+    const h5::Handle root = h5::open(file, "checkpoint");
+    if (H5Aexists(root, "app") == 0) return;
+    const h5::Handle type(H5Aget_type(h5::Handle(H5Aopen(root, "app", H5P_DEFAULT), "H5Aopen")),
+                          "H5Aget_type");
+    require(H5Tis_variable_str(type) == 0, "its app is not a text of fixed length");
+    app.resize(H5Tget_size(type));
+    h5::read_attribute(root, "app", type, 1, app.data());
+  };
+  on_first_rank(comm, [&] { read_file(path, read); });
+  return broadcast(comm, app, 0);
 }
 
 std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm) {

@@ -1,4 +1,4 @@
-// A checkpoint's three operations, as the Driver needs them. All are collective.
+// A checkpoint's operations, as the Driver needs them. All are collective.
 #pragma once
 
 #include <optional>
@@ -19,8 +19,12 @@ struct CheckpointHeader : FileHeader {
   TimeBase base;
 };
 
+/// `app`, unless it is empty, is kept outside the checksums, where older readers pass over it.
 void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
-                     const CheckpointHeader& header);
+                     const CheckpointHeader& header, const std::string& app = "");
+
+/// The name of the app that wrote it, or nothing if it has none.
+std::string app_of_checkpoint(const std::string& path, const Comm& comm);
 
 /// Reads the whole file, shared among the ranks, and says what is wrong with it, if anything. A file that
 /// cannot be opened, a plotfile or another format version is not damage, but an InputError.

@@ -124,7 +124,8 @@ void apply_override(KeyTable& table, std::string_view argument) {
 }  // namespace
 
 Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const std::string& file_bytes,
-               const std::vector<std::string>& overrides) {
+               const std::vector<std::string>& overrides)
+    : source_{file_name, {}} {
   KeyTable table(keys);
   const YamlNode file = detail::parse_yaml(file_bytes, file_name);
   if (file.kind != Kind::map) {
@@ -140,6 +141,7 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
 
   for (InputKey& key : keys) {
     const YamlNode* node = table.find(key.name);
+    source_.keys.push_back(key.name);
     values_.push_back(
         InputValue(node ? std::make_shared<const YamlNode>(*node) : nullptr, file_name, std::move(key.name)));
   }

@@ -15,8 +15,9 @@
 namespace ashlar {
 
 namespace detail {
+struct Access;
 struct YamlNode;
-}
+}  // namespace detail
 
 /// A key that a program accepts.
 struct InputKey {
@@ -95,9 +96,9 @@ class InputValue {
 /// errors on every rank.
 class Inputs {
  public:
-  /// `file_name` is only for messages. Each override is `path=value`, and later ones win.
-  /// Throws an InputError for malformed YAML and for any key that is not among `keys`. The insides of a key
-  /// that holds a map or a list are the caller's to check, with `allow_only` and `items`.
+  /// `file_name` is for messages, and a Driver never writes there. Each override is `path=value`; later ones
+  /// win. Throws an InputError for malformed YAML and for any key that is not among `keys`. The insides of a
+  /// key that holds a map or a list are the caller's to check, with `allow_only` and `items`.
   Inputs(std::vector<InputKey> keys, const std::string& file_name, const std::string& file_bytes,
          const std::vector<std::string>& overrides);
 
@@ -108,6 +109,15 @@ class Inputs {
   std::string resolved() const;
 
  private:
+  friend struct detail::Access;
+
+  struct Source {
+    std::string file_name;
+    std::vector<std::string> keys;
+  };
+  const Source& data() const { return source_; }
+
+  Source source_;
   std::vector<InputValue> values_;  // One for each key, in the order declared.
 };
 

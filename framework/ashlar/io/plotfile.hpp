@@ -8,6 +8,7 @@
 
 #include "ashlar/io/file_header.hpp"
 #include "ashlar/io/named_field.hpp"
+#include "ashlar/io/plot_list.hpp"
 
 namespace ashlar {
 
@@ -41,7 +42,7 @@ FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::ve
 class PlotSeries {
  public:
   explicit PlotSeries(std::string prefix, PlotOptions options = {})
-      : prefix_(std::move(prefix)), options_(std::move(options)) {}
+      : list_(std::move(prefix)), options_(std::move(options)) {}
 
   void write(const std::vector<NamedField>& fields, const Geometry& geom, double time, std::int64_t step);
 
@@ -56,9 +57,8 @@ class PlotSeries {
   int resume(std::int64_t step, const Comm& comm);
 
  private:
-  std::string prefix_;
+  detail::PlotList list_;
   PlotOptions options_;
-  std::vector<std::pair<std::int64_t, double>> written_;  // steps and times; rank 0's is the whole list
 };
 
 }  // namespace ashlar

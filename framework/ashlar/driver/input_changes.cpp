@@ -1,0 +1,96 @@
+#include "ashlar/driver/input_changes.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "ashlar/driver/driver.hpp"
+#include "ashlar/io/yaml_tree.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+using ValuesByKey = std::map<std::string, YamlNode>;
+
+bool is_declared(const Inputs& inputs, const std::string& key) {
+  const std::vector<std::string>& keys = Access::data(inputs).keys;
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+bool is_the_drivers(const std::string& key) {
+  const std::vector<InputKey> keys = Driver::keys();
+  return std::any_of(keys.begin(), keys.end(), [&](const InputKey& own) { return own.name == key; });
+}
+
+// A restart has the same grid, and no result depends on its boxes.
+bool can_change_the_answer(const std::string& key) {
+  if (key == "time.nsteps" || key == "time.stop_time") return false;
+  return !is_the_drivers(key) || key.starts_with("time.") || key.starts_with("boundary.");
+}
+
+ValuesByKey values_by_key(const std::string& resolved, const Inputs& inputs) {
+  ValuesByKey values;
+  const YamlNode root = parse_yaml(resolved, "inputs");
+  if (root.kind != YamlNode::Kind::map) return values;
+  for (const YamlNode& entry : root.children) {
+    if (entry.kind != YamlNode::Kind::map || is_declared(inputs, entry.key)) {
+      values[entry.key] = entry;
+    } else {
+      for (const YamlNode& child : entry.children) values[cat(entry.key, '.', child.key)] = child;
+    }
+  }
+  values.erase("restart");
+  return values;
+}
+
+std::optional<double> number_in(const std::string& text) {
+  double number = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+bool same_value(const YamlNode& a, const YamlNode& b) {
+  if (a.kind != b.kind || a.children.size() != b.children.size()) return false;
+  for (std::size_t n = 0; n < a.children.size(); ++n) {
+    const YamlNode* match = a.kind == YamlNode::Kind::map ? b.find(a.children[n].key) : &b.children[n];
+    if (match == nullptr || !same_value(a.children[n], *match)) return false;
+  }
+  return a.text == b.text || (number_in(a.text) && number_in(a.text) == number_in(b.text));
+}
+
+}  // namespace
+
+InputChanges compare_inputs(const std::string& saved, const Inputs& inputs) {
+  ValuesByKey before;
+  ValuesByKey now;
+  try {
+    before = values_by_key(saved, inputs);
+    now = values_by_key(inputs.resolved(), inputs);
+  } catch (const InputError&) {
+    return {};  // write_checkpoint keeps any text.
+  }
+  InputChanges changes;
+  if (before.empty()) return changes;
+  const auto note = [&](const std::string& key) {
+    changes.keys += ' ' + key;
+    if (can_change_the_answer(key)) changes.keys_of_the_answer += ' ' + key;
+  };
+  for (const auto& [key, value] : now) {
+    // A default that the checkpoint lacks is that of a key which the program has gained since.
+    const auto old = before.find(key);
+    if (old == before.end() ? !inputs[key].place().starts_with("default: ") : !same_value(old->second, value))
+      note(key);
+  }
+  int own_keys = 0;
+  int declared_keys = 0;
+  for (const auto& [key, value] : before) {
+    if (!now.contains(key)) note(key);
+    if (is_the_drivers(key)) continue;
+    ++own_keys;
+    if (is_declared(inputs, key)) ++declared_keys;
+  }
+  changes.are_another_apps = before.contains("run.timing") && own_keys > 0 && declared_keys == 0;
+  return changes;
+}
+
+}  // namespace ashlar::detail

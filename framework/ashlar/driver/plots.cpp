@@ -1,0 +1,111 @@
+#include "ashlar/driver/plots.hpp"
+
+#include <filesystem>
+
+#include "ashlar/driver/progress.hpp"
+#include "ashlar/io/draft.hpp"
+#include "ashlar/io/file_content.hpp"
+#include "ashlar/io/numbered_files.hpp"
+#include "ashlar/io/real_path.hpp"
+#include "ashlar/io/same_plot.hpp"
+
+namespace ashlar::detail {
+
+void Plots::check(const Start& start, std::int64_t last_step) {
+  on_first_rank(comm_, [&] {
+    const std::string first = numbered_path(prefix(), std::max<std::int64_t>(start.step, 0));
+    require_writable(first);
+    const auto refuse = [](const std::string& path, const std::string& what) {
+      throw InputError(
+          cat(path, " is ", what, ", and the plots would replace it; move it, or give another plot.prefix"));
+    };
+    const bool is_new = start.kind == Start::Kind::new_run;
+    if (!is_series_or_absent(prefix())) refuse(series_path(prefix()), "not a series of plots");
+    if (!is_new) read_old_series(start);
+
+    const std::string real = real_prefix(prefix());
+    const std::int64_t first_step = list_.plots().empty() ? start.step : start.step + 1;
+    for (const std::int64_t step : steps_on_disk(prefix())) {
+      if (step < first_step || (is_new && step > last_step)) continue;
+      const Content content = content_of(numbered_path(real, step));
+      if (content == Content::checkpoint || content == Content::other) {
+        if (step <= last_step) refuse(numbered_path(prefix(), step), describe(content));
+      } else if (!is_new && content != Content::nothing) {
+        later_files_.insert(step);
+      }
+    }
+    if (!later_files_.empty()) require_writable(first + draft_suffix);
+  });
+}
+
+void Plots::read_old_series(const Start& start) {
+  try {
+    const auto [plots, has_others] = read_series(prefix());
+    list_.resume(plots, start.step);
+    series_is_odd_ = has_others;
+    for (const auto& [step, time] : plots) {
+      if (step > start.step) later_times_[step] = time;
+    }
+  } catch (const InputError&) {
+    if (start.kind == Start::Kind::restart) throw;
+    series_is_odd_ = true;
+  }
+}
+
+bool Plots::start() {
+  on_first_rank(comm_, [&] { remove_drafts(prefix()); });
+  set_aside(-1);
+  return anywhere(!list_.plots().empty());
+}
+
+void Plots::write(const std::vector<NamedField>& fields, const Geometry& geom, const Moment& now) {
+  const std::string path = numbered_path(prefix(), now.step);
+  const bool has_old_file = anywhere(later_files_.contains(now.step) && std::filesystem::exists(path));
+  const std::string written = has_old_file ? path + draft_suffix : path;
+  write_plotfile(written, fields, geom, now.time, now.step, options_);
+  const bool repeats_the_file = has_old_file && same_plot(path, written, comm_);
+  on_first_rank(comm_, [&] {
+    if (!has_old_file) later_files_.erase(now.step);
+    const auto next = later_times_.begin();
+    const bool skips_one = next != later_times_.end() && next->first < now.step;
+    const bool repeats_the_list =
+        next == later_times_.end() || (next->first == now.step && next->second == now.time);
+    if (skips_one || !(has_old_file ? repeats_the_file : repeats_the_list)) keep_old_files();
+    later_times_.erase(now.step);
+    later_files_.erase(now.step);
+    if (!has_old_file) return;
+    std::filesystem::rename(written, path);
+    sync_file(path);
+  });
+  list_.add({now.step, now.time});
+  if (!anywhere(has_later_plots())) list_.save(comm_);
+}
+
+void Plots::set_aside(std::int64_t step) {
+  if (!anywhere(series_is_odd_ || (!later_times_.empty() && later_times_.begin()->first <= step))) return;
+  on_first_rank(comm_, [&] { keep_old_files(); });
+  list_.save(comm_);
+}
+
+void Plots::keep_old_files() {
+  const std::string series = series_path(prefix());
+  warn(comm_, cat("this run does not repeat all of the plots ", prefix(),
+                  "_*.hdf, so the old ones and their series are kept in ",
+                  std::filesystem::path(kept_.place_for(series)).parent_path().string()));
+  if (std::filesystem::exists(series)) kept_.copy(series);
+  for (const std::int64_t step : later_files_) {
+    if (const std::string path = numbered_path(prefix(), step); std::filesystem::exists(path))
+      kept_.move(path);
+  }
+  // The earlier plots stay where they are. Hard links, where there are such, let the kept series open too.
+  for (const ListedPlot& plot : list_.plots()) {
+    const std::string path = numbered_path(prefix(), plot.step);
+    std::error_code ignored;
+    std::filesystem::create_hard_link(path, kept_.place_for(path), ignored);
+  }
+  later_times_.clear();
+  later_files_.clear();
+  series_is_odd_ = false;
+}
+
+}  // namespace ashlar::detail

@@ -1,0 +1,70 @@
+#include "ashlar/io/same_plot.hpp"
+
+#include "ashlar/field/staging.hpp"
+#include "ashlar/io/checksum.hpp"
+#include "ashlar/io/header_tree.hpp"
+#include "ashlar/io/plot_skeleton.hpp"
+#include "ashlar/runtime/timing.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+// Each value counts at its cell's place in the domain, after `first`, so the boxes do not matter.
+std::uint64_t checksum_by_cell(hid_t file, const StoredValues& stored, const Box& domain, std::uint64_t first,
+                               const Comm& comm) {
+  const h5::Handle data = h5::open(file, stored.dataset);
+  const std::uint64_t nx = domain.size()[0];
+  const std::uint64_t ny = domain.size()[1];
+  std::vector<double> values;
+  std::uint64_t sum = 0;
+  std::int64_t pieces = 0;
+  hsize_t at = 0;
+  for (const Box& box : stored.boxes) {
+    for (const Box& piece : split_by_points(shift(box, -domain.lo()), staged_points)) {
+      const hsize_t start = std::exchange(at, at + piece.num_points());
+      if (pieces++ % comm.size() != comm.rank()) continue;
+      values.resize(piece.num_points());
+      h5::read_runs(data, {.first = start, .length = values.size()}, h5::type_of<double>(), values.data());
+      std::span<const double> rest(values);
+      for (int k = piece.lo()[2]; k <= piece.hi()[2]; ++k) {
+        for (int j = piece.lo()[1]; j <= piece.hi()[1]; ++j, rest = rest.subspan(piece.size()[0]))
+          sum += checksum(rest.first(piece.size()[0]), first + (k * ny + j) * nx + piece.lo()[0]);
+      }
+    }
+  }
+  return sum;
+}
+
+// This rank's part of the whole file's.
+std::uint64_t checksum_of_plot(const std::string& path, const Comm& comm) {
+  std::uint64_t sum = 0;
+  read_file(path, [&](hid_t file) {
+    const auto [geom, time, step, names, inputs] = header_of(file);
+    Digest digest;
+    digest.add(cat(geom.domain(), geom.lo(), geom.hi(), Periodicity(geom).period(), step, ' ', time));
+    std::uint64_t first = 0;
+    for (const std::string& name : names) {
+      digest.add(name);
+      sum += checksum_by_cell(file, plotted_values(file, name, geom), geom.domain(), first, comm);
+      first += geom.domain().num_points();
+    }
+    sum += digest.sum();
+  });
+  return sum;
+}
+
+}  // namespace
+
+bool same_plot(const std::string& a, const std::string& b, const Comm& comm) {
+  const InPhase phase(Phase::output, "ashlar::compare_plotfiles");
+  std::uint64_t difference = 0;
+  bool was_read = true;
+  try {
+    difference = checksum_of_plot(a, comm) - checksum_of_plot(b, comm);
+  } catch (const Error&) {
+    was_read = false;
+  }
+  return comm.all_reduce(was_read, std::logical_and()) && comm.all_reduce(difference, std::plus()) == 0;
+}
+
+}  // namespace ashlar::detail

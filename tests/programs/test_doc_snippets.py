@@ -1,0 +1,45 @@
+"""The Python in the pages on checkpoints and plotfiles, run as it is printed there."""
+
+import os
+import re
+import shutil
+
+import numpy as np
+from harness import INPUTS, ProgramTest, centres
+
+ROOT = INPUTS.parent
+
+
+class Snippets(ProgramTest):
+    def snippets(self, page):
+        return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+    def execute(self, code):
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(self.folder)
+        names = {}
+        exec(code, names)
+        return names
+
+    def test_a_checkpoint_of_cells_and_of_faces(self):
+        (code,) = self.snippets("checkpoints.md")
+        inputs = self.write("{grid: {n_cell: [6, 5, 4], max_grid_size: 3}, heat: {initial: x + 10 * y * z}}")
+        self.heat(inputs, "time.nsteps=500", "time.dt=1e-6", "checkpoint.every=500")
+        np.testing.assert_array_equal(self.execute(code)["whole"], self.field("out_00500.hdf"))
+
+        shutil.copy(ROOT / "tests" / "fixtures" / "checkpoint_v1.hdf", self.folder / "chk_00500.hdf")
+        flux = self.execute(code.replace("Level0/phi", "Level0/flux"))["whole"]
+        k, j, i = np.indices(flux.shape)
+        self.assertEqual(flux.shape, (6, 11, 12))
+        np.testing.assert_array_equal(flux, ((i - 3 + 100 * (j + 2) + 10000 * (k + 5)) / 3).astype(np.float32))
+
+    def test_a_plotfile_in_numpy_and_yt(self):
+        self.launch("heat3d", self.write("{grid: {n_cell: [6, 5, 4]}, heat: {initial: x + 10 * y * z}}"),
+                    "heat.diffusivity=0", "time={dt: 0.5, nsteps: 100}", "plot.every=100")
+        names = self.execute("\n".join(self.snippets("plotfiles.md")))
+        x, y, z = centres((6, 5, 4))
+        np.testing.assert_allclose(names["phi"], x + 10 * y * z, rtol=1e-14)
+        self.assertEqual(names["time"], 50)
+        self.assertIn("nsteps: 100", names["inputs"])
+        self.assertEqual(names["data"].all_data()["gdf", "phi"].max(), names["phi"].max())
+        self.assertEqual(len(list(self.folder.glob("*.png"))), 1)
