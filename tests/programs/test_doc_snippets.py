@@ -30,7 +30,7 @@ class Snippets(ProgramTest):
         shutil.copy(ROOT / "tests" / "fixtures" / "checkpoint_v1.hdf", self.folder / "chk_00500.hdf")
         flux = self.execute(code.replace("Level0/phi", "Level0/flux"))["whole"]
         k, j, i = np.indices(flux.shape)
-        self.assertEqual(flux.shape, (6, 11, 12))
+        self.assertEqual(flux.shape, (4, 5 + 1, 7))
         np.testing.assert_array_equal(flux, ((i - 3 + 100 * (j + 2) + 10000 * (k + 5)) / 3).astype(np.float32))
 
     def test_a_plotfile_in_numpy_and_yt(self):
