@@ -72,7 +72,7 @@ advise_on_kokkos() {
   say "Ashlar needs Kokkos 4.6 or later, installed with its CMake package, and built by the compiler that will" \
     "build Ashlar, with OpenMP for CPU threads, or with CUDA or HIP for a GPU"
   case $1 in
-    debian) say "the libkokkos-dev of Debian 13 and earlier is too old" ;;
+    debian) say "Debian 13 and earlier package no Kokkos that is new enough" ;;
     ubuntu) say "the libkokkos-dev of Ubuntu 24.04 and earlier is too old" ;;
     fedora) say "kokkos-devel is new enough from Fedora 43" ;;
   esac
