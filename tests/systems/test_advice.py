@@ -44,7 +44,7 @@ class Advice(ScratchTest):
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
         result = subprocess.run([ROOT / "scripts/run.sh"], capture_output=True, text=True, stdin=subprocess.DEVNULL,
                                 env={"PATH": self.folder / "bin", "HOME": self.folder, "TMPDIR": self.folder,
-                                     "ASHLAR_BUILD": self.folder / "build"}, cwd=self.folder)
+                                     "ASHLAR_BUILD": self.folder / "build"}, cwd=self.folder, timeout=120)
         self.assertEqual((result.returncode, result.stdout), (1, ""), result.stderr)
         self.assertEqual([line for line in result.stderr.splitlines() if not line.startswith("ashlar: ")], [])
         return result.stderr, log.read_text()
