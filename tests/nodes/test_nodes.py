@@ -38,7 +38,8 @@ class Nodes(ProgramTest):
 
     def test_exchanges_on_random_meshes(self):
         with on(2, 1, 1):
-            output = self.launch("parallel_tests", "--gtest_filter=Ghosts.Take*:Copy.*:SumBoundary.*", ranks=4).stdout
+            output = self.launch("parallel_tests", "--gtest_filter=Ghosts.Take*:Copy.*:SumBoundary.*",
+                                 "--gtest_color=no", ranks=4).stdout
         for suite in ("Ghosts", "Copy", "SumBoundary"):
             self.assertIn(f"OK ] {suite}.", output)
 
