@@ -5,6 +5,7 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/field/storage.hpp"
 #include "ashlar/index/box_pieces.hpp"
+#include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail {
@@ -71,6 +72,7 @@ void FieldWatch::forget_ghosts() {
 
 void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) {
   if (shape_.nghost == 0) return;
+  ++fills_;
   for (BoxWatch& box : boxes_) box.settle_raw_pointer();
   for (int comp = first_comp; comp < first_comp + ncomp; ++comp) {
     std::erase_if(links_, [comp](const auto& entry) { return entry.first.first == comp; });
@@ -121,8 +123,17 @@ void FieldWatch::note_wall(int local, int comp, const Box& ghosts, const WallSeg
   });
 }
 
+// A rank that has made its part of the field anew knows nothing of the earlier fills.
+void FieldWatch::drop_unmatched_links() {
+  const Comm& comm = shape_.layout.comm();
+  if (comm.all_reduce(fills_, Min{}) == comm.all_reduce(fills_, Max{})) return;
+  links_.clear();
+  fills_ = 0;
+}
+
 void FieldWatch::audit() {
   if (shape_.nghost == 0 || shape_.layout.comm().size() == 1) return;
+  drop_unmatched_links();
   find_changes();
   constexpr int tag = 1;
   MPI_Comm comm = shape_.layout.comm().native();

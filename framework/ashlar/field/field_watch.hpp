@@ -55,11 +55,13 @@ class FieldWatch {
 
   BoxWatch& box_of(int index);
   void find_changes();
+  void drop_unmatched_links();
   std::string judge(const Link& link, int comp, const std::vector<int>& answer) const;
 
   const FieldShape& shape_;
   bool watching_;
   int sweep_ = 0;
+  std::int64_t fills_ = 0;  // that the links have come from
   std::deque<BoxWatch> boxes_;
   std::map<std::pair<int, int>, Link> links_;  // by component and rank
 };
