@@ -180,7 +180,7 @@ class EditedHistory(FilesTest):
     def test_rows_in_another_order_or_with_semicolons_are_refused(self):
         (self.folder / "chk_00100.hdf").unlink()
         for words, lines in (("sort it by step", self.lines[:1] + self.lines[:0:-1]),
-                             ("its columns are not", [line.replace(",", ";") for line in self.lines])):
+                             ("which starts 'step;time;", [line.replace(",", ";") for line in self.lines])):
             self.csv.write_text("\n".join(lines) + "\n")
             self.assert_refused(words, "restart=latest", options=[[]])
 

@@ -9,6 +9,7 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
+#include "ashlar/io/input_text.hpp"
 #include "ashlar/io/real_path.hpp"
 #include "ashlar/runtime/timing.hpp"
 
@@ -70,7 +71,8 @@ void History::check_old_file(const std::string& file, const Start& start) {
   if (found == Heading::not_a_history || (found == Heading::zeros && start.kind == Start::Kind::new_run))
     refuse(path_ + " is not a history", move_it);
   if (found == Heading::other && start.kind == Start::Kind::restart)
-    refuse("cannot continue " + path_, move_it);
+    refuse(cat("cannot continue ", path_, ", which starts ", excerpt(trimmed(old_->heading_text()))),
+           move_it);
 
   if (start.kind != Start::Kind::new_run && found == Heading::same) {
     later_ = old_->first_row_after(start.step);

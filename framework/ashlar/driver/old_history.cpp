@@ -44,8 +44,8 @@ OldHistory::OldHistory(std::string path, const std::string& heading, int columns
   }
   std::size_t end = first;
   for (const char c : heading) end = c == '\n' ? line_after(end) : end;  // A name may hold line ends.
-  const std::string text = top.substr(first, end - first);
-  const std::string cells = bare_cells(text);
+  heading_text_ = top.substr(first, end - first);
+  const std::string cells = bare_cells(heading_text_);
 
   if (top.size() < heading.size() && heading.starts_with(top)) {
     heading_ = Heading::none;
@@ -56,7 +56,7 @@ OldHistory::OldHistory(std::string path, const std::string& heading, int columns
   } else if (top.find_first_not_of('\0') == top.npos) {
     heading_ = Heading::zeros;
   }
-  if (text.ends_with("\r\n")) line_end_ = "\r\n";
+  if (heading_text_.ends_with("\r\n")) line_end_ = "\r\n";
   seek(end);
 }
 

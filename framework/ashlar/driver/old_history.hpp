@@ -30,6 +30,7 @@ class OldHistory {
   OldHistory(std::string path, const std::string& heading, int columns);
 
   Heading heading() const { return heading_; }
+  const std::string& heading_text() const { return heading_text_; }
   const std::string& line_end() const { return line_end_; }
 
   /// The first row that comes after `step`, if there is one. An InputError if an earlier one follows it.
@@ -49,6 +50,7 @@ class OldHistory {
   int columns_;
   std::uintmax_t offset_ = 0;
   Heading heading_ = Heading::not_a_history;
+  std::string heading_text_;
   std::string line_end_ = "\n";
   bool has_earlier_rows_ = false;
 };
