@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 
 import h5py
 from restart_harness import RestartTest
@@ -130,6 +131,27 @@ class Keeping(FilesTest):
         second = self.outputs()
         self.heat3d("restart=chk_00020.hdf", "heat.source=1", "checkpoint.prefix=c", "run.wall_time=1e-9")
         self.assertEqual((self.tree("kept_2"), self.plotted_steps()), (second, [0, 20]))
+
+    def test_a_kill_while_keeping_loses_nothing(self):
+        self.heat3d("checkpoint.every=20")
+        first = self.outputs()
+        branch = ("restart=chk_00020.hdf", "checkpoint.prefix=b", "heat.diffusivity=2", "time.nsteps=40")
+
+        def run_in_a_copy(name, status=0, **faults):
+            self.folder = shutil.copytree(self.root / "run", self.root / name)
+            with self.faults(**faults):
+                self.heat3d(*branch, ranks=1, status=status)
+
+        run_in_a_copy("whole", log=str(self.root / "log"))
+        expected = self.contents()
+        log = (self.root / "log.0").read_text().splitlines()
+        for name in ("kept_1/history.csv", "kept_1/plt_00080.hdf", "plt_00040.hdf"):
+            with self.subTest(name):
+                at = log.index(f"rename {self.root}/whole/{name}")
+                run_in_a_copy(str(at), 128 + signal.SIGKILL, fault=f"0 {at} kill 0")
+                self.heat3d(*branch)
+                self.assertEqual(self.contents(), expected)
+                self.assertEqual([old for old, data in first.items() if data not in self.tree().values()], [])
 
     def test_a_job_that_is_requeued_leaves_no_litter(self):
         self.heat3d("restart=latest", "time.nsteps=140")
