@@ -1,4 +1,5 @@
 // Preloaded into a program, it logs the calls that change the files in a folder, and makes one go wrong.
+// read_faults.cpp, in the same library, does so for those that read them.
 //
 //   FAULT_FOLDER  the folder
 //   FAULT_LOG     if set, each rank appends a line "CALL PATH" to the file FAULT_LOG.RANK
@@ -6,7 +7,6 @@
 //                   fail ERRNO     it writes half of its bytes, and it and all later writes and syncs fail
 //                   kill 0         it writes half of its bytes, and the process gets SIGKILL
 //                   timer MICROS   the process gets SIGKILL that much later, whatever it is doing
-#include <dlfcn.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -14,7 +14,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
@@ -22,17 +21,9 @@
 #include <sstream>
 #include <string>
 
+#include "preload.hpp"
+
 namespace {
-
-std::string setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-std::string path_of(int file) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file), ignored);
-}
 
 void kill_after(long microseconds) {
   sigevent event{};
@@ -47,7 +38,7 @@ void kill_after(long microseconds) {
 // `call(divisor)` makes the real call with that share of its bytes.
 ssize_t intercept(const std::string& name, const std::string& path, const std::function<ssize_t(int)>& call) {
   static std::atomic<long> calls = 0;
-  const std::string rank = setting("OMPI_COMM_WORLD_RANK") + setting("PMI_RANK");
+  const std::string rank = own_rank();
   if (rank.empty() || !path.starts_with(setting("FAULT_FOLDER"))) return call(1);
   if (const std::string log = setting("FAULT_LOG"); !log.empty()) {
     std::ofstream(log + '.' + rank, std::ios::app) << name << ' ' << path << '\n';
@@ -69,11 +60,6 @@ ssize_t intercept(const std::string& name, const std::string& path, const std::f
   if (name == "remove") return call(1);
   errno = number;
   return -1;
-}
-
-template <class Function>
-Function* real(Function* /*own*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
 }  // namespace

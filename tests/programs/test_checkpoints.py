@@ -1,5 +1,6 @@
 """The functions that write and read checkpoints and read plotfiles, and the files of format version 1."""
 
+import shutil
 import struct
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def description(file):
 
 
 def tree(path):
-    """Every name, attribute and value in a file, but for the version of Ashlar."""
+    """Every name, attribute and value in a file, but for the version of Ashlar and the corners that yt gets."""
     found = {}
 
     def add(name, item):
@@ -49,6 +50,8 @@ def tree(path):
     with h5py.File(path) as file:
         file.visititems(add)
     del found["ashlar@version"]
+    for side in ("left", "right"):
+        found.pop(f"simulation_parameters@domain_{side}_edge", None)
     return found
 
 
@@ -86,6 +89,20 @@ class Checkpoints(ProgramTest):
             "the boundary in x is periodic in the file and not periodic here",
         ), strict=True):
             self.assertIn(words, message)
+
+    def test_a_healthy_file_of_another_kind_is_not_called_damaged(self):
+        h5py.File(self.folder / "empty.h5", "w").close()
+        with h5py.File(self.folder / "other.h5", "w") as file:
+            file["ashlar"] = file["VTKHDF/Points"] = [1, 2]
+        shutil.copy(FIXTURES / "checkpoint_v1.hdf", self.folder / "header.h5")
+        with h5py.File(self.folder / "header.h5", "r+") as file:
+            del file["checkpoint"]
+        foreign = "it is an HDF5 file, but not a plotfile or a checkpoint of Ashlar's"
+        output = self.launch("scenarios", "refusals", "empty.h5", "other.h5", "header.h5").stdout
+        self.assertEqual(output.splitlines(), [
+            *[f"cannot read empty.h5: {foreign}"] * 3, *[f"cannot read other.h5: {foreign}"] * 3, "read",
+            "cannot read header.h5: it has Ashlar's header, but is not a plotfile",
+            "cannot read header.h5: it has Ashlar's header, but is not a checkpoint"])
 
     def test_shared_points_and_large_boxes(self):
         self.launch("scenarios", "round_trips", ranks=3)

@@ -1,5 +1,7 @@
 #include "saved_fields.hpp"
 
+#include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <random>
@@ -201,6 +203,71 @@ void damage(Runtime& runtime) {
     }
   }
   if (comm.rank() == 0) std::printf("refused %d of %zu\n", refused, trials);
+}
+
+std::string refusal(const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "read";
+}
+
+void refusals(Runtime& runtime) {
+  Sample sample(runtime.comm(), 3);
+  for (const std::string& path : std::span(runtime.args()).subspan(1)) {
+    std::puts(refusal([&] { read_header(path); }).c_str());
+    std::puts(refusal([&] { read_plotfile(path, sample.cells, {"a", "a"}, geom); }).c_str());
+    std::puts(refusal([&] { read_checkpoint(path, sample.named(), geom); }).c_str());
+  }
+}
+
+void lack_cells(Runtime& runtime) {
+  const std::vector<Box> halves = {slice(domain, 0, -3, 0), slice(domain, 0, 1, 3)};
+  const MultiFab half(Layout(BoxArray({halves[0]}), runtime.comm()), 1, 0);
+  write_plotfile("half.hdf", half, {"a"}, geom, 0, 0);
+  MultiFab whole(Layout(BoxArray(halves), DistributionMapping({0, 1}), runtime.comm()), 1, 0);
+  whole.set(1);
+  std::puts(refusal([&] { read_plotfile("half.hdf", whole, {"a"}, geom); }).c_str());
+  require(whole.min() == 1, "a refused read changed the field");
+}
+
+// How many of its calls `victim` must make for `read` to succeed.
+int fail_each_call(int victim, const std::string& path, const std::function<void()>& read) {
+  for (int call = 0;; ++call) {
+    const int code = std::array{ESTALE, EIO, 524}[call % 3];
+    const std::string expected =
+        detail::cat("cannot read ", path, ": ", std::generic_category().message(code));
+    for (const std::string what : {"fail", "once"}) {
+      const std::string fault = detail::cat(victim, ' ', call, ' ', what, ' ', code);
+      setenv("FAULT_READ", fault.c_str(), /*overwrite=*/1);
+      const std::string found = refusal(read);
+      setenv("FAULT_READ", "", /*overwrite=*/1);
+      if (found == "read" && what == "fail") return call;
+      require(found == expected || found == "read", "with the fault ", fault, ": ", found);
+    }
+  }
+}
+
+void unreadable(Runtime& runtime) {
+  const Comm& comm = runtime.comm();
+  const Sample expected = Sample(comm, 5).painted();
+  const auto checkpoint = [&] {
+    Sample sample(comm, 5);
+    read_checkpoint("checkpoint_v1.hdf", sample.named(), geom);
+    require(sample == expected, "the checkpoint was misread");
+  };
+  const auto plotfile = [&] {
+    MultiFab cells(expected.cells.layout(), 2, 0);
+    read_plotfile("plot_v1.hdf", cells, {"a", "b"}, geom);
+    require(same_bits(cells, expected.cells), "the plotfile was misread");
+  };
+  for (int victim = 0; victim < comm.size(); ++victim) {
+    const int of_checkpoint = fail_each_call(victim, "checkpoint_v1.hdf", checkpoint);
+    const int of_plotfile = fail_each_call(victim, "plot_v1.hdf", plotfile);
+    if (comm.rank() == 0) std::printf("%d %d\n", of_checkpoint, of_plotfile);
+  }
 }
 
 }  // namespace saved_fields

@@ -20,4 +20,13 @@ void misuse(ashlar::Runtime& runtime);
 /// `damage COUNT` reads that many damaged copies of the checkpoint of `save`; `damage all` flips every bit.
 void damage(ashlar::Runtime& runtime);
 
+/// `refusals FILE...` prints why each of the three readers refuses each file, or "read".
+void refusals(ashlar::Runtime& runtime);
+
+/// Reads a plotfile that lacks the cells of the last of two ranks, and prints why each rank refuses it.
+void lack_cells(ashlar::Runtime& runtime);
+
+/// With read_faults.cpp preloaded, fails each call in turn by which each rank reads the files of `save`.
+void unreadable(ashlar::Runtime& runtime);
+
 }  // namespace saved_fields

@@ -1,6 +1,7 @@
 // Small programs whose files, messages and exit status the Python tests inspect. The first argument picks
 // one.
 #include <ashlar/ashlar.hpp>
+#include <fstream>
 #include <map>
 
 #include "saved_fields.hpp"
@@ -38,6 +39,24 @@ void plot(Runtime& runtime) {
   write_plotfile("lone.hdf", lone, {"phi"}, wider, 0, 0);
 }
 
+// Its file lists the cells and both corners of walled grids. Each cell holds i + 100 j + 10000 k.
+void plot_grids(Runtime& runtime) {
+  std::ifstream in(runtime.args().at(1));
+  IntVect cells;
+  RealVect lo;
+  RealVect hi;
+  for (int n = 0;
+       in >> cells[0] >> cells[1] >> cells[2] >> lo[0] >> lo[1] >> lo[2] >> hi[0] >> hi[1] >> hi[2]; ++n) {
+    const Geometry geom(Box(0, cells - 1), lo, hi, {});
+    MultiFab field(Layout(BoxArray(geom.domain(), 8), runtime.comm()), 1, 0);
+    ParallelFor(
+        field, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& u) {
+          u(i, j, k) = i + 100 * j + 10000 * k;
+        });
+    write_plotfile(detail::cat("grid_", n, ".hdf"), field, {"phi"}, geom, 0, 0);
+  }
+}
+
 void plot_as(Runtime& runtime) {
   const MultiFab field(Layout(BoxArray(odd_geometry().domain(), 4), runtime.comm()), 2, 0);
   write_plotfile("named.hdf", field, {runtime.args().begin() + 1, runtime.args().end()}, odd_geometry(), 0,
@@ -65,6 +84,7 @@ void outlive(Runtime& runtime) { survivor.emplace(Layout(BoxArray(Box(0, 7), 4),
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Runtime&)> scenarios = {{"plot", plot},
+                                                               {"plot_grids", plot_grids},
                                                                {"plot_as", plot_as},
                                                                {"fail_alone", fail_alone},
                                                                {"outlive", outlive},
@@ -73,7 +93,10 @@ int main(int argc, char** argv) {
                                                                {"load", saved_fields::load},
                                                                {"round_trips", saved_fields::round_trips},
                                                                {"misuse", saved_fields::misuse},
-                                                               {"damage", saved_fields::damage}};
+                                                               {"damage", saved_fields::damage},
+                                                               {"refusals", saved_fields::refusals},
+                                                               {"lack_cells", saved_fields::lack_cells},
+                                                               {"unreadable", saved_fields::unreadable}};
   const int status = run(argc, argv, [&](Runtime& runtime) { scenarios.at(runtime.args().at(0))(runtime); });
   try {
     if (survivor) survivor->sum();

@@ -110,7 +110,8 @@ void write_checksums(hid_t file, const CheckpointIndex& index, std::vector<std::
 
 CheckpointIndex read_index(hid_t file) {
   FileHeader header = header_of(file);
-  if (H5Lexists(file, "VTKHDF", H5P_DEFAULT) > 0) throw InputError("it is a plotfile, not a checkpoint");
+  if (h5::exists(file, "VTKHDF")) throw InputError("it is a plotfile, not a checkpoint");
+  if (!h5::exists(file, "checkpoint")) throw InputError("it has Ashlar's header, but is not a checkpoint");
   const h5::Handle root = h5::open(file, "checkpoint");
   const TimeBase base{h5::read_scalar<double>(root, "dt"), h5::read_scalar<double>(root, "base_time"),
                       h5::read_scalar<std::int64_t>(root, "base_step")};

@@ -3,13 +3,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <climits>
 #include <cstdlib>
 #include <filesystem>
 #include <future>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/io/mpi_io_name.hpp"
 #include "ashlar/runtime/run.hpp"
 
 namespace ashlar::detail {
@@ -48,6 +51,16 @@ int trial_write(const fs::path& path) {
   unlink(name.c_str());
   const int cause = write(file, "?", 1) < 0 ? errno : 0;
   return close(file) != 0 && cause == 0 ? errno : cause;
+}
+
+// Whether the system would refuse `path`, or the name of a folder that is yet to be made for it.
+bool is_too_long(const fs::path& path) {
+  const long longest = pathconf(existing_folder_of(path).c_str(), _PC_NAME_MAX);
+  const fs::path missing = folder_of(path).lexically_relative(existing_folder_of(path));
+  const auto exceeds = [&](const fs::path& name) {
+    return longest > 0 && std::ssize(name.native()) > longest;
+  };
+  return path.native().size() >= PATH_MAX || std::any_of(missing.begin(), missing.end(), exceeds);
 }
 
 bool is_storage_error(int code) { return code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO; }
@@ -133,9 +146,16 @@ void sync_file(const std::string& path) {
 }
 
 void require_writable(const std::string& path) {
-  const int cause = trial_write(path);
-  require(cause == 0, "cannot write ", path, " in the folder ",
-          fs::absolute(existing_folder_of(path)).lexically_normal().string(), ": ", system_cause(cause));
+  const fs::path folder = existing_folder_of(path);
+  const std::string draft = path + draft_suffix;
+  try {
+    const int cause = is_too_long(draft) ? ENAMETOOLONG : trial_write(path);
+    require(cause == 0, system_cause(cause));
+    if (path.ends_with(".hdf")) MpiIoName::require_possible(draft, folder);
+  } catch (const Error& error) {
+    throw Error(cat("cannot write ", path, " in the folder ",
+                    fs::absolute(folder).lexically_normal().string(), ": ", error.what()));
+  }
 }
 
 }  // namespace ashlar::detail

@@ -6,12 +6,14 @@
 #include <cmath>
 #include <filesystem>
 #include <numeric>
+#include <optional>
 
 #include "ashlar/field/average.hpp"
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/checksum.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/header_tree.hpp"
+#include "ashlar/io/mpi_io_name.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
 #include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/state.hpp"
@@ -90,7 +92,7 @@ std::uint64_t digest_of_shapes(const std::vector<NamedField>& fields) {
 
 // One process makes everything but the values, so that the ranks' writes change no metadata.
 void create_skeleton(const std::string& path, const FileHeader& header, const FileKind& kind) {
-  const h5::Handle access(H5Pcreate(H5P_FILE_ACCESS), "H5Pcreate");
+  const h5::Handle access = h5::file_access();
   h5::check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "H5Pset_libver_bounds");
   const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
   h5::check(file, "H5Fcreate");
@@ -99,10 +101,10 @@ void create_skeleton(const std::string& path, const FileHeader& header, const Fi
   h5::check(H5Fclose(file), "H5Fclose");
 }
 
-hid_t open_on_all_ranks(const std::string& path, const Comm& comm) {
-  const h5::Handle access(H5Pcreate(H5P_FILE_ACCESS), "H5Pcreate");
+hid_t open_on_all_ranks(const MpiIoName& name, const Comm& comm) {
+  const h5::Handle access = h5::file_access();
   h5::check(H5Pset_fapl_mpio(access, comm.native(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
-  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDWR, access);
+  const hid_t file = H5Fopen(name.c_str(), H5F_ACC_RDWR, access);
   h5::check(file, "H5Fopen");
   return file;
 }
@@ -165,13 +167,15 @@ void write_fields(const std::string& path, const std::vector<NamedField>& fields
     for (const NamedField& named : fields)
       named.visit([](const auto& field) { storage(field).watch().audit(); });
   }
-  const h5::Quiet quiet;
+  const h5::Session session;
   Draft draft(comm, path);
+  std::optional<MpiIoName> shared_name;
   draft.on_all_ranks([&] {
     require_same_on_all_ranks(comm, digest_of_shapes(fields), "the fields' layouts, centrings or names");
     require_storable(fields, header.geom);
     require(std::isfinite(header.time), "the time is ", header.time);
     require_room(path, file_bytes(fields, kind), comm);
+    shared_name.emplace(draft.name(), /*maker=*/comm.rank() == 0);
   });
 
   // After a failure the file stays open: closing it could crash, or wait for a rank that will never come.
@@ -179,7 +183,7 @@ void write_fields(const std::string& path, const std::vector<NamedField>& fields
   hid_t file = H5I_INVALID_HID;
   std::vector<std::uint64_t> checksums;
   draft.on_first_rank([&] { create_skeleton(draft.name(), header, kind); });
-  draft.collectively([&] { file = open_on_all_ranks(draft.name(), comm); });
+  draft.collectively([&] { file = open_on_all_ranks(*shared_name, comm); });
   draft.on_all_ranks([&] { checksums = write_all_values(file, fields, kind); });
   if (kind.finish) {
     for (std::uint64_t& sum : checksums) sum = comm.all_reduce(sum, std::plus());
@@ -188,6 +192,7 @@ void write_fields(const std::string& path, const std::vector<NamedField>& fields
   draft.collectively([&] { h5::check(H5Fflush(file, H5F_SCOPE_LOCAL), "H5Fflush"); });
   draft.collectively([&] { h5::check(H5Fclose(file), "H5Fclose"); });
   state().unsafe_to_finalize = was_unsafe;
+  shared_name.reset();
   draft.publish();
 }
 

@@ -1,28 +1,68 @@
 #include "ashlar/io/hdf5.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cerrno>
+#include <cstdlib>
+#include <string_view>
+#include <system_error>
+
+#include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail::h5 {
+namespace {
+
+// The deepest entry of HDF5's error stack, and the errno of a system call that failed, or 0.
+struct Failure {
+  std::string function;
+  std::string message;
+  int system_code = 0;
+};
+
+// HDF5 puts a system call's errno in a message. By the time it returns, errno itself may have changed.
+herr_t note_failure(unsigned depth, const H5E_error2_t* error, void* data) {
+  Failure& failure = *static_cast<Failure*>(data);
+  const std::string text = error->desc != nullptr ? error->desc : "";
+  constexpr std::string_view marker = "errno = ";
+  if (const std::size_t at = text.rfind(marker); at != text.npos && failure.system_code == 0) {
+    failure.system_code = static_cast<int>(std::strtol(text.c_str() + at + marker.size(), nullptr, 10));
+  }
+  if (depth == 0) {
+    failure.function = error->func_name != nullptr ? error->func_name : "";
+    failure.message = text;
+    std::erase(failure.message, '\n');
+  }
+  return 0;
+}
+
+}  // namespace
 
 void check(std::int64_t status, const char* call) {
   if (status >= 0) return;
-  std::string cause;
-  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return 0;
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
-  std::erase(cause, '\n');
-  throw Error(cat(call, " failed: ", cause));
+  const int last_errno = errno;
+  Failure failure;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_failure, &failure);
+  // This function fails only in following a file's name through links, and leaves the errno out.
+  if (failure.function.ends_with("build_actual_name") && failure.system_code == 0) {
+    failure.system_code = last_errno != 0 ? last_errno : EIO;
+  }
+  // H5F_open itself objects only to who else has the file open: faults in its contents are found deeper.
+  // EWOULDBLOCK is a lock's, which the environment variable HDF5_USE_FILE_LOCKING can turn back on.
+  if (failure.system_code == EWOULDBLOCK || (failure.function == "H5F_open" && failure.system_code == 0)) {
+    throw AccessError(cat("a program has it open for writing, or did not close it: ", failure.message));
+  }
+  if (failure.system_code != 0) throw AccessError(std::generic_category().message(failure.system_code));
+  throw Error(cat(call, " failed: ", failure.message));
 }
 
-Quiet::Quiet() {
+Session::Session() {
+  // MPICH's MPI_Abort runs exit handlers, and HDF5's crashes on a file that it failed to write. Once MPI is
+  // running it needs none, since MPI_Finalize ends it. This does nothing if the program has started HDF5.
+  if (state_if_running() != nullptr) H5dont_atexit();
   H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-Quiet::~Quiet() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
+Session::~Session() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
 
 Handle::Handle(hid_t id, const char* call) : id_(id) { check(id, call); }
 
@@ -31,6 +71,17 @@ Handle::~Handle() {
 }
 
 void Handle::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "closing"); }
+
+Handle file_access() {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS), "H5Pcreate");
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  check(H5Pset_file_locking(access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true),
+        "H5Pset_file_locking");
+#else
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", /*overwrite=*/0);  // These read it at each open.
+#endif
+  return access;
+}
 
 Handle space(const Shape& shape) {
   return {H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), "H5Screate_simple"};
@@ -76,11 +127,17 @@ void write_dataset(hid_t parent, const char* name, hid_t type, const Shape& shap
 }
 
 Handle text_type(const std::string& text, H5T_cset_t encoding) {
-  const Handle type(H5Tcopy(H5T_C_S1), "H5Tcopy");
+  Handle type(H5Tcopy(H5T_C_S1), "H5Tcopy");
   check(H5Tset_size(type, std::max<std::size_t>(text.size(), 1)), "H5Tset_size");
   check(H5Tset_strpad(type, H5T_STR_NULLPAD), "H5Tset_strpad");
   check(H5Tset_cset(type, encoding), "H5Tset_cset");
-  return {H5Tcopy(type), "H5Tcopy"};
+  return type;
+}
+
+bool exists(hid_t parent, const char* name) {
+  const htri_t found = H5Lexists(parent, name, H5P_DEFAULT);
+  check(found, "H5Lexists");
+  return found > 0;
 }
 
 Handle open(hid_t parent, const std::string& name) {
@@ -88,11 +145,11 @@ Handle open(hid_t parent, const std::string& name) {
 }
 
 Handle select_runs(hid_t dataset, const Runs& runs) {
-  const Handle all(H5Dget_space(dataset), "H5Dget_space");
+  Handle all(H5Dget_space(dataset), "H5Dget_space");
   require(H5Sget_simple_extent_ndims(all) == 1, "a dataset of values is not a list");
   check(H5Sselect_hyperslab(all, H5S_SELECT_SET, &runs.first, &runs.stride, &runs.count, &runs.length),
         "H5Sselect_hyperslab");
-  return {H5Scopy(all), "H5Scopy"};
+  return all;
 }
 
 }  // namespace ashlar::detail::h5

@@ -6,25 +6,32 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ashlar/core/error.hpp"
 
 namespace ashlar::detail::h5 {
 
-/// Throws an Error with HDF5's deepest message if `status` is negative.
+/// A failure that says nothing of a file's contents: the system refused a call, or the file is in use.
+class AccessError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// If `status` is negative, throws an AccessError, or else an Error with HDF5's deepest message.
 void check(std::int64_t status, const char* call);
 
-/// Keeps HDF5 from printing its own errors while it lives.
-class Quiet {
+/// Make one before any other use of HDF5. It keeps HDF5 from printing its own errors while it lives.
+class Session {
  public:
-  Quiet();
-  ~Quiet();
-  Quiet(const Quiet&) = delete;
-  Quiet& operator=(const Quiet&) = delete;
+  Session();
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
 
   /// Keeps it from printing them afterwards too.
-  void stay() { handler_ = nullptr; }
+  void stay_quiet() { handler_ = nullptr; }
 
  private:
   H5E_auto2_t handler_ = nullptr;
@@ -35,6 +42,7 @@ class Handle {
  public:
   Handle(hid_t id, const char* call);
   ~Handle();
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
 
@@ -46,6 +54,10 @@ class Handle {
  private:
   hid_t id_;
 };
+
+/// The properties with which every file is opened. They take no lock, which some parallel file systems
+/// refuse.
+Handle file_access();
 
 using Shape = std::vector<hsize_t>;
 
@@ -102,6 +114,9 @@ template <class T>
 void array(hid_t parent, const char* name, const Shape& shape, const std::vector<T>& values) {
   write_dataset(parent, name, type_of(values.data()), shape, values.data());
 }
+
+/// Whether there is a link of that name. Any groups on the way to it must exist.
+bool exists(hid_t parent, const char* name);
 
 /// A group or a dataset.
 Handle open(hid_t parent, const std::string& name);

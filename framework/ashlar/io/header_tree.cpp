@@ -1,15 +1,25 @@
 #include "ashlar/io/header_tree.hpp"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <cerrno>
-#include <filesystem>
 #include <optional>
 
 #include "ashlar/core/version.hpp"
 
 namespace ashlar {
 namespace detail {
+namespace {
+
+// Ashlar's files have checksums of their structure, so damage to one gives an Error here, and never false.
+bool has_header(hid_t file) {
+  if (!h5::exists(file, "ashlar")) return false;
+  const htri_t found = H5Aexists_by_name(file, "ashlar", "format_version", H5P_DEFAULT);
+  h5::check(found, "H5Aexists");
+  return found > 0;
+}
+
+}  // namespace
 
 void add_header(hid_t file, const FileHeader& header) {
   const Geometry& geom = header.geom;
@@ -31,6 +41,8 @@ void add_header(hid_t file, const FileHeader& header) {
 }
 
 FileHeader header_of(hid_t file) {
+  if (!has_header(file))
+    throw InputError("it is an HDF5 file, but not a plotfile or a checkpoint of Ashlar's");
   const h5::Handle own = h5::open(file, "ashlar");
   if (const int version = h5::read_scalar<int>(own, "format_version"); version != format_version) {
     throw InputError(cat("its format version is ", version, ", and this Ashlar reads ", format_version));
@@ -75,19 +87,21 @@ void read_file(const std::string& path, const std::function<void(hid_t)>& read) 
   const auto refusal = [&](const std::string& why) {
     return InputError(cat("cannot read ", path, ": ", why));
   };
-  if (access(path.c_str(), R_OK) != 0) throw refusal(std::generic_category().message(errno));
-  if (!std::filesystem::is_regular_file(path)) throw refusal("it is not a file");
-  h5::Quiet quiet;
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) throw refusal(std::generic_category().message(errno));
+  if (!S_ISREG(status.st_mode)) throw refusal("it is not a file");
+  h5::Session session;
   errno = 0;
   try {
-    read(h5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "H5Fopen"));
+    read(h5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, h5::file_access()), "H5Fopen"));
   } catch (const InputError& error) {
     throw refusal(error.what());
   } catch (const Error& error) {
+    const bool lacks_memory = errno == ENOMEM;
+    session
+        .stay_quiet();  // HDF5 leaks a header that it has read in part, and would complain of that at exit.
     // A good file must not be passed over, and then replaced, for a fault that is not its own.
-    if (errno == EWOULDBLOCK) throw refusal("another program has it open for writing");
-    if (errno == ENOLCK || errno == ENOMEM || errno == EMFILE || errno == ENFILE) throw refusal(error.what());
-    quiet.stay();  // HDF5 leaks what it read of a damaged header, and would complain of that at exit.
+    if (lacks_memory || dynamic_cast<const h5::AccessError*>(&error) != nullptr) throw refusal(error.what());
     throw DamagedFile(cat(path, " is damaged: ", error.what()));
   }
 }

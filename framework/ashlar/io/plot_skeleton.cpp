@@ -1,5 +1,7 @@
 #include "ashlar/io/plot_skeleton.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "ashlar/io/field_writer.hpp"
@@ -47,6 +49,24 @@ void add_view(hid_t fields, const std::string& name, const Box& domain, const st
   h5::dataset(fields, name, H5T_NATIVE_DOUBLE, shape, properties);
 }
 
+// yt adds up cells in floating point, and refuses a region that then ends beyond a wall. So the corners move
+// outwards until they and the cell size are multiples of a quantum with which every such sum is exact.
+std::pair<RealVect, RealVect> corners_for_yt(const Geometry& geom) {
+  RealVect lo = geom.lo();
+  RealVect hi = geom.hi();
+  for (int axis = 0; axis < 3; ++axis) {
+    const double largest = std::max({std::abs(lo[axis]), std::abs(hi[axis]), hi[axis] - lo[axis]});
+    const double quantum = 2 * (std::nextafter(largest, HUGE_VAL) - largest);
+    const auto first = static_cast<std::int64_t>(std::floor(lo[axis] / quantum));
+    const auto last = static_cast<std::int64_t>(std::ceil(hi[axis] / quantum));
+    const std::int64_t cells = geom.domain().size()[axis];
+    const std::int64_t cell_size = (last - first + cells - 1) / cells;
+    lo[axis] = quantum * static_cast<double>(first);
+    hi[axis] = quantum * static_cast<double>(first + cells * cell_size);
+  }
+  return {lo, hi};
+}
+
 void add_yt_tree(hid_t file, const FileHeader& header) {
   const Geometry& geom = header.geom;
   const IntVect size = geom.domain().size();
@@ -54,8 +74,9 @@ void add_yt_tree(hid_t file, const FileHeader& header) {
   const h5::Handle parameters = h5::group(file, "simulation_parameters");
   h5::attribute(parameters, "dimensionality", 3);
   h5::attribute(parameters, "domain_dimensions", list(size));
-  h5::attribute(parameters, "domain_left_edge", list(geom.lo()));
-  h5::attribute(parameters, "domain_right_edge", list(geom.hi()));
+  const auto [lo, hi] = corners_for_yt(geom);
+  h5::attribute(parameters, "domain_left_edge", list(lo));
+  h5::attribute(parameters, "domain_right_edge", list(hi));
   h5::attribute(parameters, "current_time", header.time);
   h5::attribute(parameters, "refine_by", 2);
   h5::attribute(parameters, "field_ordering", 1);
@@ -94,7 +115,10 @@ void add_plot_trees(hid_t file, const FileHeader& header, const Layout& layout, 
 }
 
 StoredValues plotted_values(hid_t file, const std::string& name, const Geometry& geom) {
-  if (H5Lexists(file, "checkpoint", H5P_DEFAULT) > 0) throw InputError("it is a checkpoint, not a plotfile");
+  if (h5::exists(file, "checkpoint")) throw InputError("it is a checkpoint, not a plotfile");
+  if (!h5::exists(file, "VTKHDF") || !h5::exists(file, "VTKHDF/Level0")) {
+    throw InputError("it has Ashlar's header, but is not a plotfile");
+  }
   const BoxArray boxes = boxes_from_rows(h5::read_array<int>(file, "/VTKHDF/Level0/AMRBox"), geom.domain());
   std::vector<std::int64_t> starts;
   std::int64_t at = 0;

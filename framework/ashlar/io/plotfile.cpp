@@ -5,7 +5,6 @@
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/plot_skeleton.hpp"
-#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {
@@ -32,16 +31,20 @@ FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::ve
   require(std::ssize(names) == field.ncomp(), "read_plotfile: there are ", names.size(), " name(s) for ",
           field.ncomp(), " component(s)");
   std::optional<FileHeader> header;
-  const auto read = [&](hid_t file) {
+  std::vector<StoredValues> stored;
+  const auto check = [&](hid_t file) {
     require_same_grid(header.emplace(header_of(file)), geom);
-    for (const std::string& name : names) find_component(*header, name);
-    for (int comp = 0; comp < field.ncomp(); ++comp) {
-      const StoredValues stored = plotted_values(file, names[comp], geom);
-      require_readable(stored, storage(field), names[comp]);
-      read_values(file, stored, storage(field), comp);
+    for (const std::string& name : names) {
+      find_component(*header, name);
+      require_readable(stored.emplace_back(plotted_values(file, name, geom)), storage(field), name);
     }
   };
-  succeed_promptly(field.layout().comm(), [&] { read_file(path, read); });
+  const auto read = [&](hid_t file) {
+    for (int comp = 0; comp < field.ncomp(); ++comp) read_values(file, stored[comp], storage(field), comp);
+  };
+  // Neither communicates, so a rank that fails can wait for the others however long they take.
+  succeed_together(field.layout().comm(), [&] { read_file(path, check); });
+  succeed_together(field.layout().comm(), [&] { read_file(path, read); });
   return *header;
 }
 
