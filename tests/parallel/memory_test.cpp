@@ -62,7 +62,9 @@ TEST_F(Room, KeepsIdleScratchOnlyWhileThereIsEnough) {
 }
 
 TEST(Scratch, IsFreedBeforeAnAllocationIsRefused) {
-  ScratchFab<double>(Box(0, 7), 1);
+  {
+    const ScratchFab<double> brief(Box(0, 7), 1);
+  }
   ASSERT_FALSE(detail::state().idle_scratch.empty());
   EXPECT_TRUE(fails_with("no room", [] { device_allocate(std::size_t{1} << 50U); }));
   EXPECT_TRUE(detail::state().idle_scratch.empty());

@@ -24,7 +24,10 @@ struct Traps : testing::Test {
   MultiFab field{Layout(BoxArray(geom.domain(), 9), Comm(MPI_COMM_SELF)), 1, 1};
 
   void SetUp() override { std::feclearexcept(FE_ALL_EXCEPT); }
-  void TearDown() override { EXPECT_EQ(std::fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW), 0); }
+  void TearDown() override {
+    if (detail::on_gpu()) return;  // Its driver's arithmetic is not ours.
+    EXPECT_EQ(std::fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW), 0);
+  }
 };
 
 TEST_F(Traps, TheCourantLimitAtRest) {

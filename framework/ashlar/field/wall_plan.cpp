@@ -189,7 +189,9 @@ void WallPlan::update(double time) {
     for (RobinWeights& weights : weights_) weights.update(time);
     time_ = time;
   };
-  agreements_.reach(topic_, time, [&] { succeed_together(comm_, evaluate); });
+  const auto agree = [&] { succeed_together(comm_, evaluate); };
+  if (comm_.size() == 1) return agree();  // which costs less than keeping a record
+  agreements_.reach(topic_, time, agree);
   evaluate();  // The values are known to be sound, but this plan may not hold them.
 }
 
