@@ -21,6 +21,16 @@ struct HarmonicMean {
   }
 };
 
+// From M(old) phi and M(new) phi, makes Crank-Nicolson's right-hand side and first guess in their places.
+struct HalfStep {
+  double dt;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& rhs, const Array4<double>& mean,
+                                  const Array4<const double>& phi, const Array4<const double>& source) const {
+    rhs(i, j, k) = phi(i, j, k) + (dt * source(i, j, k) + (mean(i, j, k) - rhs(i, j, k))) / 2;
+    mean(i, j, k) = phi(i, j, k);
+  }
+};
+
 // The solver for a - b div diffusivity grad.
 Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& diffusivity, double a,
                       double b) {
@@ -58,8 +68,10 @@ void report(const Driver& driver, std::int64_t step, const SolveResult& result) 
 
 }  // namespace
 
-// With w the implicitness, and M = 1 - w dt div diffusivity grad with the walls of its time,
-// M(new) phi(new) = phi + (1 - w) / w (phi - M(old) phi) + dt source.
+// With w the implicitness, let M be 1 - w dt div diffusivity grad, with the walls of its time. Backward Euler
+// is M(new) phi(new) = phi + dt source. Crank-Nicolson solves for the mean of the old and the new phi,
+//   M(new) mean = phi + dt source / 2 + (M(new) phi - M(old) phi) / 2,
+// whose last term is exactly 0 but at walls that change. M phi alone can be so large that it rounds phi away.
 void step_implicitly(Driver& driver, const Problem& problem, double implicitness) {
   const Walls walls = driver.walls();
   const double dt = driver.time_step(std::numeric_limits<double>::infinity());
@@ -67,6 +79,8 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
   MultiFab phi = sampled(driver, driver.inputs()["heat.initial"].formula());
   const MultiFab source = sampled(driver, problem.source);
   MultiFab rhs(driver.layout(), 1, 0);
+  std::optional<MultiFab> mean;
+  if (implicitness < 1) mean.emplace(driver.layout(), 1, 0);
 
   std::optional<Multigrid> solver;
   double solver_dt = 0;
@@ -82,13 +96,18 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
   driver.loop(dt, [&](const Steps& steps) {
     prepare(steps.dt);
     for (std::int64_t n = 0; n < steps.count; ++n) {
-      if (implicitness < 1) {
+      const double time = steps.time_at(n + 1);
+      if (mean) {
         solver->apply(rhs, phi, steps.time_at(n));
-        rhs.linear_combination(1 / implicitness, phi, 1 - 1 / implicitness, rhs);
+        solver->apply(*mean, phi, time);
+        ParallelFor(std::tie(rhs, *mean, std::as_const(phi), source), HalfStep{steps.dt},
+                    "heat3d::half_step");
+      } else {
+        rhs.linear_combination(1, phi, steps.dt, source);
       }
-      rhs.linear_combination(1, implicitness < 1 ? rhs : phi, steps.dt, source);
       const SolveResult result = solver->solve(
-          phi, rhs, {.tolerance = tolerance, .reduction = reduction, .time = steps.time_at(n + 1)});
+          mean ? *mean : phi, rhs, {.tolerance = tolerance, .reduction = reduction, .time = time});
+      if (mean) phi.linear_combination(2, *mean, -1, phi);
       if (!reported || (result.at_rounding_floor && !reported->at_rounding_floor))
         report(driver, steps.first + n + 1, reported.emplace(result));
     }

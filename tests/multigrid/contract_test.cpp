@@ -153,6 +153,8 @@ TEST(Refusals, OfValues) {
     EXPECT_TRUE(refused("first guess", [&](Problem& p) { p.guess = odd_one(bad); }));
   }
   EXPECT_TRUE(fails_with("tolerance is -1", [] { small_poisson().solve({.tolerance = -1}); }));
+  EXPECT_TRUE(
+      fails_with("absolute tolerance is -1", [] { small_poisson().solve({.absolute_tolerance = -1}); }));
 }
 
 TEST(Refusals, OfFieldsAndLayouts) {

@@ -42,6 +42,30 @@ TEST(Singular, RefusesAnInconsistentRightHandSideUnlessToldToRemoveIt) {
   }
 }
 
+// The divergence of a field that has none, as a projection meets it.
+TEST(Singular, NoiseWithinTheAbsoluteToleranceIsNotInconsistent) {
+  Problem problem{Walls(unit_cube(8)), [](const IntVect& p) { return 1e-15 * (0.3 + noise(p)); }};
+  EXPECT_TRUE(fails_with("remove_mean or absolute_tolerance", [&] { problem.solve(); }));
+  EXPECT_TRUE(fails_with("inconsistent", [&] { problem.solve({.absolute_tolerance = 1e-17}); }));
+  const auto [phi, result] = problem.solve({.absolute_tolerance = 1e-14});
+  EXPECT_EQ(result.iterations, 0);
+  EXPECT_FALSE(result.at_rounding_floor);
+  EXPECT_EQ(norm_inf(phi), 0);
+
+  problem.f = [](const IntVect& p) { return p[0] < 4 ? 1 : -1; };
+  EXPECT_LE(problem.solve({.absolute_tolerance = 1e-14}).result.residual, 1e-10);
+  const double early = problem.solve({.absolute_tolerance = 1e-4}).result.residual;
+  EXPECT_TRUE(early <= 1e-4 && early > 1e-8) << early;
+}
+
+// The flux between the source and the sink crosses two poor faces, and each half stays flat.
+TEST(Singular, AHighContrastIsSolvedToo) {
+  Problem problem{Walls(unit_cube({10, 3, 1})), [](const IntVect& p) { return p[0] < 5 ? 0.1 : -0.1; }};
+  problem.b_faces = [](int axis, const IntVect& p) { return axis == 0 && p[0] % 5 == 0 ? 1 : 1e11; };
+  const auto exact = [](const MFIter&, const IntVect& p, int) { return p[0] < 5 ? 1.25e-3 : -1.25e-3; };
+  EXPECT_TRUE(holds(problem.solve().phi, exact, 1e-10));
+}
+
 TEST(Singular, IsNotMistakenForNearlySingular) {
   Problem problem{Walls(unit_cube(8)), [](const IntVect& p) { return p[0] < 4 ? 1.25 : -0.75; }, 1e-8};
   EXPECT_NEAR(problem.solve().phi.sum() / 512, 0.25e8, 1);

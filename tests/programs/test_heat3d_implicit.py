@@ -38,6 +38,20 @@ class Implicit(ProgramTest):
             exact = 1.18 + factor.prod() * np.sin(2 * np.pi * centres((20, 1, 1))[0])
             np.testing.assert_allclose(phi, exact, rtol=1e-12)
 
+    def test_insulated_steps_of_any_length_conserve_heat(self):
+        inputs = self.write("""
+            grid: {n_cell: [32, 32, 1]}
+            boundary: {x: even, y: even}
+            heat: {initial: 300 + 50 * x, diffusivity: "x < 0.5 ? 1 : 1e8"}
+            time: {nsteps: 5}""")
+        initial = 300 + 50 * centres((32, 32, 1))[0]
+        for method, limit in (("backward_euler", 325), ("crank_nicolson", 650 - initial)):
+            for dt in (1e-3, 1e8):
+                done, phi = self.heat(inputs, f"time.method={method}", f"time.dt={dt}")
+                self.assertAlmostEqual(done["sum"], 332800, delta=1e-8)
+            # So long a step evens phi out, or under Crank-Nicolson reflects it in its mean.
+            np.testing.assert_allclose(phi, limit, atol=1e-5, rtol=0)
+
     def test_walls_that_vary_in_time_keep_each_methods_order(self):
         inputs = self.write(EVERYTHING_VARYING)
         # Richardson's rule makes the explicit method's answer second order, at a far shorter step.
@@ -76,9 +90,27 @@ class Steady(ProgramTest):
         x = centres((100, 1, 1))[0]
         np.testing.assert_allclose(phi, 20 / 11 * np.where(x < 0.5, x, 0.45 + x / 10), atol=1e-11)
 
+    def test_a_nearly_sealed_region_finds_its_level(self):
+        _, phi = self.heat(self.write("""
+            grid: {n_cell: [32, 32, 1]}
+            boundary: {x: {lo: {dirichlet: 300}, hi: {dirichlet: 301}}, y: even}
+            heat: {initial: 300, diffusivity: "abs(x - 0.3) < 0.1 || abs(x - 0.7) < 0.1 ? 1e-7 : 1"}
+            time: {method: steady}"""))
+        x = centres((32, 32, 1))[0]
+        resistance = np.where((abs(x - 0.3) < 0.1) | (abs(x - 0.7) < 0.1), 1e7, 1)
+        share = (resistance.cumsum(axis=-1) - resistance / 2) / resistance.sum(axis=-1, keepdims=True)
+        np.testing.assert_allclose(phi, 300 + share, atol=1e-7, rtol=0)
+
+    def test_a_weak_wall_sets_the_level(self):
+        _, phi = self.heat(self.write("""
+            grid: {n_cell: [32, 1, 1]}
+            boundary: {x: {lo: {robin: {a: 1e-12, b: 1, c: 1e-12}}, hi: even}}
+            time: {method: steady}"""))
+        np.testing.assert_allclose(phi, 1, rtol=1e-14)
+
     def test_says_how_far_the_residual_fell(self):
         inputs = self.write("{grid: {n_cell: 8}, boundary: {x: odd}, heat: {source: y}, time: {method: steady}}")
-        for tolerance, least, most in ((1e-3, 1e-6, 1e-3), (1e-30, 1e-30, 1e-14)):
+        for tolerance, least, most in ((1e-3, 1e-6, 1e-3), (0, 1e-30, 1e-14)):
             output = self.launch("heat3d", inputs, f"time.tolerance={tolerance}").stdout
             self.assertTrue(least < float(output.partition("residual=")[2].split()[0]) <= most, output)
             self.assertEqual("floor that rounding sets" in output, tolerance < 1e-20)

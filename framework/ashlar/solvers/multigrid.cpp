@@ -2,8 +2,10 @@
 
 #include <cmath>
 #include <limits>
+#include <variant>
 
 #include "ashlar/field/wall_plan.hpp"
+#include "ashlar/solvers/multigrid_accuracy.hpp"
 #include "ashlar/solvers/multigrid_intake.hpp"
 #include "ashlar/solvers/multigrid_iteration.hpp"
 
@@ -18,18 +20,16 @@ class Multigrid::Solver {
         grid_(walls.geometry()),
         working_(mg::aligned(given_, grid_)),
         grips_(walls),
-        equation_(working_, walls,
-                  mg::exact_matrix(op, walls.geometry(), given_, working_, grips_.vary_in_space())),
-        hierarchy_(grid_, working_, equation_.matrix().stored.has_value()),
-        iteration_(working_, equation_.matrix().reach) {
+        equation_(make_equation(walls, op)),
+        iteration_(make_iteration()) {
     // What is made at first use is made now, so the matrices are set even if each solve will set them again.
     if (grips_.vary_in_time()) {
-      detail::WallPlan::get(detail::storage(equation_.x()), grips_.homogeneous(), mg::star);
+      detail::WallPlan::get(detail::storage(equation_.x()), grips_.probing(), mg::star);
       equation_.x().set(1);
+      set_matrices(equation_.x());
     } else {
-      grips_.update(equation_.x(), 0);
+      set_matrices(equation_.take_grips(grips_, 0));
     }
-    set_matrices();
     if (working_ == given_) return;
     MultiFab outside(given_, 1, 0);
     moved_.emplace(working_, 1, 0).copy_from(outside);
@@ -42,31 +42,15 @@ class Multigrid::Solver {
     detail::require(options.tolerance >= 0 && options.max_iterations >= 0, "Multigrid: the tolerance is ",
                     options.tolerance, " and max_iterations is ", options.max_iterations,
                     "; neither may be negative");
-    MultiFab& x = equation_.x();
-    if (grips_.vary_in_time()) {
-      grips_.update(x, options.time);
-      set_matrices();
-    }
+    detail::require(options.absolute_tolerance >= 0, "Multigrid: the absolute tolerance is ",
+                    options.absolute_tolerance, "; it must not be negative");
+    if (grips_.vary_in_time()) set_matrices(equation_.take_grips(grips_, options.time));
     if (moved_) moved_->copy_from(f, 0, 0, 1);
-    mg::Forcing forcing{moved_ ? *moved_ : f, options.time};
+    const mg::Forcing forcing{moved_ ? *moved_ : f};
     equation_.require_none_stranded(forcing.f);
 
-    // The right-hand side is the residual of zero.
-    x.set(0);
-    double scale = 1;
-    const double rhs_norm = equation_.store_residual(hierarchy_.finest().rhs, scale, forcing);
-    detail::require(!std::isnan(rhs_norm), "Multigrid: the right-hand side is not finite; f must be");
-    const bool singular = hierarchy_.tie() == mg::Tie::none;
-    if (singular) forcing.mean = mean_to_remove(forcing, rhs_norm, options);
-    if (hierarchy_.tie() == mg::Tie::loose)
-      forcing.supply = equation_.mean_residual(forcing) * equation_.coupled_cells();
-
-    mg::copy_values(x, phi);
-    const double mean = singular ? equation_.mean_of_x() : 0;
-    const SolveResult result = iteration_.run(equation_, hierarchy_, forcing, rhs_norm, options);
-    if (singular) equation_.add_to_x(mean - equation_.mean_of_x());
-    mg::copy_values(phi, x);
-    return result;
+    return std::visit([&](auto& iteration) { return solve_by(iteration, phi, forcing, options); },
+                      iteration_);
   }
 
   void apply(MultiFab& result, const MultiFab& phi, double time) {
@@ -78,6 +62,8 @@ class Multigrid::Solver {
   }
 
  private:
+  using Iteration = std::variant<mg::Iteration<float>, mg::Iteration<double>>;
+
   static Layout covering(const Layout& layout, const Box& domain) {
     const BoxArray& boxes = layout.boxes();
     detail::require(boxes.bounds() == domain && boxes.num_cells() == domain.num_points(),
@@ -86,8 +72,45 @@ class Multigrid::Solver {
     return layout;
   }
 
-  void set_matrices() {
-    hierarchy_.set_matrices(equation_.matrix(), equation_.unit(), grips_, equation_.x());
+  mg::Equation make_equation(const Walls& walls, const EllipticOperator& op) {
+    auto matrix = mg::exact_matrix(op, walls.geometry(), given_, working_, grips_.vary_in_space());
+    conditioning_ = mg::Conditioning(matrix, walls.geometry());
+    return {working_, walls, std::move(matrix), grips_.vary_in_space() || conditioning_.needs_extended()};
+  }
+
+  Iteration make_iteration() const {
+    const bool varies = equation_.matrix().stored.has_value();
+    if (conditioning_.needs_double_cycle()) return mg::Iteration<double>(grid_, working_, varies);
+    return mg::Iteration<float>(grid_, working_, varies);
+  }
+
+  void set_matrices(const MultiFab& probe) {
+    const auto set = [&](auto& iteration) {
+      iteration.hierarchy().set_matrices(equation_.matrix(), equation_.unit(), grips_, probe);
+      conditioning_.take_links(iteration.hierarchy().finest());
+    };
+    std::visit(set, iteration_);
+  }
+
+  template <class T>
+  SolveResult solve_by(mg::Iteration<T>& iteration, MultiFab& phi, mg::Forcing forcing,
+                       const SolveOptions& options) {
+    // The right-hand side is the residual of zero.
+    equation_.clear(options.time);
+    double scale = 1;
+    const double rhs_norm = equation_.store_residual(iteration.hierarchy().finest().rhs, scale, forcing);
+    detail::require(!std::isnan(rhs_norm), "Multigrid: the right-hand side is not finite; f must be");
+    const bool singular = iteration.hierarchy().tie() == mg::Tie::none;
+    if (singular) forcing.mean.high = mean_to_remove(forcing, rhs_norm, options);
+    if (singular && equation_.is_extended()) forcing.mean.low = equation_.mean_residual(forcing);
+
+    mg::copy_values(equation_.x(), phi);
+    const double mean = singular ? equation_.mean_of_x() : 0;
+    const mg::Task task{forcing, rhs_norm, options, conditioning_, !singular && grips_.none()};
+    const SolveResult result = iteration.run(equation_, task);
+    if (singular) equation_.add_to_x(mean - equation_.mean_of_x());
+    mg::copy_values(phi, equation_.x());
+    return result;
   }
 
   // No phi changes the sum of a singular problem's residual, so it must start within the tolerance.
@@ -95,10 +118,13 @@ class Multigrid::Solver {
     const double mean = equation_.mean_residual(forcing);
     const double share = rhs_norm > 0 ? std::abs(mean) * std::sqrt(equation_.coupled_cells()) / rhs_norm : 0;
     constexpr double rounding = 64 * std::numeric_limits<double>::epsilon();
-    detail::require(options.remove_mean || share <= std::max(options.tolerance, rounding),
+    detail::require(options.remove_mean || share <= std::max(options.tolerance, rounding) ||
+                        std::abs(mean) <= options.absolute_tolerance,
                     "Multigrid: the right-hand side is inconsistent: no wall or sink ties phi down, so f and "
                     "the flux in through the walls must sum to zero, and their mean over the cells is ",
-                    mean, ", or ", share, " of the right-hand side");
+                    mean, ", or ", share,
+                    " of the right-hand side. If that is only an error of rounding or sampling, set "
+                    "SolveOptions::remove_mean or absolute_tolerance");
     return mean;
   }
 
@@ -106,9 +132,9 @@ class Multigrid::Solver {
   mg::Grid grid_;
   Layout working_;
   mg::WallGrips grips_;
+  mg::Conditioning conditioning_;  // set with the equation
   mg::Equation equation_;
-  mg::Hierarchy hierarchy_;
-  mg::Iteration iteration_;
+  Iteration iteration_;
   std::optional<MultiFab> moved_;  // f or a product, if the two layouts differ
 };
 

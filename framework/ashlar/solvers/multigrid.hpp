@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <tuple>
 
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/field/walls.hpp"
@@ -18,14 +19,19 @@ struct EllipticOperator {
   std::array<const MultiFab*, 3> b_faces{};  ///< B on x, y and z faces; a flat axis's is not read
 };
 
+/// A solve ends when the residual is within the tolerance, and phi's error within 1e-6 of its range, or 100
+/// times the tolerance if that is more.
 struct SolveOptions {
   double tolerance = 1e-10;  ///< for SolveResult::residual; 0 goes on to the floor that rounding sets
   /// The residual must also fall to this fraction of the first guess's. Set it, say to 1e-3, in a time loop:
   /// a small step could otherwise meet the tolerance with no change at all.
   double reduction = 1;
-  int max_iterations = 1000;
+  int max_iterations = 20000;
   double time = 0;           ///< at which the walls are evaluated
   bool remove_mean = false;  ///< makes a singular problem's f consistent, rather than refusing it
+  /// The noise in f. A residual whose root mean square is no greater ends the solve, whatever the error, and
+  /// a singular problem's f may have a mean as great.
+  double absolute_tolerance = 0;
 };
 
 /// Residuals are 2-norms, relative to that of the right-hand side, which is f and what the walls add to it.
@@ -65,4 +71,19 @@ class Multigrid {
   std::unique_ptr<Solver> solver_;
 };
 
+/// A structured binding of SolveOptions has its first five members, however many it gains.
+template <std::size_t N, class Options>
+  requires std::is_same_v<std::remove_cvref_t<Options>, SolveOptions>
+auto& get(Options&& options) {
+  return std::get<N>(std::tie(options.tolerance, options.reduction, options.max_iterations, options.time,
+                              options.remove_mean));
+}
+
 }  // namespace ashlar
+
+template <>
+struct std::tuple_size<ashlar::SolveOptions> : std::integral_constant<std::size_t, 5> {};
+
+template <std::size_t N>
+struct std::tuple_element<N, ashlar::SolveOptions>
+    : std::tuple_element<N, std::tuple<double, double, int, double, bool>> {};

@@ -17,22 +17,34 @@ struct Product {
   }
 };
 
-struct Residual {
-  double mean;
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& x,
-                                                const Values& f) const {
-    return (f(row.cell) - mean * row.one_if_coupled()) - row.times(x);
+struct StoreResidual {
+  Residual<false> residual;
+  double scale;
+  template <class T, class... Views>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Array4<T>& out,
+                                                const Views&... views) const {
+    const double scaled = scale * residual(row, views...).high;
+    out(row.cell) = static_cast<T>(scaled);
+    return scaled * scaled;
   }
 };
 
-struct StoreResidual {
-  Residual residual;
-  double scale;
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Array4<float>& out,
-                                                const Values& x, const Values& f) const {
-    const double scaled = scale * residual(row, x, f);
-    out(row.cell) = static_cast<float>(scaled);
-    return scaled * scaled;
+struct Imbalance {
+  Residual<true> residual;
+  bool low_part;
+  template <class... Views>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Views&... views) const {
+    const DoubleDouble both = residual(row, views...);
+    return pick(low_part, both.low, both.high);
+  }
+};
+
+struct TimesRowSum {
+  RowSum row_sum;
+  template <class T, class... Views>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Array4<const T>& u,
+                                                const Views&... views) const {
+    return u(row.cell) * row_sum(row, views...);
   }
 };
 
@@ -47,18 +59,48 @@ struct SquaredRounding {
   }
 };
 
-struct Weighted {
-  bool by_sink;  // or else by 1 in each cell that is not isolated
-  bool of_x;     // or else of 1
+struct IfCoupled {
+  bool of_x;  // or else of 1
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& x) const {
-    return pick(by_sink, row.sink, row.one_if_coupled()) * pick(of_x, x(row.cell), 1.0);
+    return row.one_if_coupled() * pick(of_x, x(row.cell), 1.0);
   }
 };
 
+KOKKOS_FORCEINLINE_FUNCTION void add_extended(double& high, double& low, const DoubleDouble& change) {
+  const DoubleDouble sum = normalised(DoubleDouble{high, low} + change);
+  high = sum.high;
+  low = sum.low;
+}
+
 struct AddToCoupled {
   double constant;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& x) const {
-    x(row.cell) += constant * row.one_if_coupled();
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<T>& x) const {
+    x(row.cell) += static_cast<T>(constant * row.one_if_coupled());
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& x,
+                                              const Array4<double>& low) const {
+    add_extended(x(row.cell), low(row.cell), {constant * row.one_if_coupled()});
+  }
+};
+
+struct Advance {
+  double step;
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<const T>& direction,
+                                              const Array4<double>& x) const {
+    x(i, j, k) += step * direction(i, j, k);
+  }
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<const T>& direction,
+                                              const Array4<double>& x, const Array4<double>& low) const {
+    add_extended(x(i, j, k), low(i, j, k), two_product(step, direction(i, j, k)));
+  }
+};
+
+struct ClearCell {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& low) const {
+    low(i, j, k) = 0;
   }
 };
 
@@ -74,21 +116,46 @@ struct PlaceIfStranded {
 
 constexpr const char* survey_label = "ashlar::multigrid_survey";
 
-double total(const Matrix<double>& matrix, const MultiFab& x, const Weighted& term) {
-  return matrix.reduce_rows(survey_label, Sum{}, term, x);
-}
-
 }  // namespace
 
-Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix)
+template <class Kernel, class... Fields>
+double Equation::sum_rows(const char* name, const Kernel& kernel, Fields&... fields) const {
+  return low_ ? matrix_.reduce_rows(name, Sum{}, kernel, fields..., x_, *low_)
+              : matrix_.reduce_rows(name, Sum{}, kernel, fields..., x_);
+}
+
+Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, bool extended)
     : walls_(walls), matrix_(std::move(matrix)), x_(layout, 1, matrix_.reach) {
+  if (extended) low_.emplace(layout, 1, matrix_.reach);
   const double greatest = matrix_.reduce_rows(survey_label, Max{}, Diagonal{}, std::as_const(x_));
   require(std::isfinite(greatest), "Multigrid: a A + b B / dx^2 is ", greatest, "; it must be finite");
   if (greatest > 0) unit_ = std::ldexp(1.0, std::ilogb(greatest));
-  coupled_ = total(matrix_, x_, {.by_sink = false, .of_x = false});
+  coupled_ = matrix_.reduce_rows(survey_label, Sum{}, IfCoupled{false}, std::as_const(x_));
   // What is made at first use is made now. The walls are not evaluated, as no time is known yet.
-  x_.fill_boundary(walls_.geometry(), star);
+  exchange();
   WallPlan::get(storage(x_), walls_, star);
+}
+
+const MultiFab& Equation::take_grips(WallGrips& grips, double time) {
+  MultiFab& probe = low_ ? *low_ : x_;
+  grips.update(probe, time);
+  faces_ = grips.faces();
+  sum_of_entries_ = sum_rows(survey_label, RowSum{faces_});
+  return probe;
+}
+
+void Equation::clear(double time) {
+  fill_wall_offsets(x_, walls_, time);
+  round_to_doubles();
+}
+
+void Equation::round_to_doubles() {
+  if (low_) ParallelFor(*low_, ClearCell{}, "ashlar::multigrid_round");
+}
+
+void Equation::exchange() {
+  x_.fill_boundary(walls_.geometry(), star);
+  if (low_) low_->fill_boundary(walls_.geometry(), star);
 }
 
 void Equation::apply(MultiFab& result, double time) {
@@ -96,12 +163,12 @@ void Equation::apply(MultiFab& result, double time) {
   matrix_.for_each_row("ashlar::multigrid_apply", Product{}, result, std::as_const(x_));
 }
 
-double Equation::store_residual(LevelField& out, double& scale, const Forcing& forcing) {
-  x_.fill_boundary(walls_, forcing.time, star);
+template <class T>
+double Equation::store_residual(FabArray<T>& out, double& scale, const Forcing& forcing) {
+  exchange();
   while (true) {
-    const double norm = std::sqrt(matrix_.reduce_rows("ashlar::multigrid_residual", Sum{},
-                                                      StoreResidual{{forcing.mean}, scale}, out,
-                                                      std::as_const(x_), forcing.f));
+    const StoreResidual kernel{{faces_, forcing.mean}, scale};
+    const double norm = std::sqrt(sum_rows("ashlar::multigrid_residual", kernel, out, forcing.f));
     if (std::isnan(norm) || (norm > 0x1p-24 && norm < 0x1p24)) return norm / scale;
     // Squares that overflow or vanish say only which way the scale must go.
     const int change = norm == 0 ? 500 : std::isinf(norm) ? -500 : -std::ilogb(norm);
@@ -117,9 +184,19 @@ double Equation::rounding_floor(double scale, const Forcing& forcing) const {
   return 2 * std::numeric_limits<double>::epsilon() * std::sqrt(squares) / scale;
 }
 
-void Equation::balance(double supply) {
-  const double taken = total(matrix_, x_, {.by_sink = true, .of_x = true});
-  add_to_x((supply - taken) / total(matrix_, x_, {.by_sink = true, .of_x = false}));
+template <class T>
+void Equation::advance(double step, const FabArray<T>& direction) {
+  constexpr const char* name = "ashlar::multigrid_advance";
+  if (low_) return ParallelFor(std::tie(direction, x_, *low_), Advance{step}, name);
+  ParallelFor(std::tie(direction, x_), Advance{step}, name);
+}
+
+void Equation::balance(const Forcing& forcing) { add_to_x(total_residual(forcing) / sum_of_entries_); }
+
+template <class T>
+void Equation::deflate(FabArray<T>& correction) {
+  const double taken = sum_rows(survey_label, TimesRowSum{{faces_}}, std::as_const(correction));
+  matrix_.for_each_row(survey_label, AddToCoupled{-taken / sum_of_entries_}, correction);
 }
 
 void Equation::require_none_stranded(const MultiFab& f) const {
@@ -132,16 +209,29 @@ void Equation::require_none_stranded(const MultiFab& f) const {
                   ", a A and b B on every face are zero, so f must be zero too"));
 }
 
-double Equation::mean_residual(const Forcing& forcing) {
-  x_.fill_boundary(walls_, forcing.time, star);
-  return matrix_.reduce_rows(survey_label, Sum{}, Residual{forcing.mean}, std::as_const(x_), forcing.f) /
-         std::max(1.0, coupled_);
+double Equation::total_residual(const Forcing& forcing) {
+  exchange();
+  const auto part = [&](bool low) {
+    return sum_rows(survey_label, Imbalance{{faces_, forcing.mean}, low}, forcing.f);
+  };
+  const double high = part(false);
+  return low_ ? high + part(true) : high;
 }
 
 double Equation::mean_of_x() const {
-  return total(matrix_, x_, {.by_sink = false, .of_x = true}) / std::max(1.0, coupled_);
+  return matrix_.reduce_rows(survey_label, Sum{}, IfCoupled{true}, x_) / std::max(1.0, coupled_);
 }
 
-void Equation::add_to_x(double constant) { matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_); }
+void Equation::add_to_x(double constant) {
+  if (low_) return matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_, *low_);
+  matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_);
+}
+
+template double Equation::store_residual(FabArray<float>&, double&, const Forcing&);
+template void Equation::advance(double, const FabArray<float>&);
+template void Equation::deflate(FabArray<float>&);
+template double Equation::store_residual(FabArray<double>&, double&, const Forcing&);
+template void Equation::advance(double, const FabArray<double>&);
+template void Equation::deflate(FabArray<double>&);
 
 }  // namespace ashlar::detail::multigrid

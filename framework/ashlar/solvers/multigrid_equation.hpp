@@ -1,62 +1,88 @@
-// The equation itself, in double precision: the present answer, and how far it is from solving it.
+// The equation itself, in double precision or twice that: the present answer, and how far it is from solving
+// it.
 #pragma once
 
-#include "ashlar/field/walls.hpp"
-#include "ashlar/solvers/multigrid_matrix.hpp"
+#include "ashlar/solvers/multigrid_residual.hpp"
+#include "ashlar/solvers/multigrid_walls.hpp"
 
 namespace ashlar::detail::multigrid {
 
 /// The right-hand side of one solve.
 struct Forcing {
   const MultiFab& f;
-  double time;
-  double mean = 0;  ///< taken from f, in the cells that are not isolated
-
-  /// The sum of the right-hand side, if the iteration is to leave x's constant to `Equation::balance`.
-  std::optional<double> supply{};
+  DoubleDouble mean{};  ///< taken from f, in the cells that are not isolated
 };
 
 /// A cell is isolated if its row of the matrix is empty. It keeps its value, and counts in no mean.
 class Equation {
  public:
-  Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix);
+  /// If `extended`, the answer has a low part, and with it about 32 digits. Grips that vary in space need it.
+  Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, bool extended);
 
   const Matrix<double>& matrix() const { return matrix_; }
+  bool is_extended() const { return low_.has_value(); }
 
   /// A power of two near the matrix's greatest entry.
   double unit() const { return unit_; }
 
-  /// The present answer. It has the ghosts that the matrix reads.
+  /// The present answer, to the nearest doubles. It has the ghosts that the matrix reads.
   MultiFab& x() { return x_; }
 
-  /// Sets `result` to the matrix times x.
+  /// Evaluates `grips` at `time`, and returns the field that they were probed with. It clears the answer.
+  const MultiFab& take_grips(WallGrips& grips, double time);
+
+  /// Begins a solve: the answer is zero, and the walls have their values at `time`.
+  void clear(double time);
+
+  /// Sets `result` to the matrix times x. A solve must then begin afresh.
   void apply(MultiFab& result, double time);
 
   /// Stores `scale` times the residual, and returns the residual's 2-norm, which is NaN if it has none.
   /// `scale` is a power of two, and is changed if the residual would be near the limits of a float.
-  double store_residual(LevelField& out, double& scale, const Forcing& forcing);
+  template <class T>
+  double store_residual(FabArray<T>& out, double& scale, const Forcing& forcing);
 
   /// The 2-norm of the residual that rounding x and f to doubles can leave, given the last `scale`.
   double rounding_floor(double scale, const Forcing& forcing) const;
 
-  /// Adds the constant to x with which the sinks take up `supply`, as they must if no wall grips.
-  void balance(double supply);
+  template <class T>
+  void advance(double step, const FabArray<T>& direction);
+
+  /// Drops the low part.
+  void round_to_doubles();
+
+  /// Adds the constant to x with which the sinks and the walls take up just what is supplied.
+  void balance(const Forcing& forcing);
+
+  /// Takes the constant from `correction` with which it changes no balance.
+  template <class T>
+  void deflate(FabArray<T>& correction);
 
   /// An Error if f is not zero in an isolated cell.
   void require_none_stranded(const MultiFab& f) const;
 
   /// The cells that are not isolated, and means over them.
   double coupled_cells() const { return coupled_; }
-  double mean_residual(const Forcing& forcing);
+  double mean_residual(const Forcing& forcing) { return total_residual(forcing) / std::max(1.0, coupled_); }
   double mean_of_x() const;
   void add_to_x(double constant);
 
  private:
+  /// Over the rows, with views of `fields`, of x, and of its low part if it has one.
+  template <class Kernel, class... Fields>
+  double sum_rows(const char* name, const Kernel& kernel, Fields&... fields) const;
+
+  void exchange();
+  double total_residual(const Forcing& forcing);
+
   Walls walls_;
+  WallFaces faces_;
   Matrix<double> matrix_;
   MultiFab x_;
+  std::optional<MultiFab> low_;
   double unit_ = 1;
   double coupled_ = 0;
+  double sum_of_entries_ = 0;
 };
 
 }  // namespace ashlar::detail::multigrid

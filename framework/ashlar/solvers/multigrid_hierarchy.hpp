@@ -12,10 +12,13 @@ namespace ashlar::detail::multigrid {
 /// How firmly sinks and walls fix the constant in phi.
 enum class Tie : std::uint8_t {
   firm,
-  loose,  ///< by sinks alone, so weak that a cycle would amplify its rounding, and leaves the constant out
+  loose,  ///< so weakly that a cycle would amplify its rounding, and leaves the constant out
   none,
 };
 
+/// Levels need only approximate the problem, so T is float, which moves half the bytes, unless the
+/// conductances span more than that can tell apart.
+template <class T>
 class Hierarchy {
  public:
   /// `layout` is aligned. With `varies`, the levels' matrices are stored as fields.
@@ -27,7 +30,7 @@ class Hierarchy {
 
   Tie tie() const { return tie_; }
 
-  Level& finest() { return levels_.front(); }
+  Level<T>& finest() { return levels_.front(); }
 
   /// Sets the finest level's u from its rhs, by a symmetric, positive approximation to the inverse.
   void cycle();
@@ -37,8 +40,8 @@ class Hierarchy {
                     const MultiFab& probe);
   void store_coarser(std::size_t above, const WallGrips& grips);
 
-  std::vector<Level> levels_;
-  std::vector<Transfer> transfers_;  // from each level to the next
+  std::vector<Level<T>> levels_;
+  std::vector<Transfer<T>> transfers_;  // from each level to the next
   Tie tie_ = Tie::firm;
 };
 

@@ -1,27 +1,38 @@
-// Conjugate gradients with a V-cycle as its preconditioner, and when it stops.
+// Conjugate gradients with a V-cycle as its preconditioner.
 #pragma once
 
 #include "ashlar/solvers/multigrid.hpp"
+#include "ashlar/solvers/multigrid_accuracy.hpp"
 #include "ashlar/solvers/multigrid_equation.hpp"
 #include "ashlar/solvers/multigrid_hierarchy.hpp"
 
 namespace ashlar::detail::multigrid {
 
-/// The residual is worked out afresh from x at each step, in double precision. So the single precision of
-/// everything else can slow the iteration, but never spoil the answer.
+/// What one solve is asked.
+struct Task {
+  const Forcing& forcing;
+  double rhs_norm;
+  const SolveOptions& options;
+  const Conditioning& conditioning;
+  bool conserve;  ///< the sinks must take up what is supplied, to rounding and not only to the tolerance
+};
+
+/// The residual is worked out afresh from x at each step, in x's precision. So the precision T of everything
+/// else can slow the iteration, but never spoil the answer.
+template <class T>
 class Iteration {
  public:
-  Iteration(const Layout& layout, const IntVect& reach);
+  /// The arguments are the Hierarchy's.
+  Iteration(const Grid& grid, const Layout& layout, bool varies);
 
-  /// Improves `equation.x()`, or throws. `rhs_norm` is the right-hand side's 2-norm.
-  SolveResult run(Equation& equation, Hierarchy& hierarchy, const Forcing& forcing, double rhs_norm,
-                  const SolveOptions& options);
+  Hierarchy<T>& hierarchy() { return hierarchy_; }
+
+  /// Improves `equation.x()`, or throws.
+  SolveResult run(Equation& equation, const Task& task);
 
  private:
-  /// Makes the direction the level's u plus `keep` times itself, and returns direction . matrix direction.
-  double turn(const Level& level, double keep);
-
-  LevelField direction_;
+  Hierarchy<T> hierarchy_;
+  FabArray<T> direction_;
 };
 
 }  // namespace ashlar::detail::multigrid

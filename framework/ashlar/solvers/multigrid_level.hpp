@@ -8,6 +8,7 @@ namespace ashlar::detail::multigrid {
 
 /// It works on matrix u = rhs, where each row is the sum of those of the finest cells that it holds. Walls
 /// are conductances to ghosts that stay zero.
+template <class T>
 class Level {
  public:
   Level(const Grid& cells, const Layout& layout, bool varies);
@@ -20,20 +21,20 @@ class Level {
   void smooth();
 
   /// rhs - matrix u, which lasts until the next smoothing.
-  const LevelField& residual();
+  const FabArray<T>& residual();
 
   Grid grid;
-  Matrix<float> matrix;
-  LevelField rhs;
-  LevelField u;
+  Matrix<T> matrix;
+  FabArray<T> rhs;
+  FabArray<T> u;
 
  private:
   static constexpr int sweeps = 4;
 
-  void sweep(float weight);
+  void sweep(T weight);
 
-  LevelField spare_;
-  std::array<float, sweeps> weights_{};
+  FabArray<T> spare_;
+  std::array<T, sweeps> weights_{};
 };
 
 }  // namespace ashlar::detail::multigrid

@@ -8,9 +8,6 @@
 
 namespace ashlar::detail::multigrid {
 
-/// Levels need only approximate the problem, so they work in single precision and move half the bytes.
-using LevelField = FabArray<float>;
-
 /// `condition ? yes : no`, with no branch. Given several, g++ threads them together and cannot then
 /// vectorise.
 template <class T>
@@ -38,13 +35,14 @@ struct Row {
   KOKKOS_FORCEINLINE_FUNCTION T one_if_coupled() const { return pick<T>(diagonal() > 0, 1, 0); }
 
   /// Differences are taken first, so that a large constant in `u` costs no accuracy.
-  KOKKOS_FORCEINLINE_FUNCTION T times(const Array4<const T>& u) const {
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION T times(const Array4<const U>& u) const {
     const T centre = u(cell);
     return sink * centre + outflow<0>(u, centre) + (outflow<1>(u, centre) + outflow<2>(u, centre));
   }
 
-  template <int Axis>
-  KOKKOS_FORCEINLINE_FUNCTION T outflow(const Array4<const T>& u, T centre) const {
+  template <int Axis, class U>
+  KOKKOS_FORCEINLINE_FUNCTION T outflow(const Array4<const U>& u, T centre) const {
     const IntVect step = IntVect().with(Axis, reach[Axis]);
     return lower[Axis] * (centre - u(cell - step)) + upper[Axis] * (centre - u(cell + step));
   }
@@ -158,7 +156,7 @@ struct StoredRows {
               FabArray<T>(layout, 1, 0, IndexType::face(2))} {}
 };
 
-/// In double precision it is the problem's, and reads the walls from ghosts. In single it is a level's.
+/// The problem's, which reads the walls from ghosts, or a level's. A level's in double precision is stored.
 template <class T>
 struct Matrix {
   IntVect reach;  ///< to a neighbour: 0 on the problem's flat axes

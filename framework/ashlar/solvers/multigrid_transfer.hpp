@@ -9,6 +9,7 @@
 namespace ashlar::detail::multigrid {
 
 /// The two directions are each other's transposes, which keeps a cycle symmetric.
+template <class T>
 class Transfer {
  public:
   /// From `grid` on the aligned layout `fine`, to the next level. With `faces`, it serves face fields too.
@@ -18,20 +19,20 @@ class Transfer {
   const Layout& coarse_layout() const { return coarse_; }
 
   /// Sets each coarse cell or face to the sum of the fine ones that make it up.
-  void sum_children(LevelField& coarse, const LevelField& fine);
+  void sum_children(FabArray<T>& coarse, const FabArray<T>& fine);
 
   /// Adds to each fine cell the coarse cell that holds it.
-  void add_parents(LevelField& fine, const LevelField& coarse);
+  void add_parents(FabArray<T>& fine, const FabArray<T>& coarse);
 
  private:
   /// Null if the coarse level has the parents' own layout.
-  LevelField* staging(IndexType type);
+  FabArray<T>* staging(IndexType type);
 
   Box fine_domain_;
   IntVect ratio_;
   Layout parents_;
   Layout coarse_;
-  std::vector<LevelField> staging_;
+  std::vector<FabArray<T>> staging_;
 };
 
 }  // namespace ashlar::detail::multigrid

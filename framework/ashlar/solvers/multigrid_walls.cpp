@@ -1,5 +1,7 @@
 #include "ashlar/solvers/multigrid_walls.hpp"
 
+#include <limits>
+
 namespace ashlar::detail::multigrid {
 namespace {
 
@@ -29,19 +31,39 @@ struct GripBeside {
   KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& probe) const {
     const IntVect cell(i, j, k);
     if (cell[axis] != last_inside) return 0;
-    const double grip = (1 - probe(cell.with(axis, last_inside + outward))) / 2;
+    const double grip = probe(cell.with(axis, last_inside + outward)) / 2;
     return squared ? grip * grip : grip;
+  }
+};
+
+// A checked build takes a wall's ghost for stale once its mirror changes, unless a kernel has written it.
+struct RewriteGhosts {
+  IntVect reach;
+
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& u) const {
+    const IntVect cell(i, j, k);
+    const Box valid = grow(u.box(), -reach);
+    int outside = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      outside += cell[axis] < valid.lo()[axis] || cell[axis] > valid.hi()[axis];
+    if (outside == 1) u(cell) += 0;
   }
 };
 
 }  // namespace
 
-WallGrips::WallGrips(const Walls& walls) : homogeneous_(walls.geometry()) {
+void fill_wall_offsets(MultiFab& field, const Walls& walls, double time) {
+  field.set(0);
+  field.fill_boundary(walls, time, star);
+  if (checked_build) ParallelFor(field, Grow{field.nghost()}, RewriteGhosts{field.nghost()});
+}
+
+WallGrips::WallGrips(const Walls& walls) : probing_(walls.geometry()) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_walls(walls.geometry(), axis)) continue;
     for (const Side side : {Side::lo, Side::hi}) {
       const RobinWall robin = as_robin(walls, axis, side);
-      homogeneous_.set(axis, side, Wall::robin(robin.a, robin.b, 0));
+      probing_.set(axis, side, Wall::robin(robin.a, robin.b, robin.a));
       in_space_ = in_space_ || robin.a.varies_in_space() || robin.b.varies_in_space();
       in_time_ = in_time_ || robin.a.varies_in_time() || robin.b.varies_in_time();
     }
@@ -49,30 +71,30 @@ WallGrips::WallGrips(const Walls& walls) : homogeneous_(walls.geometry()) {
 }
 
 void WallGrips::update(MultiFab& probe, double time) {
-  if (in_space_) probe.set(1);
   // This also refuses a condition that determines no ghost.
-  probe.fill_boundary(homogeneous_, time, star);
+  fill_wall_offsets(probe, probing_, time);
   for (int axis = 0; axis < 3; ++axis) {
-    if (!has_walls(homogeneous_.geometry(), axis)) continue;
+    if (!has_walls(probing_.geometry(), axis)) continue;
     for (const Side side : {Side::lo, Side::hi})
       grips_[axis][static_cast<int>(side)] = evaluate(axis, side, probe, time);
   }
 }
 
 double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double time) const {
-  const WallSide wall{homogeneous_.geometry(), IndexType::cell(), axis, side};
-  const auto& robin = std::get<RobinWall>(Access::data(*homogeneous_.find(axis, side, 0)));
+  const WallSide wall{probing_.geometry(), IndexType::cell(), axis, side};
+  const auto& robin = std::get<RobinWall>(Access::data(*probing_.find(axis, side, 0)));
   constexpr const char* rule = "; they must have one sign, so that the wall draws phi towards a value";
   if (!robin.a.varies_in_space() && !robin.b.varies_in_space()) {
     const double a = robin.a({}, time);
     const double b = robin.b({}, time);
     if (a * b < 0) throw InputError(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
     const double ah = a * wall.geom.cell_size()[axis];
-    return (1 - (2 * b - ah) / (ah + 2 * b)) / 2;  // rounded as the ghost's weight is
+    return ah / (ah + 2 * b);
   }
   const GripBeside grip{axis, wall.last_inside(), wall.outward(), false};
   const char* name = "ashlar::multigrid_grip";
-  if (ParallelReduce(probe, Min{}, grip, name) < 0 || ParallelReduce(probe, Max{}, grip, name) > 1)
+  constexpr double dirichlet = 1 + 4 * std::numeric_limits<double>::epsilon();
+  if (ParallelReduce(probe, Min{}, grip, name) < 0 || ParallelReduce(probe, Max{}, grip, name) > dirichlet)
     throw InputError(
         cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
   // Each point counts for as much as it grips, so Dirichlet patches on a Neumann wall have a mean of 1.
@@ -83,6 +105,18 @@ double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double ti
 
 bool WallGrips::none() const {
   return std::ranges::all_of(grips_, [](const auto& sides) { return sides[0] == 0 && sides[1] == 0; });
+}
+
+WallFaces WallGrips::faces() const {
+  const Geometry& geom = probing_.geometry();
+  WallFaces faces;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int beyond = has_walls(geom, axis) ? 0 : 1;
+    faces.beside[axis][0] = geom.domain().lo()[axis] - beyond;
+    faces.beside[axis][1] = geom.domain().hi()[axis] + beyond;
+    for (int side = 0; side < 2; ++side) faces.weights[axis][side] = 2 * grips_[axis][side];
+  }
+  return faces;
 }
 
 FaceValues<double> WallGrips::inverse_distances(const Grid& grid, int axis) const {

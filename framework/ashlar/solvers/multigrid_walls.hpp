@@ -3,9 +3,13 @@
 
 #include "ashlar/field/walls.hpp"
 #include "ashlar/solvers/multigrid_grid.hpp"
-#include "ashlar/solvers/multigrid_matrix.hpp"
+#include "ashlar/solvers/multigrid_residual.hpp"
 
 namespace ashlar::detail::multigrid {
+
+/// Sets the cells of `field` to 0, and its ghosts beyond the walls to what the conditions then give, at
+/// `time`. Those stay valid while the cells change.
+void fill_wall_offsets(MultiFab& field, const Walls& walls, double time);
 
 /// With a wall's value left out, its ghost is (1 - 2 grip) times the cell inside. So a grip of 0 is a Neumann
 /// wall, 1 is a Dirichlet wall, and Robin walls lie between.
@@ -20,12 +24,14 @@ class WallGrips {
   /// Whether no wall grips anywhere.
   bool none() const;
 
-  /// The walls without their values.
-  const Walls& homogeneous() const { return homogeneous_; }
+  /// The walls with a value of 1.
+  const Walls& probing() const { return probing_; }
 
-  /// Evaluates them. If they vary in space, it leaves 1 in the cells of `probe` and 1 - 2 grip beyond the
-  /// walls.
+  /// Evaluates them. It leaves 0 in the cells of `probe`, and 2 grip beyond the walls.
   void update(MultiFab& probe, double time);
+
+  /// The weights are of use only if the grips do not vary in space.
+  WallFaces faces() const;
 
   /// For each face of `grid` along `axis`, 1 over the distance that its flux crosses, in finest cells. A
   /// wall's is its mean where the grip varies.
@@ -34,7 +40,7 @@ class WallGrips {
  private:
   double evaluate(int axis, Side side, const MultiFab& probe, double time) const;
 
-  Walls homogeneous_;
+  Walls probing_;
   bool in_space_ = false;
   bool in_time_ = false;
   double grips_[3][2] = {};
