@@ -83,15 +83,18 @@ class ConjugateGradients {
       const MultiFab& x = equation_.x();
       least_range_ = hierarchy_.tie() == Tie::none ? x.max() - x.min() : norm_inf(x);
     }
-    if (deflated_) equation_.balance(task_.forcing);  // A long way leaves rounding, for the next to take out.
-    update_residual();
+    norm_ = equation_.store_residual(level_.rhs, scale_, task_.forcing);
     require(!std::isnan(norm_), "Multigrid: the first guess's residual is not finite; phi must be");
     if (norm_ == 0) return;
     if (reference_ == 0) reference_ = norm_;
     mark_ = lowest_ = result_.initial_residual = residual();
     goal_ = std::min(options_.tolerance, options_.reduction * residual());
-    // A floor above the right-hand side is believed only if the first guess had it, and not if x has run
-    // away.
+    if (deflated_) {
+      equation_.balance(task_.forcing);  // A long way leaves rounding, for the next to take out.
+      update_residual();
+      mark_ = lowest_ = residual();
+    }
+    // A floor above the right-hand side is believed if the first guess had it, and not if x has run away.
     highest_floor_ = std::max(reference_, 2 * norm_ > reference_ ? 16 * rounding_floor() : 0);
   }
 
@@ -128,7 +131,7 @@ class ConjugateGradients {
       const double allowed = must_end || step.is_restart ? yardstick->limit(options_.tolerance)
                                                          : yardstick->aim(options_.tolerance);
       if (error <= allowed && (conserves() || must_end || at_floor)) return true;
-      if (must_end) give_up(cat("phi may be off by ", error, ", where its range is ", yardstick->range));
+      if (must_end) give_up(cat("phi may be off by ", error, ", where its range is ", yardstick->range, ". Lower the contrast in the coefficients, or loosen the tolerance"));
     }
     if (must_end) give_up(cat("the tolerance is ", goal_));
 
@@ -154,8 +157,7 @@ class ConjugateGradients {
     const double energy = turn(beta * rescaled);
     if (!(rho_ > 0)) return {};
     if (beta <= 0.5) return {rho_ / energy};
-    // The slope is rho until the residual is mostly rounding. Steps that took it to be so would then run
-    // away.
+    // The slope is rho until the residual is mostly rounding. Steps that still assumed so would run away.
     const double slope = dot(level_.rhs, direction_);
     if (std::abs(slope - rho_) <= rho_ / 4) return {slope / energy, true};
     return {rho_ / turn(0), true, true};
@@ -204,7 +206,7 @@ class ConjugateGradients {
     throw Error(cat("Multigrid: no convergence in ", result_.iterations,
                     " iterations: the residual went from ", result_.initial_residual, " to ", residual(),
                     ", was ", lowest_, " at its lowest, and ", shortcoming,
-                    ". If B is zero all round a region that has no A, f must sum to zero there"));
+ ". If B is zero all round a region that has no A, f must sum to zero there"));
   }
 
   static constexpr int patience = 2000;  // iterations in which the residual must halve
