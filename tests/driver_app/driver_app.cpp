@@ -28,13 +28,13 @@ void smooth(MultiFab& next, const MultiFab& phi) {
       });
 }
 
-// Its steps read the ghosts first, and fill them last.
+// Its steps read the ghosts first, and fill them last. With `has_hook`, its set-up leaves the loop no Walls.
 void fill_after_each_update(Driver& driver, bool has_hook) {
   const Walls walls = driver.walls();
   MultiFab phi(driver.layout(), 1, 1);
   MultiFab next(driver.layout(), 1, 1);
   phi.set([](double x, double y, double) { return x * x + y; }, driver.geometry());
-  phi.fill_boundary(walls, 0);
+  phi.fill_boundary(has_hook ? driver.walls() : walls, 0);
   driver.add_state(phi, {"phi"});
   if (has_hook) {
     driver.on_restart([&](std::int64_t step, double time) {

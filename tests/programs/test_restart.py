@@ -78,7 +78,9 @@ class SameBits(RestartTest):
 
     def test_an_app_that_fills_ghosts_after_each_update(self):
         self.write("{grid: {n_cell: 6, max_grid_size: 3}, time: {dt: 0.1, nsteps: 6}, checkpoint: {every: 3}}")
-        for prefix, *overrides in (("a", "mode=ghosts"), ("b", "mode=ghosts_and_hook", "boundary.x.dirichlet=sin(t)")):
+        wall = "boundary.x.dirichlet=sin(t)"
+        cases = (("a", "mode=ghosts"), ("b", "mode=ghosts", wall), ("c", "mode=ghosts_and_hook", wall))
+        for prefix, *overrides in cases:
             run = ("driver_app", "in.yaml", f"checkpoint.prefix={prefix}", "restart=latest", *overrides)
             self.assertNotIn("resumed", self.launch(*run).stdout)
             expected = self.snapshot(f"{prefix}_00006.hdf")

@@ -4,6 +4,7 @@
 
 #include "ashlar/driver/name_clashes.hpp"
 #include "ashlar/driver/progress.hpp"
+#include "ashlar/driver/refill.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/numbered_files.hpp"
 #include "ashlar/io/real_path.hpp"
@@ -13,15 +14,6 @@ namespace ashlar::detail {
 namespace {
 
 constexpr Cadence finite_checks{.every = 100};
-
-// An app that fills ghosts after each update reads them before it next does. On any other centring a fill
-// would also change the copies of shared points, which the checkpoint has just set.
-void refill_ghosts(const NamedField& state, const Geometry& geom) {
-  state.visit([&]<class T>(const FabArray<T>& field) {
-    if (field.nghost() != 0 && field.type() == IndexType::cell())
-      const_cast<FabArray<T>&>(field).fill_boundary(geom);
-  });
-}
 
 }  // namespace
 
@@ -52,7 +44,7 @@ void TimeLoop::begin() {
   now_ = {saved->step, saved->time};
   base_ = saved->base;
   start_ = {Start::Kind::restart, now_.step};
-  for (const NamedField& field : outputs_.state()) refill_ghosts(field, geom_);
+  for (const NamedField& field : outputs_.state()) refill_ghosts(field, geom_, now_.time);
   for (const auto& resume : hooks_) resume(now_.step, now_.time);
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ashlar/field/field_watch.hpp"
+#include "ashlar/field/last_fill.hpp"
 #include "ashlar/field/layout.hpp"
 #include "ashlar/field/memory_claim.hpp"
 #include "ashlar/kernel/array4.hpp"
@@ -65,6 +66,15 @@ class Storage : public FieldShape {
   const Array4<T>& array(int local) const { return arrays_[local]; }
   const Array4<T>* table() const { return table_.data(); }
 
+  /// Oldest first. A fill replaces those that had no other components.
+  const std::vector<LastFill>& last_fills() const { return last_fills_; }
+  void note_fill(LastFill fill) {
+    std::erase_if(last_fills_, [&](const LastFill& old) {
+      return old.first_comp >= fill.first_comp && old.first_comp + old.ncomp <= fill.first_comp + fill.ncomp;
+    });
+    last_fills_.push_back(std::move(fill));
+  }
+
   /// Only a checked build has one.
   FieldWatch& watch() const { return *watch_; }
 
@@ -73,6 +83,7 @@ class Storage : public FieldShape {
   Buffer<T> values_;
   std::vector<Array4<T>> arrays_;
   Buffer<Array4<T>> table_;
+  std::vector<LastFill> last_fills_;
   std::unique_ptr<FieldWatch> watch_;
 };
 

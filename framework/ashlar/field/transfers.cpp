@@ -48,6 +48,13 @@ CopyRule ghost_rule(const FieldShape& shape, const Geometry& geom, const FillOpt
   return {shape.type, min(shape.nghost, options.width), Periodicity(geom).period(), options.faces_only, true};
 }
 
+template <class T>
+void note_fill(Storage<T>& field, const Geometry& geom, const FillOptions& options,
+               std::weak_ptr<const void> walls = {}, std::weak_ptr<WallPlan> plan = {}) {
+  const auto [first, count] = field.checked(options.comps, "fill_boundary");
+  field.note_fill({geom, first, count, options.faces_only, options.width, std::move(walls), std::move(plan)});
+}
+
 }  // namespace
 
 Exchange& ghost_exchange(const FieldShape& shape, const Geometry& geom, const FillOptions& options) {
@@ -86,12 +93,15 @@ void PendingFill<T>::finish() {
 
 template <class T>
 PendingFill<T> FabArray<T>::start_fill_boundary(const Geometry& geom, const FillOptions& options) {
+  detail::note_fill(*data(), geom, options);
   return {data(), geom, options, nullptr, 0};
 }
 
 template <class T>
 PendingFill<T> FabArray<T>::start_fill_boundary(const Walls& walls, double time, const FillOptions& options) {
-  return {data(), walls.geometry(), options, detail::WallPlan::get(*data(), walls, options), time};
+  const auto plan = detail::WallPlan::get(*data(), walls, options);
+  detail::note_fill(*data(), walls.geometry(), options, detail::Access::data(walls), plan);
+  return {data(), walls.geometry(), options, plan, time};
 }
 
 template <class T>
