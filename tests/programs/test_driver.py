@@ -66,7 +66,7 @@ class Driver(ProgramTest):
             "plot.interval=-1": "plot.interval: must not be negative",
             "history.every=-1": "history.every",
             "time.cfl=1.1": "time.cfl: is a fraction",
-            "time.tolerance=1": "time.tolerance: must be below 1",
+            "time.tolerance=1": "time.tolerance: must be 0 or more and below 1",
         }.items():
             with self.subTest(override):
                 self.refused(words, self.write(HEATED), override)

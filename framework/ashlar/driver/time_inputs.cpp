@@ -13,7 +13,8 @@ TimeInputs::TimeInputs(const Inputs& inputs) : inputs_(inputs), cfl_(positive_nu
   if (cfl_ > 1)
     inputs["time.cfl"].fail(cat("is a fraction of the stability limit, at most 1, and is ", cfl_));
   if (!inputs["time.dt"].is("auto")) dt_ = positive_number(inputs["time.dt"]);
-  if (const InputValue tolerance = inputs["time.tolerance"]; tolerance.number() < 0 || tolerance.number() >= 1) {
+  if (const InputValue tolerance = inputs["time.tolerance"];
+      tolerance.number() < 0 || tolerance.number() >= 1) {
     tolerance.fail(cat("must be 0 or more and below 1, and is ", tolerance.number()));
   }
   if (const InputValue nsteps = inputs["time.nsteps"]; nsteps.present()) {

@@ -6,7 +6,6 @@
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
-#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {
@@ -87,7 +86,7 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
     }
   };
   std::string damage;
-  succeed_promptly(comm, [&] {
+  succeed_together(comm, [&] {
     try {
       read_file(path, add_up);
     } catch (const DamagedFile& error) {
@@ -127,8 +126,8 @@ CheckpointHeader load_checkpoint(const std::string& path, const std::vector<Name
       read_values(file, match.stored, field, comp);
     });
   };
-  succeed_promptly(comm, [&] { read_file(path, check); });
-  succeed_promptly(comm, [&] { read_file(path, read); });
+  succeed_together(comm, [&] { read_file(path, check); });
+  succeed_together(comm, [&] { read_file(path, read); });
   return index->header;
 }
 

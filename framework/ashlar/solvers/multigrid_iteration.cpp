@@ -131,7 +131,9 @@ class ConjugateGradients {
       const double allowed = must_end || step.is_restart ? yardstick->limit(options_.tolerance)
                                                          : yardstick->aim(options_.tolerance);
       if (error <= allowed && (conserves() || must_end || at_floor)) return true;
-      if (must_end) give_up(cat("phi may be off by ", error, ", where its range is ", yardstick->range, ". Lower the contrast in the coefficients, or loosen the tolerance"));
+      if (must_end)
+        give_up(cat("phi may be off by ", error, ", where its range is ", yardstick->range,
+                    ". Lower the contrast in the coefficients, or loosen the tolerance"));
     }
     if (must_end) give_up(cat("the tolerance is ", goal_));
 
@@ -206,7 +208,7 @@ class ConjugateGradients {
     throw Error(cat("Multigrid: no convergence in ", result_.iterations,
                     " iterations: the residual went from ", result_.initial_residual, " to ", residual(),
                     ", was ", lowest_, " at its lowest, and ", shortcoming,
- ". If B is zero all round a region that has no A, f must sum to zero there"));
+                    ". If B is zero all round a region that has no A, f must sum to zero there"));
   }
 
   static constexpr int patience = 2000;  // iterations in which the residual must halve
