@@ -54,8 +54,9 @@ TEST(Singular, NoiseWithinTheAbsoluteToleranceIsNotInconsistent) {
 
   problem.f = [](const IntVect& p) { return p[0] < 4 ? 1 : -1; };
   EXPECT_LE(problem.solve({.absolute_tolerance = 1e-14}).result.residual, 1e-10);
-  const double early = problem.solve({.absolute_tolerance = 1e-4}).result.residual;
-  EXPECT_TRUE(early <= 1e-4 && early > 1e-8) << early;
+  const SolveResult early = problem.solve({.absolute_tolerance = 1e-2}).result;
+  EXPECT_LE(early.residual, 1e-2);
+  EXPECT_LT(early.iterations, problem.solve().result.iterations);
 }
 
 // The flux between the source and the sink crosses two poor faces, and each half stays flat.
