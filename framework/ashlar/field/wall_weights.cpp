@@ -43,7 +43,6 @@ IntVect RobinWeights::nearest_inside(const IntVect& index) const {
 
 void RobinWeights::sample(Samples& samples, double time) const {
   const auto evaluate = [&](const Formula& formula, std::int64_t first, std::int64_t end) {
-    const NoTraps no_traps;  // A value that is not finite is replaced or reported below.
     for (std::int64_t point = first; point < end; ++point) {
       IntVect index = index_of(point);
       double value = formula(wall_.position(index), time);
@@ -59,7 +58,11 @@ void RobinWeights::sample(Samples& samples, double time) const {
   };
   if (samples.formula.varies_in_space()) {
     samples.values.resize(starts_.back());
-    share_formula(samples.formula, starts_.back(), evaluate);
+    share_formula(samples.formula, starts_.back(),
+                  [&](const Formula& own, std::int64_t first, std::int64_t end) {
+                    const NoTraps no_traps;  // A value that is not finite is replaced or reported.
+                    evaluate(own, first, end);
+                  });
   } else {
     samples.values.resize(1);
     evaluate(samples.formula, 0, 1);
