@@ -72,7 +72,7 @@ def build():
     (home() / "nsswitch.conf").write_text("passwd: files\ngroup: files\nhosts: files\n")
     # It stands in for rsh: a node's name, and then a command line.
     write_script(home() / "enter", f'pid=$(cat {shlex.quote(str(home()))}/"$1".pid) && shift &&\n'
-                 'exec nsenter --target "$pid" --net --uts --ipc --mount --wd=/ sh -c "$*"')
+                 'exec nsenter --target "$pid" --net --uts --ipc --mount --root --wd=/ sh -c "$*"')
     shell('for file in hosts nsswitch.conf; do mount --bind "$CLUSTER_HOME/$file" /etc/$file; done\n'
           "hostname login; ip link set dev lo up; ip link add name switch type bridge\n"
           f"ip link set dev switch addrgenmode none up; ip address add {ADDRESSES['login']}/24 dev switch")
@@ -86,7 +86,7 @@ def use_tcp():
         CLUSTER_MPIEXEC=os.environ["MPIEXEC"], TMPDIR=str(home()), OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader,tcp",
         OMPI_MCA_plm_rsh_agent=enter, PRTE_MCA_plm_ssh_agent=enter, HYDRA_LAUNCHER="rsh", HYDRA_LAUNCHER_EXEC=enter,
         OMPI_MCA_hwloc_base_binding_policy="none", PRTE_MCA_hwloc_default_binding_policy="none",
-        UCX_TLS="self,tcp", FI_PROVIDER="tcp")
+        PRTE_MCA_rmaps_default_mapping_policy="slot", UCX_TLS="self,tcp", FI_PROVIDER="tcp")
     tempfile.tempdir = None
 
 
