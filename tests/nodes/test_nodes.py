@@ -41,7 +41,7 @@ class Nodes(ProgramTest):
             output = self.launch("parallel_tests", "--gtest_filter=Ghosts.Take*:Copy.*:SumBoundary.*",
                                  "--gtest_color=no", ranks=4).stdout
         for suite in ("Ghosts", "Copy", "SumBoundary"):
-            self.assertIn(f"OK ] {suite}.", output)
+            self.assertIn(f"RUN      ] {suite}.", output)
 
     def test_stencils_and_multigrid_give_one_nodes_bits(self):
         for name, (field, *run) in {

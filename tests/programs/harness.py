@@ -37,10 +37,13 @@ def is_hydra(launcher):
 
 
 def reported_status(result, ranks):
-    """The job's status. MPICH's launcher gives a signal's bare number, and may add that of the ranks that it kills."""
-    if ranks and result.returncode == signal.SIGKILL and is_hydra(os.environ["MPIEXEC"]):
-        aborted = re.search(r"called MPI_Abort\(.*, (\d+)\)", result.stderr)
-        return int(aborted[1]) if aborted else 128 + signal.SIGKILL
+    """The status as Open MPI would give it. MPICH's launcher gives 9 for a rank that is killed, or 255 across nodes,
+    and may give the same when it kills the ranks after an abort."""
+    if ranks and result.returncode in (signal.SIGKILL, 255) and is_hydra(os.environ["MPIEXEC"]):
+        if aborted := re.search(r"called MPI_Abort\(.*, (\d+)\)", result.stderr):
+            return int(aborted[1])
+        if "EXIT CODE: 9" in result.stdout:
+            return 128 + signal.SIGKILL
     return result.returncode
 
 
