@@ -37,25 +37,21 @@ Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& d
   if (!diffusivity.varies_in_space()) return {driver.layout(), walls, {.a = a, .b = b * diffusivity({}, 0)}};
   const Geometry& geom = driver.geometry();
   MultiFab resistivity(driver.layout(), 1, geom.reach(1));
-  set_resistivity(resistivity, diffusivity, geom);
-  // A wall takes its cell's diffusivity.
-  resistivity.fill_boundary(Walls(geom).set(Wall::extrapolate(0)), 0, {.faces_only = true});
   std::array<std::optional<MultiFab>, 3> faces;
   EllipticOperator op{.a = a, .b = b};
   for (int axis = 0; axis < 3; ++axis) {
     if (geom.is_flat(axis)) continue;
-    MultiFab& face = faces[axis].emplace(driver.layout(), 1, 0, IndexType::face(axis));
-    ParallelFor(std::tie(face, std::as_const(resistivity)), HarmonicMean{IntVect::unit(axis)},
+    op.b_faces[axis] = &faces[axis].emplace(driver.layout(), 1, 0, IndexType::face(axis));
+  }
+  set_resistivity(resistivity, diffusivity, geom);
+  // A wall takes its cell's diffusivity.
+  resistivity.fill_boundary(Walls(geom).set(Wall::extrapolate(0)), 0, {.faces_only = true});
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!faces[axis]) continue;
+    ParallelFor(std::tie(*faces[axis], std::as_const(resistivity)), HarmonicMean{IntVect::unit(axis)},
                 "heat3d::faces");
-    op.b_faces[axis] = &face;
   }
   return {driver.layout(), walls, op};
-}
-
-MultiFab sampled(const Driver& driver, const Formula& formula) {
-  MultiFab field(driver.layout(), 1, 0);
-  field.set(formula, driver.geometry());
-  return field;
 }
 
 void report(const Driver& driver, std::int64_t step, const SolveResult& result) {
@@ -76,8 +72,9 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
   const Walls walls = driver.walls();
   const double dt = driver.time_step(std::numeric_limits<double>::infinity());
   const double tolerance = driver.inputs()["time.tolerance"].number();
-  MultiFab phi = sampled(driver, driver.inputs()["heat.initial"].formula());
-  const MultiFab source = sampled(driver, problem.source);
+  const Formula initial = driver.inputs()["heat.initial"].formula();
+  MultiFab phi(driver.layout(), 1, 0);
+  MultiFab source(driver.layout(), 1, 0);
   MultiFab rhs(driver.layout(), 1, 0);
   std::optional<MultiFab> mean;
   if (implicitness < 1) mean.emplace(driver.layout(), 1, 0);
@@ -90,6 +87,8 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
     solver = make_solver(driver, walls, problem.diffusivity, 1, implicitness * h);
   };
   prepare(dt);
+  phi.set(initial, driver.geometry());  // Formulas are slow, so they wait until all has found room.
+  source.set(problem.source, driver.geometry());
 
   std::optional<SolveResult> reported;  // the first solve, and the first that rounding stops
   driver.add_state(phi, {"phi"});
@@ -116,12 +115,15 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
 
 void find_steady_state(Driver& driver, const Problem& problem) {
   const InputValue guess = driver.inputs()["heat.initial"];
-  MultiFab phi = sampled(driver, guess.present() ? guess.formula() : 0);
-  const MultiFab source = sampled(driver, problem.source);
-  if (sampled(driver, problem.diffusivity).min() == 0)
+  MultiFab phi(driver.layout(), 1, 0);
+  MultiFab source(driver.layout(), 1, 0);
+  Multigrid solver = make_solver(driver, driver.walls(), problem.diffusivity, 0, 1);
+  phi.set(problem.diffusivity, driver.geometry());
+  if (phi.min() == 0)
     driver.say(
         "warning: the diffusivity is 0 in places; a region that this seals off gets an arbitrary level");
-  Multigrid solver = make_solver(driver, driver.walls(), problem.diffusivity, 0, 1);
+  phi.set(guess.present() ? guess.formula() : 0, driver.geometry());
+  source.set(problem.source, driver.geometry());
   const double tolerance = driver.inputs()["time.tolerance"].number();
   driver.add_state(phi, {"phi"});
   driver.solve_steady([&] {

@@ -75,7 +75,8 @@ class Multigrid::Solver {
   mg::Equation make_equation(const Walls& walls, const EllipticOperator& op) {
     auto matrix = mg::exact_matrix(op, walls.geometry(), given_, working_, grips_.vary_in_space());
     conditioning_ = mg::Conditioning(matrix, walls.geometry());
-    return {working_, walls, std::move(matrix), grips_.vary_in_space() || conditioning_.needs_extended()};
+    return {working_, walls, std::move(matrix),
+            grips_.vary_in_space() ? mg::Extension::always : conditioning_.extension()};
   }
 
   Iteration make_iteration() const {

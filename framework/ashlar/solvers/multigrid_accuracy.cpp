@@ -68,21 +68,26 @@ Conditioning::Conditioning(const Matrix<double>& matrix, const Geometry& geom)
   if (least_sink_ > 0) greatest_over_sink_ = 1 + 6 * (conductances.greatest / least_sink_);
   shortfall_ = std::min(contrast_, greatest_over_sink_);
 
-  // Thin cells hide nothing from a cycle, but magnify the rounding of its single precision.
+  if (!matrix.stored) return;
+  // Thin cells hide nothing from a cycle, but magnify its rounding.
   const double stiffness = has_shut_faces_ && least_sink_ > 0
                                ? greatest_over_sink_
                                : std::min(conductances.ratio(), greatest_over_sink_);
-  const bool is_stiff = stiffness > 0x1p24;
-  needs_extended_ = is_stiff || ((has_shut_faces_ || contrast_ > 64) && greatest_over_sink_ > 64);
-  needs_double_cycle_ = is_stiff && matrix.stored;
+  needs_double_cycle_ = stiffness > 0x1p24;
+  if (needs_double_cycle_ || shortfall_ > 0x1p16) {
+    extension_ = Extension::always;
+  } else if ((has_shut_faces_ || contrast_ > 64) && greatest_over_sink_ > 64) {
+    extension_ = Extension::on_demand;
+  }
 }
 
 // Shut faces make paths long, and can leave a region tied down by a sink or a wall alone.
 template <class T>
 void Conditioning::take_links(const Level<T>& finest) {
-  if (!has_shut_faces_) return;
+  if (!has_shut_faces_ || !finest.matrix.stored) return;
   const double strongest = finest.matrix.reduce_rows(conditioning_label, Max{}, Diagonal{}, finest.rhs);
-  const double weakest = finest.matrix.reduce_rows(conditioning_label, Min{}, WeakestLink{}, finest.rhs);
+  const double weakest =
+      finest.matrix.template reduce_rows<Rows::stored>(conditioning_label, Min{}, WeakestLink{}, finest.rhs);
   shortfall_ = std::min(std::max(contrast_ * longest_side_, strongest / weakest), greatest_over_sink_);
 }
 

@@ -7,6 +7,9 @@
 
 namespace ashlar::detail::multigrid {
 
+/// When the answer is held to about 32 digits.
+enum class Extension : std::uint8_t { never, on_demand, always };
+
 /// With constant coefficients, a cycle's correction is close to the error. But coarse cells can join what a
 /// weak link keeps apart, and the correction then falls short by up to the ratio of the strong links to it.
 class Conditioning {
@@ -24,8 +27,8 @@ class Conditioning {
   /// The error is at most the greatest residual over this, by the maximum principle. It may be 0.
   double least_sink() const { return least_sink_; }
 
-  /// Whether the rounding of a double could hide an error, or pass for one.
-  bool needs_extended() const { return needs_extended_; }
+  /// The rounding of a double could otherwise hide an error, or pass for one.
+  Extension extension() const { return extension_; }
 
   /// Whether a cycle in single precision would lose weak links in the rounding of strong ones.
   bool needs_double_cycle() const { return needs_double_cycle_; }
@@ -37,7 +40,7 @@ class Conditioning {
   bool has_shut_faces_ = false;
   int longest_side_ = 1;
   double shortfall_ = 1;
-  bool needs_extended_ = false;
+  Extension extension_ = Extension::never;
   bool needs_double_cycle_ = false;
 };
 
@@ -48,6 +51,9 @@ struct Yardstick {
 
   /// What a solve works towards. It leaves a margin for the estimate.
   double aim(double tolerance) const;
+
+  /// The same for a strict bound, or for the answer before the last step, which need less margin.
+  double near_limit(double tolerance) const { return 5 * aim(tolerance); }
 
   /// What a solve must reach, when rounding keeps it from the aim.
   double limit(double tolerance) const;

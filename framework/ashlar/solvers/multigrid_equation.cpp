@@ -118,15 +118,21 @@ constexpr const char* survey_label = "ashlar::multigrid_survey";
 
 }  // namespace
 
-template <class Kernel, class... Fields>
+template <class T, class Kernel, class... Fields>
 double Equation::sum_rows(const char* name, const Kernel& kernel, Fields&... fields) const {
-  return low_ ? matrix_.reduce_rows(name, Sum{}, kernel, fields..., x_, *low_)
-              : matrix_.reduce_rows(name, Sum{}, kernel, fields..., x_);
+  if constexpr (std::is_same_v<T, float>) {
+    if (!is_extended_) return matrix_.reduce_rows(name, Sum{}, kernel, fields..., x_);
+  }
+  return matrix_.reduce_rows<Rows::stored>(name, Sum{}, kernel, fields..., x_, low_.value());
 }
 
-Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, bool extended)
-    : walls_(walls), matrix_(std::move(matrix)), x_(layout, 1, matrix_.reach) {
-  if (extended) low_.emplace(layout, 1, matrix_.reach);
+Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, Extension extension)
+    : walls_(walls.component(0)),
+      matrix_(std::move(matrix)),
+      x_(layout, 1, matrix_.reach),
+      extension_(extension),
+      is_extended_(extension == Extension::always) {
+  if (extension != Extension::never) low_.emplace(layout, 1, matrix_.reach);
   const double greatest = matrix_.reduce_rows(survey_label, Max{}, Diagonal{}, std::as_const(x_));
   require(std::isfinite(greatest), "Multigrid: a A + b B / dx^2 is ", greatest, "; it must be finite");
   if (greatest > 0) unit_ = std::ldexp(1.0, std::ilogb(greatest));
@@ -137,6 +143,7 @@ Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matr
 }
 
 const MultiFab& Equation::take_grips(WallGrips& grips, double time) {
+  is_extended_ = extension_ == Extension::always;
   MultiFab& probe = low_ ? *low_ : x_;
   grips.update(probe, time);
   faces_ = grips.faces();
@@ -147,15 +154,16 @@ const MultiFab& Equation::take_grips(WallGrips& grips, double time) {
 void Equation::clear(double time) {
   fill_wall_offsets(x_, walls_, time);
   round_to_doubles();
+  is_extended_ = extension_ == Extension::always;
 }
 
 void Equation::round_to_doubles() {
-  if (low_) ParallelFor(*low_, ClearCell{}, "ashlar::multigrid_round");
+  if (is_extended_) ParallelFor(*low_, ClearCell{}, "ashlar::multigrid_round");
 }
 
 void Equation::exchange() {
   x_.fill_boundary(walls_.geometry(), star);
-  if (low_) low_->fill_boundary(walls_.geometry(), star);
+  if (is_extended_) low_->fill_boundary(walls_.geometry(), star);
 }
 
 void Equation::apply(MultiFab& result, double time) {
@@ -168,7 +176,7 @@ double Equation::store_residual(FabArray<T>& out, double& scale, const Forcing& 
   exchange();
   while (true) {
     const StoreResidual kernel{{faces_, forcing.mean}, scale};
-    const double norm = std::sqrt(sum_rows("ashlar::multigrid_residual", kernel, out, forcing.f));
+    const double norm = std::sqrt(sum_rows<T>("ashlar::multigrid_residual", kernel, out, forcing.f));
     if (std::isnan(norm) || (norm > 0x1p-24 && norm < 0x1p24)) return norm / scale;
     // Squares that overflow or vanish say only which way the scale must go.
     const int change = norm == 0 ? 500 : std::isinf(norm) ? -500 : -std::ilogb(norm);
@@ -187,7 +195,7 @@ double Equation::rounding_floor(double scale, const Forcing& forcing) const {
 template <class T>
 void Equation::advance(double step, const FabArray<T>& direction) {
   constexpr const char* name = "ashlar::multigrid_advance";
-  if (low_) return ParallelFor(std::tie(direction, x_, *low_), Advance{step}, name);
+  if (is_extended_) return ParallelFor(std::tie(direction, x_, *low_), Advance{step}, name);
   ParallelFor(std::tie(direction, x_), Advance{step}, name);
 }
 
@@ -195,7 +203,7 @@ void Equation::balance(const Forcing& forcing) { add_to_x(total_residual(forcing
 
 template <class T>
 void Equation::deflate(FabArray<T>& correction) {
-  const double taken = sum_rows(survey_label, TimesRowSum{{faces_}}, std::as_const(correction));
+  const double taken = sum_rows<T>(survey_label, TimesRowSum{{faces_}}, std::as_const(correction));
   matrix_.for_each_row(survey_label, AddToCoupled{-taken / sum_of_entries_}, correction);
 }
 
@@ -215,7 +223,7 @@ double Equation::total_residual(const Forcing& forcing) {
     return sum_rows(survey_label, Imbalance{{faces_, forcing.mean}, low}, forcing.f);
   };
   const double high = part(false);
-  return low_ ? high + part(true) : high;
+  return is_extended_ ? high + part(true) : high;
 }
 
 double Equation::mean_of_x() const {
@@ -223,7 +231,8 @@ double Equation::mean_of_x() const {
 }
 
 void Equation::add_to_x(double constant) {
-  if (low_) return matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_, *low_);
+  if (is_extended_)
+    return matrix_.for_each_row<Rows::stored>(survey_label, AddToCoupled{constant}, x_, *low_);
   matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_);
 }
 

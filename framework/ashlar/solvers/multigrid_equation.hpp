@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include "ashlar/solvers/multigrid_accuracy.hpp"
 #include "ashlar/solvers/multigrid_residual.hpp"
 #include "ashlar/solvers/multigrid_walls.hpp"
 
@@ -16,11 +17,15 @@ struct Forcing {
 /// A cell is isolated if its row of the matrix is empty. It keeps its value, and counts in no mean.
 class Equation {
  public:
-  /// If `extended`, the answer has a low part, and with it about 32 digits. Grips that vary in space need it.
-  Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, bool extended);
+  /// The answer can have a low part, and with it about 32 digits, if the matrix is stored. Grips that vary in
+  /// space need it always.
+  Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, Extension extension);
 
   const Matrix<double>& matrix() const { return matrix_; }
-  bool is_extended() const { return low_.has_value(); }
+  bool is_extended() const { return is_extended_; }
+
+  /// Gives the answer its low part for the rest of this solve, if there is room for one.
+  void extend() { is_extended_ = low_.has_value(); }
 
   /// A power of two near the matrix's greatest entry.
   double unit() const { return unit_; }
@@ -68,8 +73,9 @@ class Equation {
   void add_to_x(double constant);
 
  private:
-  /// Over the rows, with views of `fields`, of x, and of its low part if it has one.
-  template <class Kernel, class... Fields>
+  /// Over the rows, with views of `fields`, of x, and of its low part if it has one. A cycle in
+  /// double precision, which is T, comes only with that.
+  template <class T = float, class Kernel, class... Fields>
   double sum_rows(const char* name, const Kernel& kernel, Fields&... fields) const;
 
   void exchange();
@@ -80,6 +86,8 @@ class Equation {
   Matrix<double> matrix_;
   MultiFab x_;
   std::optional<MultiFab> low_;
+  Extension extension_;
+  bool is_extended_;
   double unit_ = 1;
   double coupled_ = 0;
   double sum_of_entries_ = 0;

@@ -111,7 +111,7 @@ class ConjugateGradients {
     // Where the answer is good enough by what is at hand, no more cycles are spent on showing it.
     std::optional<Yardstick> yardstick;
     if (residual_is_met()) {
-      const double aim = yardstick.emplace(measure()).aim(options_.tolerance);
+      const double aim = yardstick.emplace(measure()).near_limit(options_.tolerance);
       const bool within = error_by_sinks() <= aim || (is_correction_new_ && error_by_correction() <= aim);
       if (within && conserves()) return true;
     }
@@ -136,6 +136,10 @@ class ConjugateGradients {
                     ". Lower the contrast in the coefficients, or loosen the tolerance"));
     }
     if (must_end) give_up(cat("the tolerance is ", goal_));
+    // Doubles serve until the correction that would end the solve is lost in their rounding.
+    if (step.is_restart ||
+        (yardstick && yardstick->aim(options_.tolerance) < 64 * epsilon * yardstick->magnitude * shortfall()))
+      equation_.extend();
 
     equation_.advance(step.length / correction_scale_ / equation_.unit(), direction_);
     scale_ = scale_for(norm_);
@@ -171,10 +175,10 @@ class ConjugateGradients {
     ParallelFor(std::tie(direction_, std::as_const(level_.u)), NextDirection<T>{static_cast<T>(beta)},
                 "ashlar::multigrid_turn");
     direction_.fill_boundary(level_.grid.geometry(), star);
-    const auto energy = [&](const auto& term) {
-      return level_.matrix.reduce_rows("ashlar::multigrid_energy", Sum{}, term, std::as_const(direction_));
-    };
-    return equation_.is_extended() ? energy(Energy<double>{}) : energy(Energy<T>{});
+    constexpr const char* name = "ashlar::multigrid_energy";
+    const auto& direction = direction_;
+    if (!equation_.is_extended()) return level_.matrix.reduce_rows(name, Sum{}, Energy<T>{}, direction);
+    return level_.matrix.template reduce_rows<Rows::stored>(name, Sum{}, Energy<double>{}, direction);
   }
 
   // Balances the answer if that is asked for, and returns whether the residual is then still met.

@@ -24,7 +24,7 @@ class Level {
   const FabArray<T>& residual();
 
   Grid grid;
-  Matrix<T> matrix;
+  Matrix<T, std::is_same_v<T, float> ? Rows::any : Rows::stored> matrix;
   FabArray<T> rhs;
   FabArray<T> u;
 

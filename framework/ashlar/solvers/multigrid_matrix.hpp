@@ -156,8 +156,11 @@ struct StoredRows {
               FabArray<T>(layout, 1, 0, IndexType::face(2))} {}
 };
 
-/// The problem's, which reads the walls from ghosts, or a level's. A level's in double precision is stored.
-template <class T>
+/// Which kinds of rows a launch is compiled for. Each kind adds to the build's time.
+enum class Rows : std::uint8_t { any, stored };
+
+/// The problem's, which reads the walls from ghosts, or a level's.
+template <class T, Rows Kind = Rows::any>
 struct Matrix {
   IntVect reach;  ///< to a neighbour: 0 on the problem's flat axes
   UniformRows<T> uniform;
@@ -168,27 +171,31 @@ struct Matrix {
   }
 
   /// Calls `kernel(row, views...)` for each cell, with a view of each of `fields`.
-  template <class Kernel, class... Fields>
+  template <Rows For = Kind, class Kernel, class... Fields>
   void for_each_row(const char* name, const Kernel& kernel, Fields&... fields) const {
-    launch([name](const auto& all, const auto& f) { ParallelFor(all, f, name); }, kernel, fields...);
+    launch<For>([name](const auto& all, const auto& f) { ParallelFor(all, f, name); }, kernel, fields...);
   }
 
   /// The same, and joins what it returns.
-  template <class Op, class Kernel, class... Fields>
+  template <Rows For = Kind, class Op, class Kernel, class... Fields>
   auto reduce_rows(const char* name, Op op, const Kernel& kernel, Fields&... fields) const {
-    return launch([=](const auto& all, const auto& f) { return ParallelReduce(all, op, f, name); }, kernel,
-                  fields...);
+    return launch<For>([=](const auto& all, const auto& f) { return ParallelReduce(all, op, f, name); },
+                       kernel, fields...);
   }
 
  private:
-  template <class Launch, class Kernel, class... Fields>
+  template <Rows For, class Launch, class Kernel, class... Fields>
   auto launch(const Launch& run, const Kernel& kernel, Fields&... fields) const {
-    if (stored) {
-      const auto& faces = stored->faces;
-      return run(std::tie(stored->sink, faces[0], faces[1], faces[2], fields...),
-                 OnStoredRows<T, Kernel>{reach, kernel});
+    if constexpr (For == Rows::any) {
+      if (!stored) return launch_uniform(run, kernel, std::tie(fields...));
     }
-    const auto all = std::tie(fields...);
+    const auto& faces = stored.value().faces;
+    return run(std::tie(stored->sink, faces[0], faces[1], faces[2], fields...),
+               OnStoredRows<T, Kernel>{reach, kernel});
+  }
+
+  template <class Launch, class Kernel, class Fields>
+  auto launch_uniform(const Launch& run, const Kernel& kernel, const Fields& all) const {
     if constexpr (std::is_same_v<T, double>) {
       return run(all, OnUniformRows<T, Variety::nowhere, Kernel>{uniform, reach, kernel});
     } else {
