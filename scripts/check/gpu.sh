@@ -23,7 +23,7 @@ headers=$ASHLAR_BUILD/check/kokkos-$back_end
 "$root/scripts/setup/kokkos_gpu_headers.sh" "$back_end" "$headers"
 
 if (($# == 0)); then
-  set -- "$root"/{framework,apps,tests/package}
+  set -- "$root"/{framework,apps,tests/package,tests/release}
   [[ $back_end != cuda ]] || "$root/scripts/check/captures.sh" "${compile[@]}" -isystem "$headers" -o '{out}'
 fi
 python3 "$root/scripts/check/each_source.py" "$@" -- \

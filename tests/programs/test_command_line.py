@@ -5,7 +5,7 @@ import pty
 import re
 import subprocess
 
-from harness import INPUTS, ProgramTest, command
+from harness import INPUTS, ProgramTest, command, is_hydra
 
 SAMPLE = INPUTS / "heat3d.yaml"
 
@@ -31,10 +31,11 @@ class Output(ProgramTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_a_terminal_gets_one_updating_line(self):
+        ranks = None if is_hydra(os.environ["MPIEXEC"]) else 2  # MPICH's launcher gives its ranks no terminal.
         ours, theirs = pty.openpty()
         with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal:
-            subprocess.run(command("heat3d", 2) + [str(SAMPLE), "plot.every=0", "time.nsteps=100"], stdout=terminal,
-                           stdin=subprocess.DEVNULL, check=True, timeout=300)
+            subprocess.run(command("heat3d", ranks) + [str(SAMPLE), "plot.every=0", "time.nsteps=100"],
+                           stdout=terminal, stdin=subprocess.DEVNULL, check=True, timeout=300)
             text = b""
             while b"done steps" not in text:
                 text += screen.read(65536)

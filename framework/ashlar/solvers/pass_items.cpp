@@ -14,10 +14,19 @@ void append(std::vector<WorkItem>& items, const std::vector<Box>& pieces, int id
   for (const Box& piece : pieces) items.push_back({.lo = piece.lo(), .id = id, .size = piece.size()});
 }
 
+// Only glibc tells it.
+long level2_cache_bytes() {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  return sysconf(_SC_LEVEL2_CACHE_SIZE);
+#else
+  return 0;
+#endif
+}
+
 // The largest item whose planes stay in a core's cache, unless so few rows would be mostly overlap.
 IntVect host_tile(const StencilShape& shape, const IntVect& size, int steps) {
   // A large second-level cache is worth staying within. With a small one the planes are in the third anyway.
-  const int cached_doubles = sysconf(_SC_LEVEL2_CACHE_SIZE) >= 1 << 20 ? 1 << 16 : 1 << 17;
+  const int cached_doubles = level2_cache_bytes() >= 1 << 20 ? 1 << 16 : 1 << 17;
   const int length = ceil_div(size[0], ceil_div(size[0], 1024));
   const int planes = steps * (size[2] > 1 ? 2 * shape.radius + 1 : 1) * shape.ncomp;
   return {length, std::max(cached_doubles / (planes * length), 4 * steps * shape.radius), size[2]};

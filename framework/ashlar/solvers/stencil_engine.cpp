@@ -122,7 +122,8 @@ const StencilEngine::Work& StencilEngine::work_for(int steps) {
   const Geometry& geom = walls_.geometry();
   const IntVect reach = geom.reach(shape_.radius * steps);
   std::vector<std::vector<Box>> awaited(shape.num_local());
-  for (const auto& [ghosts, local] : ghost_exchange(shape, geom, fill_for(steps)).late_regions()) {
+  const auto fill = fill_for(steps);
+  for (const auto& [ghosts, local] : ghost_exchange(shape, geom, fill).late_regions()) {
     awaited[local].push_back(ghosts);
   }
   const IntVect rim =
