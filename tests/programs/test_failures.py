@@ -26,6 +26,15 @@ class Failures(RestartTest):
         other = [":", "-n", "1", *command("heat3d"), "in.yaml", "grid.max_grid_size=4"]
         self.assertIn("the ranks differ in their command lines", self.heat3d(*other, ranks=2, status=1).stderr)
 
+    def test_a_layout_that_is_new_to_some_ranks_only(self):
+        for strays in ("one", "most"):
+            errors = self.launch("scenarios", "differ_later", strays, ranks=3, status=1, limit=60).stderr
+            self.assertIn("the ranks differ in a Layout's boxes or owners", errors)
+            self.assert_no_rank_is_left()
+
+    def test_a_rank_that_is_late_for_a_new_layout_is_no_failure(self):
+        self.assertNotIn("Layout", self.launch("scenarios", "come_late", ranks=3).stderr)
+
     def test_a_folder_that_cannot_be_written_is_found_before_step_1(self):
         (self.folder / "file").touch()
         for override, *options in (("checkpoint.prefix=file/a/b",), ("plot.prefix=file/b", "--check"),

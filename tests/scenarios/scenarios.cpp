@@ -1,8 +1,10 @@
 // Small programs whose files, messages and exit status the Python tests inspect. The first argument picks
 // one.
 #include <ashlar/ashlar.hpp>
+#include <chrono>
 #include <fstream>
 #include <map>
+#include <thread>
 
 #include "saved_fields.hpp"
 
@@ -76,6 +78,33 @@ void differ(Runtime& runtime) {
   write_checkpoint("differ.hdf", {{field, {"phi"}}}, odd_geometry(), 0, 0);
 }
 
+// After a fill, "one" rank or "most" make a new layout, and the rest make the first again.
+void differ_later(Runtime& runtime) {
+  const bool strays = (runtime.comm().rank() == 1) == (runtime.args().at(1) == "one");
+  for (const int size : {4, strays ? 3 : 4}) {
+    MultiFab field(Layout(BoxArray(odd_geometry().domain(), size), runtime.comm()), 1, 1);
+    field.fill_boundary(odd_geometry());
+  }
+}
+
+// Rank 1 is late for a new layout, while an earlier fill and a message of the program's own are under way.
+void come_late(Runtime& runtime) {
+  const Comm& comm = runtime.comm();
+  MultiFab first(Layout(BoxArray(odd_geometry().domain(), 4), comm), 1, 1);
+  MultiFab second(Layout(BoxArray(odd_geometry().domain(), 3), comm), 1, 1);
+  auto pending = first.start_fill_boundary(odd_geometry());
+  int note = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (comm.rank() == 1) {
+    MPI_Isend(&note, 1, MPI_INT, 0, 0, comm.native(), &request);
+    std::this_thread::sleep_for(std::chrono::seconds(4));
+  }
+  second.fill_boundary(odd_geometry());
+  pending.finish();
+  if (comm.rank() == 0) MPI_Irecv(&note, 1, MPI_INT, 1, 0, comm.native(), &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 std::optional<MultiFab> survivor;
 
 void outlive(Runtime& runtime) { survivor.emplace(Layout(BoxArray(Box(0, 7), 4), runtime.comm()), 1, 1); }
@@ -89,6 +118,8 @@ int main(int argc, char** argv) {
                                                                {"fail_alone", fail_alone},
                                                                {"outlive", outlive},
                                                                {"differ", differ},
+                                                               {"differ_later", differ_later},
+                                                               {"come_late", come_late},
                                                                {"save", saved_fields::save},
                                                                {"load", saved_fields::load},
                                                                {"round_trips", saved_fields::round_trips},

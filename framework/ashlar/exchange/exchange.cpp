@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "ashlar/exchange/same_layouts.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
@@ -107,13 +108,12 @@ void Exchange::post(Messages& messages, std::size_t bytes_per_point) {
   synchronize();
   const auto for_each_message = [&](const std::vector<Peer>& peers, char* buffer, auto call,
                                     const char* name) {
-    constexpr int tag = 0;
     constexpr std::size_t most = std::size_t{1} << 30U;  // MPI counts are ints
     for (const Peer& peer : peers) {
       const std::size_t end = (peer.first + peer.points) * bytes_per_point;
       for (std::size_t at = peer.first * bytes_per_point; at < end; at += most) {
-        check_mpi(call(buffer + at, static_cast<int>(std::min(most, end - at)), MPI_BYTE, peer.rank, tag,
-                       comm_.native(), &messages.requests.emplace_back()),
+        check_mpi(call(buffer + at, static_cast<int>(std::min(most, end - at)), MPI_BYTE, peer.rank,
+                       transfer_tag, comm_.native(), &messages.requests.emplace_back()),
                   name);
       }
     }

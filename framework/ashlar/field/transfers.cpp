@@ -1,32 +1,22 @@
 // FabArray's members that move data between boxes: filling ghosts, summing them back, and copying.
 #include <exception>
 
+#include "ashlar/exchange/same_layouts.hpp"
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/wall_plan.hpp"
-#include "ashlar/runtime/agreements.hpp"
-#include "ashlar/runtime/run.hpp"
 
 namespace ashlar {
 namespace detail {
 namespace {
 
-// Ranks whose layouts differ would wait for each other for ever. A checked build compares them at every
-// transfer, and so also finds ranks that differ in which of the known layouts they use.
-void require_shared_layouts(const Layout& src, const Layout& dst) {
-  const Comm& comm = dst.comm();
-  if (comm.size() == 1) return;
-  const std::uint64_t both = Access::data(src)->fingerprint + 2 * Access::data(dst)->fingerprint;
-  const auto compare = [&] { require_same_on_all_ranks(comm, both, "a Layout's boxes or owners"); };
-  checked_build ? compare() : Agreements::of(comm).reach(cache_key("layouts", both), 0, compare);
-}
-
 Exchange& cached_exchange(const FieldShape& src, const FieldShape& dst, const CopyRule& rule,
                           Combine combine) {
-  require_shared_layouts(src.layout, dst.layout);
+  const Comm& comm = dst.layout.comm();
+  require_same_layouts(comm,
+                       Access::data(src.layout)->fingerprint + 2 * Access::data(dst.layout)->fingerprint);
   const CacheKey key =
       cache_key("exchange", rule.type, rule.ghosts, rule.period, rule.faces_only, rule.in_place, combine);
   const auto make = [&] {
-    const Comm& comm = dst.layout.comm();
     CopyPlan plan = plan_copy({src.layout.boxes(), src.layout.owners()},
                               {dst.layout.boxes(), dst.layout.owners()}, rule, comm.rank());
     if (combine == Combine::add) plan = reversed(plan);

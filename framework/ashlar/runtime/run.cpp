@@ -3,9 +3,9 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
-#include <thread>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/runtime/polling.hpp"
 #include "ashlar/runtime/signals.hpp"
 #include "ashlar/runtime/state.hpp"
 
@@ -45,20 +45,15 @@ struct FirstFailure {
 // The lowest rank that failed. Such a rank waits only briefly for the rest, which may be stuck in an
 // exchange with it.
 FirstFailure settle(const Comm& comm, const Outcome& outcome) {
-  constexpr auto patience = std::chrono::seconds(3);
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  static constexpr auto patience = std::chrono::seconds(3);
   FirstFailure first{outcome.status != 0 ? comm.rank() : comm.size(), outcome.status};
   MPI_Request request = MPI_REQUEST_NULL;
   detail::check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, comm.native(), &request),
                     "MPI_Iallreduce");
-  for (int arrived = 0;; std::this_thread::sleep_for(std::chrono::microseconds(20))) {
-    detail::check_mpi(MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), "MPI_Test");
-    if (arrived != 0) return first;
-    if (outcome.status != 0 && std::chrono::steady_clock::now() > deadline) {
-      print(detail::cat("rank ", comm.rank(), ": ", outcome.message));
-      MPI_Abort(comm.native(), outcome.status);
-    }
-  }
+  detail::poll_until_done(request, [&](std::chrono::steady_clock::duration waited) {
+    if (outcome.status != 0 && waited > patience) detail::abort_job(comm, outcome.status, outcome.message);
+  });
+  return first;
 }
 
 // The job's status, with its error printed once.
