@@ -121,7 +121,8 @@ void find_steady_state(Driver& driver, const Problem& problem) {
   phi.set(problem.diffusivity, driver.geometry());
   if (phi.min() == 0)
     driver.say(
-        "warning: the diffusivity is 0 in places; a region that this seals off gets an arbitrary level");
+        "warning: the diffusivity is 0 in places; a region that this seals off gets an arbitrary level, and "
+        "may keep the error from being checked");
   phi.set(guess.present() ? guess.formula() : 0, driver.geometry());
   source.set(problem.source, driver.geometry());
   const double tolerance = driver.inputs()["time.tolerance"].number();

@@ -63,6 +63,28 @@ TEST(Stopping, AsADecayRunsOutOfExponents) {
   EXPECT_LT(norm_inf(phi), 1e-320);
 }
 
+TEST(Stopping, AsADecayRunsOutOfExponentsAtAHighContrast) {
+  for (const double contrast : {1e4, 1e6, 1e10}) {
+    Problem problem{.walls = walled({8, 8, 1}, Wall::odd()), .a = 1, .b = 1e2};
+    problem.b_faces = between([=](const IntVect& p) { return p[0] < 4 ? 1 : contrast; });
+    const Layout layout = problem.one_box_a_rank();
+    Multigrid solver = problem.solver(layout);
+    MultiFab phi = field_of(layout, [](const IntVect& p) { return 1e-290 * (2 + noise(p)); });
+    for (int step = 0; step < 12; ++step) solver.solve(phi, phi, {.reduction = 1e-3});
+    EXPECT_LT(norm_inf(phi), 1e-307) << contrast;
+  }
+}
+
+// A constant has no rounding in its residual, so the answer's residual is far above the guess's.
+TEST(Stopping, FromAFlatGuessThatIsNearlyRight) {
+  Problem problem{walled({32, 4, 1}, Wall::even()), [](const IntVect& p) { return 300 + 1e-3 * p[0] / 31; },
+                  1, 1e8};
+  problem.guess = [](const IntVect&) { return 300.0; };
+  const auto [phi, result] = problem.solve({.reduction = 1e-3});
+  EXPECT_LT(result.iterations, 20);
+  EXPECT_TRUE(holds(phi, [](const MFIter&, const IntVect&, int) { return 300.0005; }, 1e-14));
+}
+
 TEST(Units, DoNotMatter) {
   const Answer expected = small_poisson().solve();
   for (const auto& [f_power, b_power] : {std::pair(900, 0), {-900, 0}, {0, 700}, {-400, -800}}) {

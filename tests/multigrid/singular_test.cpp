@@ -1,4 +1,6 @@
 // Problems with many solutions or none: insulated domains, and cells and regions that nothing reaches.
+#include <numbers>
+
 #include "multigrid/problems.hpp"
 
 namespace ashlar::test {
@@ -107,6 +109,38 @@ TEST(Isolated, CellsStayOutOfASingularProblemsMean) {
   problem.guess = [](const IntVect& p) { return p == 2 ? 1000 : p == 4 ? 430 : 0; };
   EXPECT_TRUE(holds(
       problem.solve().phi, [](const MFIter&, const IntVect& p, int) { return p == 2 ? 1000 : 2; }, 1e-7));
+}
+
+// Its source sums to zero but for rounding, or within the tolerance. No step can remove what is left.
+TEST(Isolated, AFloatingRegionDoesNotRunAwayAtAnyContrast) {
+  for (const double contrast : {1.0, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}) {
+    for (const auto& [excess, tolerance] :
+         {std::pair(0.0, 1e-10), {0.0, 1e-13}, {0.0, 0.0}, {3e-11, 1e-10}}) {
+      SCOPED_TRACE(detail::cat(contrast, ", ", excess, ", ", tolerance));
+      const auto source = [](int j) { return std::cos(std::numbers::pi * (j + 0.5) / 8); };
+      const auto conductivity = [=](const IntVect& p) { return p[0] == 7 ? 0 : p[1] < 8 ? 1 : contrast; };
+      Problem problem{walled({16, 16, 1}, Wall::even())};
+      problem.walls.set(0, Side::lo, Wall::dirichlet(excess > 0 ? 1 : 0));
+      problem.f = [&, more = excess](const IntVect& p) { return p[0] == 7 ? 0 : source(p[1]) + more; };
+      problem.b_faces = between(conductivity);
+      const std::vector<double> phi = values_of(problem.solve({.tolerance = tolerance}).phi);
+      // Nothing varies along x there, so each face carries all that is supplied below it.
+      double flux = 0;
+      for (int j = 0; j < 15; ++j) {
+        flux += source(j);
+        const double drop = flux / 256 / problem.b_faces(1, {12, j + 1, 0});
+        ASSERT_NEAR(phi[16 * j + 12] - phi[16 * j + 28], drop, 1e-8);
+      }
+    }
+  }
+}
+
+TEST(Isolated, ASmallSourceBesideHotWallsIsStillAnError) {
+  for (const double power : {1e-3, 1.0}) {
+    Problem problem = with_a_barrier([=](const IntVect& p) { return p[0] > 5 ? power : 0; });
+    problem.walls.set(0, Side::lo, Wall::dirichlet(300));
+    EXPECT_TRUE(fails_with("no convergence", [&] { problem.solve({.max_iterations = 200}); })) << power;
+  }
 }
 
 TEST(Isolated, SourcesWithNowhereToGoAreErrors) {

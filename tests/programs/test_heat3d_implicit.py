@@ -52,6 +52,15 @@ class Implicit(ProgramTest):
             # So long a step evens phi out, or under Crank-Nicolson reflects it in its mean.
             np.testing.assert_allclose(phi, limit, atol=1e-5, rtol=0)
 
+    def test_crank_nicolson_feels_a_weak_wall_that_changes(self):
+        _, phi = self.heat(self.write("""
+            grid: {n_cell: [200, 1, 1], hi: 0.1}
+            boundary: {x: {robin: {a: 1e-9, b: 1, c: 1e-9 * (300 + 1e-11 * t)}}}
+            heat: {initial: 300, diffusivity: 1.16e-4}
+            time: {method: crank_nicolson, dt: 1e12, nsteps: 1}"""))
+        step = 1e12 * 2 * 1.16e-4 * 1e-9 / 0.1  # over the time that the whole body takes to follow its walls
+        np.testing.assert_allclose(phi, 300 + 5 * step / (1 + step / 2), atol=1e-9, rtol=0)
+
     def test_walls_that_vary_in_time_keep_each_methods_order(self):
         inputs = self.write(EVERYTHING_VARYING)
         # Richardson's rule makes the explicit method's answer second order, at a far shorter step.

@@ -56,8 +56,10 @@ class Multigrid::Solver {
   void apply(MultiFab& result, const MultiFab& phi, double time) {
     mg::require_on(result, "the result", given_);
     mg::require_on(phi, "phi", given_);
+    if (grips_.vary_in_time()) equation_.take_grips(grips_, time);
+    equation_.clear(time);
     mg::copy_values(equation_.x(), phi);
-    equation_.apply(moved_ ? *moved_ : result, time);
+    equation_.apply(moved_ ? *moved_ : result);
     if (moved_) result.copy_from(*moved_, 0, 0, 1);
   }
 
@@ -107,7 +109,10 @@ class Multigrid::Solver {
 
     mg::copy_values(equation_.x(), phi);
     const double mean = singular ? equation_.mean_of_x() : 0;
-    const mg::Task task{forcing, rhs_norm, options, conditioning_, !singular && grips_.none()};
+    const mg::Task task{forcing, rhs_norm, options, conditioning_, !singular && grips_.none(), [&] {
+                          equation_.clear(options.time);
+                          mg::copy_values(equation_.x(), phi);
+                        }};
     const SolveResult result = iteration.run(equation_, task);
     if (singular) equation_.add_to_x(mean - equation_.mean_of_x());
     mg::copy_values(phi, equation_.x());

@@ -27,6 +27,9 @@ class Conditioning {
   /// The error is at most the greatest residual over this, by the maximum principle. It may be 0.
   double least_sink() const { return least_sink_; }
 
+  /// Whether there may be a sealed region that nothing ties down.
+  bool may_float() const { return has_shut_faces_ && least_sink_ == 0; }
+
   /// The rounding of a double could otherwise hide an error, or pass for one.
   Extension extension() const { return extension_; }
 

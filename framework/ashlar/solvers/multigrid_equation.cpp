@@ -11,9 +11,14 @@ namespace {
 using Values = Array4<const double>;
 
 struct Product {
+  WallFaces walls;
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& result,
                                               const Values& x) const {
-    result(row.cell) = row.times(x);
+    result(row.cell) = loss<false>(row, walls, x);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& result,
+                                              const Values& x, const Values& low) const {
+    result(row.cell) = normalised(loss<false>(row, walls, x, low)).high;
   }
 };
 
@@ -166,9 +171,12 @@ void Equation::exchange() {
   if (is_extended_) low_->fill_boundary(walls_.geometry(), star);
 }
 
-void Equation::apply(MultiFab& result, double time) {
-  x_.fill_boundary(walls_, time, star);
-  matrix_.for_each_row("ashlar::multigrid_apply", Product{}, result, std::as_const(x_));
+void Equation::apply(MultiFab& result) {
+  constexpr const char* name = "ashlar::multigrid_apply";
+  exchange();
+  const MultiFab& x = x_;
+  if (!is_extended_) return matrix_.for_each_row(name, Product{faces_}, result, x);
+  matrix_.for_each_row<Rows::stored>(name, Product{faces_}, result, x, std::as_const(*low_));
 }
 
 template <class T>

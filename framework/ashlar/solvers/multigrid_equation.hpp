@@ -36,11 +36,11 @@ class Equation {
   /// Evaluates `grips` at `time`, and returns the field that they were probed with. It clears the answer.
   const MultiFab& take_grips(WallGrips& grips, double time);
 
-  /// Begins a solve: the answer is zero, and the walls have their values at `time`.
+  /// Sets the answer to zero, and gives the walls their values at `time`.
   void clear(double time);
 
-  /// Sets `result` to the matrix times x. A solve must then begin afresh.
-  void apply(MultiFab& result, double time);
+  /// Sets `result` to the matrix times x.
+  void apply(MultiFab& result);
 
   /// Stores `scale` times the residual, and returns the residual's 2-norm, which is NaN if it has none.
   /// `scale` is a power of two, and is changed if the residual would be near the limits of a float.

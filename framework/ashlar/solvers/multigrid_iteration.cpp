@@ -39,22 +39,27 @@ double scale_for(double norm) { return std::isnormal(norm) ? std::ldexp(1.0, -st
 template <class T>
 class ConjugateGradients {
  public:
-  ConjugateGradients(Equation& equation, Hierarchy<T>& hierarchy, FabArray<T>& direction, const Task& task)
+  ConjugateGradients(Equation& equation, Hierarchy<T>& hierarchy, FabArray<T>& direction, const Task& task,
+                     int last_iteration = -1)
       : equation_(equation),
         hierarchy_(hierarchy),
         level_(hierarchy.finest()),
         direction_(direction),
         task_(task),
         options_(task.options),
+        last_iteration_(last_iteration),
         deflated_(hierarchy.tie() == Tie::loose),
         scale_(scale_for(task.rhs_norm)),
         reference_(task.rhs_norm) {}
 
-  SolveResult run() {
+  // Returns nothing if x has run away. A second solve from the same guess should then end at `best()`.
+  std::optional<SolveResult> run() {
     result_.removed_mean = task_.forcing.mean.high;
     start();
     if (norm_ == 0) return result_;
-    while (!iterate()) continue;
+    while (!iterate()) {
+      if (has_run_away()) return std::nullopt;
+    }
     if (equation_.is_extended()) {
       equation_.round_to_doubles();
       norm_ = equation_.store_residual(level_.rhs, scale_, task_.forcing);
@@ -64,11 +69,22 @@ class ConjugateGradients {
     return result_;
   }
 
+  int best() const { return best_.iteration; }
+
  private:
   struct Step {
     double length = 0;
     bool is_slow = false;
     bool is_restart = false;  // rounding has spoilt the earlier directions
+
+    bool is_possible() const { return length > 0 && std::isfinite(length); }
+  };
+
+  // Of the iterations that have met the residual, the one with the least error.
+  struct Best {
+    int iteration = -1;
+    double error = std::numeric_limits<double>::infinity();
+    double magnitude = 0;
   };
 
   double residual() const { return norm_ / reference_; }
@@ -87,15 +103,13 @@ class ConjugateGradients {
     require(!std::isnan(norm_), "Multigrid: the first guess's residual is not finite; phi must be");
     if (norm_ == 0) return;
     if (reference_ == 0) reference_ = norm_;
-    mark_ = lowest_ = result_.initial_residual = residual();
+    result_.initial_residual = residual();
     goal_ = std::min(options_.tolerance, options_.reduction * residual());
     if (deflated_) {
       equation_.balance(task_.forcing);  // A long way leaves rounding, for the next to take out.
       update_residual();
-      mark_ = lowest_ = residual();
     }
-    // A floor above the right-hand side is believed if the first guess had it, and not if x has run away.
-    highest_floor_ = std::max(reference_, 2 * norm_ > reference_ ? 16 * rounding_floor() : 0);
+    mark_ = lowest_ = residual();
   }
 
   void update_residual() {
@@ -103,44 +117,73 @@ class ConjugateGradients {
     norm_ = equation_.store_residual(level_.rhs, scale_, task_.forcing);
   }
 
-  double rounding_floor() const { return equation_.rounding_floor(scale_, task_.forcing); }
-
   // Takes a step, or returns true if the solve is over.
   bool iterate() {
-    if (norm_ == 0 || is_noise()) return true;
+    if (norm_ == 0 || is_noise() || result_.iterations == last_iteration_) {
+      conserve();
+      return true;
+    }
     // Where the answer is good enough by what is at hand, no more cycles are spent on showing it.
     std::optional<Yardstick> yardstick;
     if (residual_is_met()) {
-      const double aim = yardstick.emplace(measure()).near_limit(options_.tolerance);
-      const bool within = error_by_sinks() <= aim || (is_correction_new_ && error_by_correction() <= aim);
-      if (within && conserves()) return true;
+      const double allowed = yardstick.emplace(measure()).near_limit(options_.tolerance);
+      if (error_by_sinks() <= allowed || (is_correction_new_ && error_by_correction() <= allowed)) {
+        conserve();
+        if (residual_is_met()) return true;
+      }
     }
 
     const Step step = next_step();
-    const bool can_step = step.length > 0 && std::isfinite(step.length);
-    const bool must_end = !can_step || result_.iterations == options_.max_iterations ||
+    const bool must_end = !step.is_possible() || result_.iterations == options_.max_iterations ||
                           result_.iterations > last_progress_ + patience;
-
-    // A problem with no solution drives x, and so the floor, up without end, but the residual rises first.
-    const bool at_floor = !yardstick && (step.is_slow || !can_step) && residual() <= 4 * lowest_ &&
-                          norm_ <= std::min(highest_floor_, rounding_floor());
-    if (at_floor || (!can_step && residual() <= options_.tolerance)) yardstick = measure();
+    const bool is_stuck = !yardstick && is_at_floor(step);
+    if (is_stuck) yardstick = measure();
     is_correction_new_ = !yardstick;
-    if (yardstick) {
-      const double error = std::min(error_by_correction(), error_by_sinks());
-      const double allowed = must_end || step.is_restart ? yardstick->limit(options_.tolerance)
-                                                         : yardstick->aim(options_.tolerance);
-      if (error <= allowed && (conserves() || must_end || at_floor)) return true;
-      if (must_end)
-        give_up(cat("phi may be off by ", error, ", where its range is ", yardstick->range,
-                    ". Lower the contrast in the coefficients, or loosen the tolerance"));
+    if (yardstick && is_accurate(*yardstick, step.is_restart, must_end)) {
+      conserve();
+      if (residual_is_met() || is_stuck || must_end) return true;
     }
     if (must_end) give_up(cat("the tolerance is ", goal_));
-    // Doubles serve until the correction that would end the solve is lost in their rounding.
-    if (step.is_restart ||
-        (yardstick && yardstick->aim(options_.tolerance) < 64 * epsilon * yardstick->magnitude * shortfall()))
-      equation_.extend();
+    if (step.is_restart) equation_.extend();
+    take(step);
+    return false;
+  }
 
+  // Whether rounding keeps the residual from its goal.
+  bool is_at_floor(const Step& step) {
+    if (!step.is_possible() && residual() <= options_.tolerance) return true;
+    if (step.is_possible() && !step.is_slow) return false;
+    if (norm_ > equation_.rounding_floor(scale_, task_.forcing)) return false;
+    if (!task_.conditioning.may_float()) return true;
+    // A floating region with a net source drives x, and so the floor, up without end. Only f's rounding
+    // counts.
+    equation_.extend();
+    return residual() <= 1e-12;
+  }
+
+  // By the last correction. If the solve must end, it throws rather than return false.
+  bool is_accurate(const Yardstick& yardstick, bool is_stalled, bool must_end) {
+    const double error = std::min(error_by_correction(), error_by_sinks());
+    if (error < best_.error) best_ = {result_.iterations, error, yardstick.magnitude};
+    const double aim = yardstick.aim(options_.tolerance);
+    if (error <= (is_stalled || must_end ? yardstick.limit(options_.tolerance) : aim)) return true;
+    if (must_end) {
+      give_up(cat("phi may be off by ", error, ", where its range is ", yardstick.range,
+                  ". Lower the contrast in the coefficients, or loosen the tolerance"));
+    }
+    // Doubles serve until the correction that would end the solve is lost in their rounding.
+    if (aim < 64 * epsilon * yardstick.magnitude * shortfall()) equation_.extend();
+    return false;
+  }
+
+  // No step can remove a floating region's imbalance, however small. Steps that go on to try move the
+  // region's level further than any error could be.
+  bool has_run_away() const {
+    if (!task_.conditioning.may_float() || best_.iteration < 0 || last_iteration_ >= 0) return false;
+    return !(norm_inf(equation_.x()) <= 2 * best_.magnitude + 1e3 * best_.error);
+  }
+
+  void take(const Step& step) {
     equation_.advance(step.length / correction_scale_ / equation_.unit(), direction_);
     scale_ = scale_for(norm_);
     update_residual();
@@ -150,7 +193,6 @@ class ConjugateGradients {
       last_progress_ = result_.iterations;
     }
     lowest_ = std::min(lowest_, residual());
-    return false;
   }
 
   // Runs a cycle, and sets the direction.
@@ -181,12 +223,10 @@ class ConjugateGradients {
     return level_.matrix.template reduce_rows<Rows::stored>(name, Sum{}, Energy<double>{}, direction);
   }
 
-  // Balances the answer if that is asked for, and returns whether the residual is then still met.
-  bool conserves() {
-    if (!task_.conserve || deflated_) return true;
+  void conserve() {
+    if (!task_.conserve || deflated_) return;
     equation_.balance(task_.forcing);
     update_residual();
-    return residual_is_met();
   }
 
   // Even 32 digits could not show an error by a correction that falls shorter.
@@ -195,7 +235,9 @@ class ConjugateGradients {
   Yardstick measure() const {
     const double least = equation_.x().min();
     const double greatest = equation_.x().max();
-    const double size = std::max(-least, greatest) + std::numeric_limits<double>::min();
+    // Among denormal numbers, rounding is no longer relative.
+    const double tiniest = std::numeric_limits<double>::min() * shortfall() / std::min(1.0, equation_.unit());
+    const double size = std::max(-least, greatest) + tiniest;
     return {std::max(greatest - least, least_range_), size};
   }
 
@@ -223,13 +265,13 @@ class ConjugateGradients {
   FabArray<T>& direction_;
   const Task& task_;
   const SolveOptions& options_;
+  int last_iteration_;
   bool deflated_;  // `balance` finds the constant in x, and the steps leave it alone
 
   double scale_;
   double norm_ = 0;
   double reference_;
   double goal_ = 0;
-  double highest_floor_ = 0;
   double least_range_ = 0;
 
   double correction_scale_ = 1;
@@ -239,6 +281,7 @@ class ConjugateGradients {
   double lowest_ = 0;
   double mark_ = 0;
   int last_progress_ = 0;
+  Best best_;
   SolveResult result_;
 };
 
@@ -254,7 +297,11 @@ template <class T>
 SolveResult Iteration<T>::run(Equation& equation, const Task& task) {
   require(task.options.reduction >= 0 && task.options.reduction <= 1,
           "Multigrid: the reduction must be from 0 to 1, and is ", task.options.reduction);
-  return ConjugateGradients<T>(equation, hierarchy_, direction_, task).run();
+  ConjugateGradients<T> first(equation, hierarchy_, direction_, task);
+  if (const auto result = first.run()) return *result;
+  // It takes the same steps again, which spares a copy of the best answer.
+  task.reset();
+  return ConjugateGradients<T>(equation, hierarchy_, direction_, task, first.best()).run().value();
 }
 
 template class Iteration<float>;

@@ -15,6 +15,7 @@ struct Task {
   const SolveOptions& options;
   const Conditioning& conditioning;
   bool conserve;  ///< the sinks must take up what is supplied, to rounding and not only to the tolerance
+  std::function<void()> reset;  ///< puts the first guess back
 };
 
 /// The residual is worked out afresh from x at each step, in x's precision. So the precision T of everything

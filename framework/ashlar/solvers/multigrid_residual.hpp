@@ -76,8 +76,25 @@ struct Outflow {
   }
 };
 
-/// f less the mean, the sink and the outflow. It has the precision of x: double, or with a low part twice
-/// that. With `WallsOnly` the sum over all cells is the same, and has none of the inner fluxes' rounding.
+/// What the cell loses to its sink and through its faces. It has the precision of x: double, or with a low
+/// part twice that. With `WallsOnly` the sum over all cells is the same, and has none of the inner fluxes'
+/// rounding.
+template <bool WallsOnly>
+KOKKOS_FORCEINLINE_FUNCTION double loss(const Row<double>& row, const WallFaces& walls,
+                                        const Array4<const double>& x) {
+  const double own = x(row.cell);
+  return row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x);
+}
+
+template <bool WallsOnly>
+KOKKOS_FORCEINLINE_FUNCTION DoubleDouble loss(const Row<double>& row, const WallFaces& walls,
+                                              const Array4<const double>& x,
+                                              const Array4<const double>& low) {
+  const DoubleDouble own{x(row.cell), low(row.cell)};
+  return row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x, low);
+}
+
+/// f less the mean and the loss.
 template <bool WallsOnly>
 struct Residual {
   using Values = Array4<const double>;
@@ -87,18 +104,15 @@ struct Residual {
 
   KOKKOS_FORCEINLINE_FUNCTION DoubleDouble operator()(const Row<double>& row, const Values& f,
                                                       const Values& x) const {
-    const double own = x(row.cell);
-    return {(f(row.cell) - mean.high * row.one_if_coupled()) -
-            (row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x))};
+    return {(f(row.cell) - mean.high * row.one_if_coupled()) - loss<WallsOnly>(row, walls, x)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION DoubleDouble operator()(const Row<double>& row, const Values& f,
                                                       const Values& x, const Values& low) const {
-    const DoubleDouble own{x(row.cell), low(row.cell)};
     const double coupled = row.one_if_coupled();
     const DoubleDouble supply =
         DoubleDouble{f(row.cell)} - DoubleDouble{coupled * mean.high, coupled * mean.low};
-    return normalised(supply - (row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x, low)));
+    return normalised(supply - loss<WallsOnly>(row, walls, x, low));
   }
 };
 
