@@ -136,6 +136,7 @@ class ConjugateGradients {
     const Step step = next_step();
     const bool must_end = !step.is_possible() || result_.iterations == options_.max_iterations ||
                           result_.iterations > last_progress_ + patience;
+    note_best();
     const bool is_stuck = !yardstick && is_at_floor(step);
     if (is_stuck) yardstick = measure();
     is_correction_new_ = !yardstick;
@@ -153,18 +154,16 @@ class ConjugateGradients {
   bool is_at_floor(const Step& step) {
     if (!step.is_possible() && residual() <= options_.tolerance) return true;
     if (step.is_possible() && !step.is_slow) return false;
-    if (norm_ > equation_.rounding_floor(scale_, task_.forcing)) return false;
-    if (!task_.conditioning.may_float()) return true;
-    // A floating region with a net source drives x, and so the floor, up without end. Only f's rounding
-    // counts.
-    equation_.extend();
-    return residual() <= 1e-12;
+    const bool is_rounding = norm_ <= equation_.rounding_floor(scale_, task_.forcing);
+    if (!task_.conditioning.may_float()) return is_rounding;
+    // A floating region with a net source drives x, and so the floor, up without end.
+    if (is_rounding) equation_.extend();
+    return is_rounding && residual() <= 1e-12;
   }
 
   // By the last correction. If the solve must end, it throws rather than return false.
   bool is_accurate(const Yardstick& yardstick, bool is_stalled, bool must_end) {
     const double error = std::min(error_by_correction(), error_by_sinks());
-    if (error < best_.error) best_ = {result_.iterations, error, yardstick.magnitude};
     const double aim = yardstick.aim(options_.tolerance);
     if (error <= (is_stalled || must_end ? yardstick.limit(options_.tolerance) : aim)) return true;
     if (must_end) {
@@ -176,10 +175,17 @@ class ConjugateGradients {
     return false;
   }
 
-  // No step can remove a floating region's imbalance, however small. Steps that go on to try move the
-  // region's level further than any error could be.
+  // A floating region's imbalance may keep the residual from a tolerance near rounding.
+  void note_best() {
+    if (!task_.conditioning.may_float() || residual() > std::max(goal_, 1e-12)) return;
+    const double error = error_by_correction();
+    if (error < best_.error) best_ = {result_.iterations, error, norm_inf(equation_.x())};
+  }
+
+  // No step can remove that imbalance, however small. Steps that go on to try move the region's level further
+  // than any error could be.
   bool has_run_away() const {
-    if (!task_.conditioning.may_float() || best_.iteration < 0 || last_iteration_ >= 0) return false;
+    if (best_.iteration < 0 || last_iteration_ >= 0) return false;
     return !(norm_inf(equation_.x()) <= 2 * best_.magnitude + 1e3 * best_.error);
   }
 
