@@ -51,15 +51,42 @@ void fill_after_each_update(Driver& driver, bool has_hook) {
   });
 }
 
+void add_one_and_sum(MultiFab& rho, const Geometry& geom) {
+  for (const MFIter& box : rho.mfiter()) {
+    const Array4<double> a = rho.array(box);
+    ParallelFor(grow(box.validbox(), 1), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += 1; });
+  }
+  rho.sum_boundary(geom);
+  for (const MFIter& box : rho.mfiter()) {
+    const Array4<double> a = rho.array(box);
+    const Box valid = box.validbox();
+    ParallelFor(grow(valid, 1), KOKKOS_LAMBDA(int i, int j, int k) {
+      if (!valid.contains(IntVect(i, j, k))) a(i, j, k) = 0;
+    });
+  }
+}
+
+// A step needs the ghosts clear, and leaves them so.
+void deposit(Driver& driver, bool fills_in_set_up) {
+  MultiFab rho(driver.layout(), 1, 1);
+  if (fills_in_set_up) rho.fill_boundary(driver.geometry());
+  rho.set(0);
+  driver.add_state(rho, {"rho"});
+  driver.loop(driver.time_step(1), [&](const Steps& steps) {
+    for (std::int64_t n = 0; n < steps.count; ++n) add_one_and_sum(rho, driver.geometry());
+  });
+}
+
 void simulate(Driver& driver) {
   const InputValue mode = driver.inputs()["mode"];
   if (mode.is("count")) return count_steps(driver);
+  if (mode.is("deposit") || mode.is("fill_and_deposit")) return deposit(driver, !mode.is("deposit"));
   fill_after_each_update(driver, mode.is("ghosts_and_hook"));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const AppInfo app{"driver_app", "A test.", {{"mode", "count", "count, ghosts or ghosts_and_hook"}}};
+  const AppInfo app{"driver_app", "A test.", {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit or fill_and_deposit"}}};
   return run_app(argc, argv, app, simulate);
 }

@@ -89,6 +89,14 @@ class SameBits(RestartTest):
             self.assertEqual(output.count("resumed at step 3"), overrides.count("mode=ghosts_and_hook"))
             self.assertEqual(self.snapshot(f"{prefix}_00006.hdf"), expected)
 
+    def test_an_app_that_clears_ghosts_after_each_deposit(self):
+        self.write("{grid: {n_cell: 4, max_grid_size: 4}, time: {dt: 0.1}, restart: latest}")
+        for mode in ("deposit", "fill_and_deposit"):
+            for steps in (2, 3, 4):
+                result = self.launch("driver_app", "in.yaml", f"mode={mode}", f"checkpoint.prefix={mode}",
+                                     f"time.nsteps={steps}")
+                self.assertIn(f" sum={steps * 6**3} ", result.stdout)
+
     def test_equal_steps_of_an_adaptive_loop_gather_no_rounding(self):
         self.write("{grid: {n_cell: [4, 1, 1]}, euler: {density: 1, pressure: 1}, time: {dt: 0.01, stop_time: 10},"
                    " plot: {interval: 1}, history: {every: 7}, checkpoint: {every: 333}}")

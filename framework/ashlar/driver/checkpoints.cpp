@@ -86,7 +86,8 @@ void Checkpoints::require_no_files() const {
 
 void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& header) {
   const InputChanges changes = compare_inputs(header.inputs, inputs_);
-  const std::string app = app_of_checkpoint(path, comm_);
+  old_notes_ = notes_of_checkpoint(path, comm_);
+  const std::string& app = old_notes_.app;
   if (app.empty() || app_.empty() ? changes.are_another_apps : app != app_) {
     throw InputError(cat(path, " is a checkpoint of another app", app.empty() ? "" : ", " + app,
                          "; start afresh with another checkpoint.prefix"));
@@ -140,7 +141,7 @@ void Checkpoints::start() const {
   if (are_planned()) on_first_rank(comm_, [&] { remove_drafts(prefix_); });
 }
 
-void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base) {
+void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base, CheckpointNotes notes) {
   if (!are_planned()) claim_a_prefix(now.step);
   const std::string path = numbered_path(prefix_, now.step);
   if (files_.contains(now.step)) {
@@ -150,8 +151,9 @@ void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now,
         warn(comm_, cat("the old ", path, " is kept as ", kept_.move(path)));
     });
   }
+  notes.app = app_;
   save_checkpoint(path, state, {{geom_, now.time, now.step, names_of(state), inputs_.resolved()}, base},
-                  app_);
+                  notes);
   files_[now.step] = true;
   if (keep_) remove_old(now.step);
 }

@@ -31,6 +31,9 @@ class Checkpoints {
   /// Whether the run went on from a checkpoint of inputs that give another answer.
   bool answer_has_changed() const { return answer_has_changed_; }
 
+  /// Those of the checkpoint that the run went on from.
+  const CheckpointNotes& old_notes() const { return old_notes_; }
+
   /// How to go on from the checkpoint of `step`.
   std::string restart_hint(std::int64_t step) const;
 
@@ -46,7 +49,7 @@ class Checkpoints {
   void start() const;
 
   /// Saves `state` unless that step has a good checkpoint, and then removes those that are no longer kept.
-  void write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base);
+  void write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base, CheckpointNotes notes);
 
  private:
   void list_files();
@@ -65,6 +68,7 @@ class Checkpoints {
   KeptFiles& kept_;
   InputValue restart_;
   std::string app_;
+  CheckpointNotes old_notes_;
   std::string prefix_;
   std::optional<Cadence> cadence_;
   std::optional<std::int64_t> keep_;

@@ -1,22 +1,102 @@
 #include "ashlar/driver/refill.hpp"
 
 #include "ashlar/field/wall_plan.hpp"
+#include "ashlar/io/checksum.hpp"
+#include "ashlar/kernel/parallel_reduce.hpp"
 
 namespace ashlar::detail {
+namespace {
 
-void refill_ghosts(const NamedField& state, const Geometry& geom, double time) {
-  state.visit([&]<class T>(const FabArray<T>& saved) {
-    if (saved.nghost() == 0) return;
-    auto& field = const_cast<FabArray<T>&>(saved);
-    const std::vector<LastFill> fills = storage(field).last_fills();
-    // On any other centring a fill also sets the copies of shared points, so it is the app's to ask for.
-    if (field.type() == IndexType::cell()) field.fill_boundary(geom);
-    for (const LastFill& fill : fills) {
-      field.fill_boundary(fill.geom,
-                          {Components::range(fill.first_comp, fill.ncomp), fill.faces_only, fill.width});
-      if (const auto plan = fill.plan.lock(); plan && !fill.walls.expired()) plan->fill(storage(field), time);
+std::string line_for(const NamedField& field, int comp, bool beyond_walls) {
+  return cat(beyond_walls ? "wall " : "inner ", field.names()[comp], '\n');
+}
+
+// Of the points of `values` that lie in `outer` and not in `inner`. A checked build must not see the reads.
+template <class T>
+std::uint64_t checksum_between(const Array4<const T>& values, int comp, const Box& outer, const Box& inner) {
+  if (inner.contains(outer)) return 0;
+  const T* const data = values.data() + comp * values.stride(3);
+  const IntVect origin = values.box().lo();
+  const std::int64_t row = values.stride(1);
+  const std::int64_t plane = values.stride(2);
+  const Box rows(outer.lo(), outer.hi().with(0, outer.lo()[0]));
+  return ParallelReduce(
+      rows, Sum{},
+      KOKKOS_LAMBDA(int first, int j, int k) {
+        const std::int64_t start = (k - origin[2]) * plane + (j - origin[1]) * row - origin[0];
+        std::uint64_t sum = 0;
+        for (int i = first; i <= outer.hi()[0]; ++i) {
+          if (inner.contains(IntVect(i, j, k))) {
+            i = inner.hi()[0];
+          } else {
+            sum += checksum_term(Kokkos::bit_cast<BitsOf<T>>(data[start + i]), start + i);
+          }
+        }
+        return static_cast<std::int64_t>(sum >> 32U);  // so that the total cannot overflow
+      },
+      "ashlar::ghost_checksum");
+}
+
+}  // namespace
+
+Refill::Refill(std::vector<NamedField> state, const Geometry& geom) : state_(std::move(state)), geom_(geom) {
+  for (std::size_t n = 0; n < state_.size(); ++n) {
+    const bool was_filled = state_[n].visit(
+        [](const auto& field) { return field.nghost() != 0 && !storage(field).last_fills().empty(); });
+    for (int comp = 0; was_filled && comp < shape_of(state_[n]).ncomp; ++comp) {
+      for (const bool beyond_walls : {false, true}) ghosts_.push_back({n, comp, beyond_walls, 0});
+    }
+  }
+  for (Ghosts& ghosts : ghosts_) ghosts.checksum_after_set_up = checksum_of(ghosts);
+}
+
+std::uint64_t Refill::checksum_of(const Ghosts& ghosts) const {
+  const FieldShape& shape = shape_of(state_[ghosts.field]);
+  const IntVect periodic = min(Periodicity(geom_).period(), 1);
+  const Box within_walls = grow(convert(geom_.domain(), shape.type), shape.nghost * periodic);
+  Digest digest;
+  state_[ghosts.field].visit([&]<class T>(const FabArray<T>& field) {
+    for (int local = 0; local < shape.num_local(); ++local) {
+      const Box whole = shape.fabbox(local);
+      const Box inner = intersect(whole, within_walls);
+      digest.add(checksum_between<T>(storage(field).array(local), ghosts.comp,
+                                     ghosts.beyond_walls ? whole : inner,
+                                     ghosts.beyond_walls ? inner : shape.validbox(local)));
     }
   });
+  return digest.sum();
+}
+
+std::string Refill::changed_ghosts() const {
+  std::string lines;
+  for (const Ghosts& ghosts : ghosts_) {
+    const NamedField& field = state_[ghosts.field];
+    const bool changed_here = checksum_of(ghosts) != ghosts.checksum_after_set_up;
+    if (shape_of(field).layout.comm().all_reduce(changed_here, std::logical_or()))
+      lines += line_for(field, ghosts.comp, ghosts.beyond_walls);
+  }
+  return lines;
+}
+
+void Refill::fill(const std::string& changed, double time) const {
+  for (const NamedField& named : state_) {
+    const auto has_changed = [&](int comp, bool beyond_walls) {
+      return ('\n' + changed).find('\n' + line_for(named, comp, beyond_walls)) != std::string::npos;
+    };
+    named.visit([&]<class T>(const FabArray<T>& saved) {
+      auto& field = const_cast<FabArray<T>&>(saved);
+      const std::vector<LastFill> fills = storage(field).last_fills();
+      for (const LastFill& fill : fills) {
+        bool fills_walls = false;
+        for (int comp = fill.first_comp; comp < fill.first_comp + fill.ncomp; ++comp) {
+          if (has_changed(comp, false)) field.fill_boundary(fill.geom, {comp, fill.faces_only, fill.width});
+          fills_walls = fills_walls || has_changed(comp, true);
+        }
+        const auto plan = fill.plan.lock();
+        if (fills_walls && plan && !fill.walls.expired()) plan->fill(storage(field), time);
+      }
+    });
+  }
 }
 
 }  // namespace ashlar::detail

@@ -5,8 +5,33 @@
 
 namespace ashlar::detail {
 
-/// Fills the ghosts of `state`, which must not be const, as they were last filled, with the walls at `time`.
-/// On cells, all that lie over boxes are filled in any case. Collective.
-void refill_ghosts(const NamedField& state, const Geometry& geom, double time);
+/// A restart repeats the set-up's last fills, but not for ghosts that the run still had as its set-up left
+/// them, such as those that it clears after each deposit. All members are collective.
+class Refill {
+ public:
+  /// At the end of the set-up. The fields must not be const.
+  Refill(std::vector<NamedField> state, const Geometry& geom);
+
+  /// Of the components that the set-up filled, those whose ghosts are no longer as it left them: a line
+  /// `inner NAME` for ghosts in the domain or its periodic images, and `wall NAME` for the others.
+  std::string changed_ghosts() const;
+
+  /// Fills those of `changed`, with the walls at `time`.
+  void fill(const std::string& changed, double time) const;
+
+ private:
+  struct Ghosts {
+    std::size_t field;
+    int comp;
+    bool beyond_walls;
+    std::uint64_t checksum_after_set_up;
+  };
+
+  std::uint64_t checksum_of(const Ghosts& ghosts) const;
+
+  std::vector<NamedField> state_;
+  Geometry geom_;
+  std::vector<Ghosts> ghosts_;
+};
 
 }  // namespace ashlar::detail

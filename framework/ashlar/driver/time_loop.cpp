@@ -4,7 +4,6 @@
 
 #include "ashlar/driver/name_clashes.hpp"
 #include "ashlar/driver/progress.hpp"
-#include "ashlar/driver/refill.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/numbered_files.hpp"
 #include "ashlar/io/real_path.hpp"
@@ -36,6 +35,7 @@ void TimeLoop::begin() {
   require(!outputs_.state().empty(), "Driver: call add_state before the loop");
   require_storable(outputs_.state(), geom_);
   lock_files(/*make_folders=*/false);
+  refill_.emplace(outputs_.state(), geom_);
   const std::optional<CheckpointHeader> saved = checkpoints_.restore(outputs_.state());
   if (!saved) {
     if (checkpoints_.seeks_the_latest()) start_.kind = Start::Kind::afresh;
@@ -44,7 +44,7 @@ void TimeLoop::begin() {
   now_ = {saved->step, saved->time};
   base_ = saved->base;
   start_ = {Start::Kind::restart, now_.step};
-  for (const NamedField& field : outputs_.state()) refill_ghosts(field, geom_, now_.time);
+  refill_->fill(checkpoints_.old_notes().changed_ghosts, now_.time);
   for (const auto& resume : hooks_) resume(now_.step, now_.time);
 }
 
@@ -213,7 +213,7 @@ void TimeLoop::save() {
   // inputs.
   outputs_.set_aside(checkpoints_.answer_has_changed() ? Schedule::max_steps : now_.step);
   outputs_.sync();
-  checkpoints_.write(outputs_.state(), now_, base_);
+  checkpoints_.write(outputs_.state(), now_, base_, {.changed_ghosts = refill_->changed_ghosts()});
 }
 
 }  // namespace ashlar::detail

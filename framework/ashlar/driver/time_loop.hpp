@@ -5,6 +5,7 @@
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/driver/outputs.hpp"
 #include "ashlar/driver/pace.hpp"
+#include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/time_inputs.hpp"
 
 namespace ashlar::detail {
@@ -43,6 +44,7 @@ class TimeLoop {
   KeptFiles kept_;
   Outputs outputs_;
   Checkpoints checkpoints_;
+  std::optional<Refill> refill_;
   Pace pace_;
   bool check_only_;
   bool timing_;

@@ -1,5 +1,7 @@
 #include "ashlar/io/checkpoint.hpp"
 
+#include <array>
+
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/checkpoint_index.hpp"
 #include "ashlar/io/checksum.hpp"
@@ -11,6 +13,18 @@
 namespace ashlar {
 namespace detail {
 namespace {
+
+constexpr std::array note_attributes = {std::pair("app", &CheckpointNotes::app),
+                                        std::pair("changed_ghosts", &CheckpointNotes::changed_ghosts)};
+
+std::string read_note(hid_t root, const char* name) {
+  if (H5Aexists(root, name) == 0) return {};
+  const h5::Handle type(H5Aget_type(h5::Handle(H5Aopen(root, name, H5P_DEFAULT), "H5Aopen")), "H5Aget_type");
+  require(H5Tis_variable_str(type) == 0, "its ", name, " is not a text of fixed length");
+  std::string text(H5Tget_size(type), '\0');
+  h5::read_attribute(root, name, type, 1, text.data());
+  return text;
+}
 
 // The checksum of this rank's equal share of the values, whichever boxes they belong to.
 template <class Bits>
@@ -44,7 +58,7 @@ void for_each_match(const std::vector<NamedField>& fields, const CheckpointIndex
 }  // namespace
 
 void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
-                     const CheckpointHeader& header, const std::string& app) {
+                     const CheckpointHeader& header, const CheckpointNotes& notes) {
   const InPhase phase(Phase::output, "ashlar::write_checkpoint");
   std::optional<CheckpointIndex> index;
   write_fields(
@@ -54,24 +68,22 @@ void save_checkpoint(const std::string& path, const std::vector<NamedField>& fie
        .add_structure =
            [&](hid_t file) {
              add_checkpoint_tree(file, index.emplace(index_for(fields, header)));
-             if (!app.empty()) h5::attribute(h5::open(file, "checkpoint"), "app", app);
+             for (const auto& [name, note] : note_attributes) {
+               if (!(notes.*note).empty()) h5::attribute(h5::open(file, "checkpoint"), name, notes.*note);
+             }
            },
        .finish = [&](hid_t file, const auto& checksums) { write_checksums(file, *index, checksums); }});
 }
 
-std::string app_of_checkpoint(const std::string& path, const Comm& comm) {
-  std::string app;
+CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm) {
+  CheckpointNotes notes;
   const auto read = [&](hid_t file) {
     const h5::Handle root = h5::open(file, "checkpoint");
-    if (H5Aexists(root, "app") == 0) return;
-    const h5::Handle type(H5Aget_type(h5::Handle(H5Aopen(root, "app", H5P_DEFAULT), "H5Aopen")),
-                          "H5Aget_type");
-    require(H5Tis_variable_str(type) == 0, "its app is not a text of fixed length");
-    app.resize(H5Tget_size(type));
-    h5::read_attribute(root, "app", type, 1, app.data());
+    for (const auto& [name, note] : note_attributes) notes.*note = read_note(root, name);
   };
   on_first_rank(comm, [&] { read_file(path, read); });
-  return broadcast(comm, app, 0);
+  for (const auto& [name, note] : note_attributes) notes.*note = broadcast(comm, notes.*note, 0);
+  return notes;
 }
 
 std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm) {

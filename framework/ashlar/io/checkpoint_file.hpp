@@ -19,12 +19,16 @@ struct CheckpointHeader : FileHeader {
   TimeBase base;
 };
 
-/// `app`, unless it is empty, is kept outside the checksums, where older readers pass over it.
-void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
-                     const CheckpointHeader& header, const std::string& app = "");
+/// What the Driver adds, outside the checksums, where older readers pass over it. Any may be empty.
+struct CheckpointNotes {
+  std::string app;
+  std::string changed_ghosts;  ///< see Refill
+};
 
-/// The name of the app that wrote it, or nothing if it has none.
-std::string app_of_checkpoint(const std::string& path, const Comm& comm);
+void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+                     const CheckpointHeader& header, const CheckpointNotes& notes = {});
+
+CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm);
 
 /// Reads the whole file, shared among the ranks, and says what is wrong with it, if anything. A file that
 /// cannot be opened, a plotfile or another format version is not damage, but an InputError.

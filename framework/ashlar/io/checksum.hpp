@@ -1,6 +1,7 @@
 // The checksum of a checkpoint's values and of its description.
 #pragma once
 
+#include <Kokkos_Macros.hpp>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -9,22 +10,23 @@
 
 namespace ashlar::detail {
 
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+
+/// A bijection of `bits`, SplitMix64's, so a change to one value always shows.
+KOKKOS_INLINE_FUNCTION std::uint64_t checksum_term(std::uint64_t bits, std::uint64_t place) {
+  std::uint64_t z = bits + (place + 1) * 0x9E3779B97F4A7C15U;
+  z = (z ^ z >> 30U) * 0xBF58476D1CE4E5B9U;
+  z = (z ^ z >> 27U) * 0x94D049BB133111EBU;
+  return z ^ z >> 31U;
+}
+
 /// The sum, modulo 2^64, of a term for each of `values`, which start at place `first` of a longer run. The
-/// parts of a run therefore add to its checksum however it is cut. A term is a bijection of the value's bits,
-/// SplitMix64's, so a change to one value always shows.
+/// parts of a run therefore add to its checksum however it is cut.
 template <class T>
 std::uint64_t checksum(std::span<const T> values, std::uint64_t first) {
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  constexpr std::uint64_t stride = 0x9E3779B97F4A7C15U;
-  std::uint64_t key = first * stride;
   std::uint64_t sum = 0;
-  for (const T& value : values) {
-    key += stride;
-    std::uint64_t z = std::bit_cast<Bits>(value) + key;
-    z = (z ^ z >> 30U) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27U) * 0x94D049BB133111EBU;
-    sum += z ^ z >> 31U;
-  }
+  for (const T& value : values) sum += checksum_term(std::bit_cast<BitsOf<T>>(value), first++);
   return sum;
 }
 
