@@ -174,6 +174,48 @@ class Keeping(FilesTest):
         self.assertEqual(self.tree("kept_1"), {"history.csv": text})
 
 
+class AnotherRunsOutput(FilesTest):
+    GO_ON = ("restart=latest", "checkpoint.every=20", "time.nsteps=120")
+
+    def assert_begins_anew(self, *overrides):
+        theirs = self.outputs()
+        errors = self.heat3d(*self.GO_ON, *overrides).stderr
+        self.assertEqual(errors.count("lead up to the checkpoint"), 2, errors)
+        self.assertEqual((list(self.history()["step"]), self.plotted_steps()), ([100, 110, 120], [100, 120]))
+        kept = self.tree(max(self.folder.glob("kept_*")).name)
+        self.assertEqual(kept, theirs)
+
+        # A job that is killed before its next checkpoint finds its own entries.
+        (self.folder / "chk_00120.hdf").unlink()
+        self.assertNotIn("kept", self.heat3d(*self.GO_ON, "grid.max_grid_size=3", ranks=2).stderr)
+        self.assertEqual((list(self.history()["step"]), self.plotted_steps()), ([100, 110, 120], [100, 120]))
+
+    def test_a_branch_that_left_a_gap(self):
+        self.heat3d("checkpoint.every=20")
+        self.heat3d("restart=chk_00020.hdf", "checkpoint.prefix=b", "heat.diffusivity=2", "time.nsteps=60")
+        self.assert_begins_anew()
+
+    def test_another_case_of_a_sweep(self):
+        self.heat3d("checkpoint.every=20")
+        self.heat3d("checkpoint.prefix=b", "heat.diffusivity=1.000001")
+        self.assert_begins_anew()
+
+    def test_a_leg_with_no_output_hands_the_note_on(self):
+        self.heat3d("checkpoint.every=20", "time.nsteps=80")
+        self.heat3d("restart=latest", "plot.every=0", "history.every=0")
+        self.heat3d("checkpoint.prefix=b", "heat.diffusivity=2")
+        self.assert_begins_anew()
+
+    def test_rounded_rows_and_a_removed_plot_are_the_runs_own(self):
+        self.heat3d("checkpoint.every=20", ranks=2)
+        head, *rows = self.csv.read_text().splitlines()
+        rounded = [",".join(f"{float(cell):.2E}" for cell in row.split(",")) for row in rows]
+        self.csv.write_text("\n".join([head, *rounded, ""]))
+        (self.folder / "plt_00100.hdf").unlink()
+        self.assertNotIn("kept", self.heat3d(*self.GO_ON).stderr)
+        self.assertEqual((len(self.history()), len(self.plotted_steps())), (13, 7))
+
+
 class EditedHistory(FilesTest):
     def setUp(self):
         super().setUp()

@@ -13,6 +13,9 @@
 namespace ashlar::detail {
 namespace {
 
+constexpr const char* afresh_replaces =
+    ", which replaces the plots and history unless plot.prefix and history.file change too";
+
 bool may_be_a_checkpoint(const std::string& path) {
   try {
     const Content content = content_of(path);
@@ -81,7 +84,7 @@ void Checkpoints::require_no_files() const {
   throw InputError(cat(numbered_path(prefix_, files_.rbegin()->first),
                        " is a checkpoint of an earlier run; go on with restart=latest, or start afresh with "
                        "another checkpoint.prefix or after removing ",
-                       prefix_, "_*.hdf"));
+                       prefix_, "_*.hdf", afresh_replaces));
 }
 
 void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& header) {

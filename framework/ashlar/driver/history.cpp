@@ -75,7 +75,10 @@ void History::check_old_file(const std::string& file, const Start& start) {
            move_it);
 
   if (start.kind != Start::Kind::new_run && found == Heading::same) {
-    later_ = old_->first_row_after(start.step);
+    later_ = old_->first_row_after(start.step_of(start.last_row));
+    is_another_runs_ =
+        !start.last_row.empty() && old_->has_earlier_rows() && !old_->earlier_rows_end_with(start.last_row);
+    if (is_another_runs_) later_ = old_->first_row_after(-1);
   } else {
     is_of_other_columns_ = start.kind != Start::Kind::new_run && found != Heading::none;
     old_.reset();
@@ -97,6 +100,7 @@ void History::write_row(const Moment& now) {
   const InPhase phase(Phase::output, "ashlar::write_history");
   std::string row = cat(now.step, ',', now.time);
   for (const auto& value : values_) row += cat(',', value(now.time));
+  last_row_ = row;
   on_first_rank(comm_, [&] {
     if (later_ && later_->text == row) {
       later_ = old_->next_row();
@@ -121,7 +125,8 @@ void History::keep(const std::string& why) {
 void History::cut_back(const std::string& new_row) {
   if (!later_) return;
   if (later_->has_line_end || !new_row.starts_with(later_->text))
-    keep("has rows that this run does not repeat");
+    keep(is_another_runs_ ? "does not lead up to the checkpoint, and may be another run's"
+                          : "has rows that this run does not repeat");
   fs::resize_file(path_, later_->offset);
   later_.reset();
 }

@@ -22,6 +22,8 @@ class History {
 
   const std::string& path() const { return path_; }
 
+  const std::optional<std::string>& last_row() const { return last_row_; }
+
   /// After `step` and `time`.
   void add_column(std::string name, std::function<double(double time)> value);
 
@@ -56,11 +58,13 @@ class History {
   KeptFiles& kept_;
   std::vector<std::string> names_ = {"step", "time"};
   std::vector<std::function<double(double)>> values_;
+  std::optional<std::string> last_row_;
 
   // These are rank 0's.
   std::optional<OldHistory> old_;         // a file that is continued
   std::optional<OldHistory::Row> later_;  // its first row that the run has yet to repeat
   bool is_of_other_columns_ = false;
+  bool is_another_runs_ = false;
   std::ofstream file_;
 };
 

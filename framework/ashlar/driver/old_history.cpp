@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <sstream>
 #include <utility>
 
 #include "ashlar/core/error.hpp"
@@ -25,6 +27,20 @@ std::optional<double> step_of_row(const std::string& line) {
   const bool is_row =
       fault == std::errc() && *comma == ',' && std::from_chars(comma + 1, last, time).ptr > comma + 1;
   return is_row ? std::optional(step) : std::nullopt;
+}
+
+// A cell that has few digits may have been rounded to them, or may be exact, so it gets at most 1%.
+bool shows(const std::string& cell, const std::string& exact) {
+  double shown = 0;
+  double value = 0;
+  if (std::from_chars(cell.data(), cell.data() + cell.size(), shown).ec != std::errc() ||
+      std::from_chars(exact.data(), exact.data() + exact.size(), value).ec != std::errc() || !std::isfinite(value) ||
+      !std::isfinite(shown))
+    return true;
+  const std::string mantissa = cell.substr(0, cell.find_first_of("eE"));
+  const std::string figures = mantissa.substr(std::min(mantissa.find_first_of("123456789"), mantissa.size()));
+  const auto digits = static_cast<int>(std::ssize(figures) - std::ranges::count(figures, '.'));
+  return std::abs(shown - value) <= std::abs(value) * std::pow(10.0, 1 - std::clamp(digits, 3, 13));
 }
 
 }  // namespace
@@ -57,13 +73,15 @@ OldHistory::OldHistory(std::string path, const std::string& heading, int columns
     heading_ = Heading::zeros;
   }
   if (heading_text_.ends_with("\r\n")) line_end_ = "\r\n";
-  seek(end);
+  after_heading_ = end;
 }
 
 std::optional<OldHistory::Row> OldHistory::first_row_after(std::int64_t step) {
   const auto is_earlier = [&](const Row& row) { return row.step <= static_cast<double>(step); };
+  seek(after_heading_);
+  last_earlier_row_.reset();
   std::optional<Row> first = next_row();
-  for (; first && is_earlier(*first); first = next_row()) has_earlier_rows_ = true;
+  for (; first && is_earlier(*first); first = next_row()) last_earlier_row_ = first->text;
   const std::uintmax_t after_first = offset_;
   while (const std::optional<Row> row = next_row()) {
     if (!is_earlier(*row)) continue;
@@ -72,6 +90,16 @@ std::optional<OldHistory::Row> OldHistory::first_row_after(std::int64_t step) {
   }
   seek(after_first);
   return first;
+}
+
+bool OldHistory::earlier_rows_end_with(const std::string& row) const {
+  if (!last_earlier_row_ || step_of_row(*last_earlier_row_) != step_of_row(row)) return false;
+  std::istringstream cells(bare_cells(*last_earlier_row_));
+  std::istringstream exact_cells(row);
+  for (std::string cell, exact; std::getline(cells, cell, ',') && std::getline(exact_cells, exact, ',');) {
+    if (!shows(cell, exact)) return false;
+  }
+  return true;
 }
 
 std::optional<OldHistory::Row> OldHistory::next_row() {

@@ -37,7 +37,10 @@ class OldHistory {
   std::optional<Row> first_row_after(std::int64_t step);
 
   /// Whether any came before that one.
-  bool has_earlier_rows() const { return has_earlier_rows_; }
+  bool has_earlier_rows() const { return last_earlier_row_.has_value(); }
+
+  /// Whether the last of those has the numbers of `row`, to the digits that a spreadsheet has left.
+  bool earlier_rows_end_with(const std::string& row) const;
 
   std::optional<Row> next_row();
 
@@ -52,7 +55,8 @@ class OldHistory {
   Heading heading_ = Heading::not_a_history;
   std::string heading_text_;
   std::string line_end_ = "\n";
-  bool has_earlier_rows_ = false;
+  std::uintmax_t after_heading_ = 0;
+  std::optional<std::string> last_earlier_row_;
 };
 
 }  // namespace ashlar::detail

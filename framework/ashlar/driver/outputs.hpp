@@ -49,6 +49,10 @@ class Outputs {
   /// plotted.
   bool write(const Moment& from, const Moment& now, bool everything);
 
+  /// As in Start, if this process has written one.
+  std::optional<std::string> last_row() const { return history_ ? history_->last_row() : std::nullopt; }
+  std::optional<std::string> last_plot() { return plots_ ? plots_->last_plot() : std::nullopt; }
+
   /// Waits until all that has been written is on disk.
   void sync() const;
 

@@ -12,6 +12,7 @@
 namespace ashlar::detail {
 
 void Plots::check(const Start& start, std::int64_t last_step) {
+  const bool last_was_replaced = has_been_replaced(start);
   on_first_rank(comm_, [&] {
     const std::string first = numbered_path(prefix(), std::max<std::int64_t>(start.step, 0));
     require_writable(first);
@@ -21,12 +22,12 @@ void Plots::check(const Start& start, std::int64_t last_step) {
     };
     const bool is_new = start.kind == Start::Kind::new_run;
     if (!is_series_or_absent(prefix())) refuse(series_path(prefix()), "not a series of plots");
-    if (!is_new) read_old_series(start);
+    if (!is_new) read_old_series(start, last_was_replaced);
 
     const std::string real = real_prefix(prefix());
     const std::int64_t first_step = list_.plots().empty() ? start.step : start.step + 1;
     for (const std::int64_t step : steps_on_disk(prefix())) {
-      if (step < first_step || (is_new && step > last_step)) continue;
+      if ((step < first_step && !later_times_.contains(step)) || (is_new && step > last_step)) continue;
       const Content content = content_of(numbered_path(real, step));
       if (content == Content::checkpoint || content == Content::other) {
         if (step <= last_step) refuse(numbered_path(prefix(), step), describe(content));
@@ -38,13 +39,38 @@ void Plots::check(const Start& start, std::int64_t last_step) {
   });
 }
 
-void Plots::read_old_series(const Start& start) {
+std::string Plots::identity_of(std::int64_t step) const {
+  const std::optional<std::uint64_t> checksum = plot_checksum(numbered_path(prefix(), step), comm_);
+  return checksum ? cat(step, ' ', *checksum) : cat(step);
+}
+
+std::optional<std::string> Plots::last_plot() {
+  if (last_step_ && !last_plot_) last_plot_ = identity_of(*last_step_);
+  return last_plot_;
+}
+
+// A plot that has been removed, to make room perhaps, says nothing either way.
+bool Plots::has_been_replaced(const Start& start) const {
+  const auto has_checksum = [](const std::string& identity) { return identity.find(' ') != identity.npos; };
+  if (!has_checksum(start.last_plot)) return false;
+  const std::string found = identity_of(start.step_of(start.last_plot));
+  return has_checksum(found) && found != start.last_plot;
+}
+
+void Plots::read_old_series(const Start& start, bool last_was_replaced) {
   try {
     const auto [plots, has_others] = read_series(prefix());
-    list_.resume(plots, start.step);
+    std::int64_t own_through = start.step_of(start.last_plot);
+    list_.resume(plots, own_through);
+    is_another_runs_ = !start.last_plot.empty() && !list_.plots().empty() &&
+                       (last_was_replaced || list_.plots().back().step != own_through);
+    if (is_another_runs_) {
+      own_through = -1;
+      list_.resume(plots, own_through);
+    }
     series_is_odd_ = has_others;
     for (const auto& [step, time] : plots) {
-      if (step > start.step) later_times_[step] = time;
+      if (step > own_through) later_times_[step] = time;
     }
   } catch (const InputError&) {
     if (start.kind == Start::Kind::restart) throw;
@@ -78,6 +104,8 @@ void Plots::write(const std::vector<NamedField>& fields, const Geometry& geom, c
     sync_file(path);
   });
   list_.add({now.step, now.time});
+  last_step_ = now.step;
+  last_plot_.reset();
   if (!anywhere(has_later_plots())) list_.save(comm_);
 }
 
@@ -89,8 +117,11 @@ void Plots::set_aside(std::int64_t step) {
 
 void Plots::keep_old_files() {
   const std::string series = series_path(prefix());
-  warn(comm_, cat("this run does not repeat all of the plots ", prefix(),
-                  "_*.hdf, so the old ones and their series are kept in ",
+  const std::string why =
+      std::exchange(is_another_runs_, false)
+          ? cat("the plots ", prefix(), "_*.hdf do not lead up to the checkpoint, and may be another run's")
+          : cat("this run does not repeat all of the plots ", prefix(), "_*.hdf");
+  warn(comm_, cat(why, ", so the old ones and their series are kept in ",
                   std::filesystem::path(kept_.place_for(series)).parent_path().string()));
   if (std::filesystem::exists(series)) kept_.copy(series);
   for (const std::int64_t step : later_files_) {

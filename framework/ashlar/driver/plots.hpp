@@ -33,12 +33,17 @@ class Plots {
 
   void write(const std::vector<NamedField>& fields, const Geometry& geom, const Moment& now);
 
+  /// As in Start, if this process has written one. The first call after each plot reads it back.
+  std::optional<std::string> last_plot();
+
   /// Keeps the later plots, if the old series is odd, or lists one up to `step` that the run has not
   /// repeated.
   void set_aside(std::int64_t step);
 
  private:
-  void read_old_series(const Start& start);
+  std::string identity_of(std::int64_t step) const;
+  bool has_been_replaced(const Start& start) const;
+  void read_old_series(const Start& start, bool last_was_replaced);
   void keep_old_files();
   bool anywhere(bool here) const { return comm_.all_reduce(here, std::logical_or()); }
 
@@ -46,11 +51,14 @@ class Plots {
   PlotOptions options_;
   Comm comm_;
   KeptFiles& kept_;
+  std::optional<std::int64_t> last_step_;
+  std::optional<std::string> last_plot_;  // of that step, once it has been asked for
 
   // These are rank 0's: what the run has yet to repeat, in the old series and on disk.
   std::map<std::int64_t, double> later_times_;
   std::set<std::int64_t> later_files_;
   bool series_is_odd_ = false;  // It is broken, or lists other files too.
+  bool is_another_runs_ = false;
 };
 
 }  // namespace ashlar::detail

@@ -1,7 +1,9 @@
 // How a run begins, which decides what becomes of the output that is already on disk.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
+#include <string>
 
 namespace ashlar::detail {
 
@@ -14,6 +16,18 @@ struct Start {
 
   Kind kind = Kind::new_run;
   std::int64_t step = -1;  ///< the checkpoint's, if there is one
+
+  /// What the run had last written by then: the row, and the plot's step and checksum. Empty if the checkpoint
+  /// does not say.
+  std::string last_row = "none";
+  std::string last_plot = "none";
+
+  /// The step up to which entries on disk can be the run's own, by one of those two.
+  std::int64_t step_of(const std::string& last) const {
+    std::int64_t found = last.empty() ? step : -1;
+    std::from_chars(last.data(), last.data() + last.size(), found);
+    return found;
+  }
 };
 
 }  // namespace ashlar::detail

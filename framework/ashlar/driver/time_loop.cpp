@@ -43,8 +43,9 @@ void TimeLoop::begin() {
   }
   now_ = {saved->step, saved->time};
   base_ = saved->base;
-  start_ = {Start::Kind::restart, now_.step};
-  refill_->fill(checkpoints_.old_notes().changed_ghosts, now_.time);
+  const CheckpointNotes& notes = checkpoints_.old_notes();
+  start_ = {Start::Kind::restart, now_.step, notes.last_row, notes.last_plot};
+  refill_->fill(notes.changed_ghosts, now_.time);
   for (const auto& resume : hooks_) resume(now_.step, now_.time);
 }
 
@@ -213,7 +214,7 @@ void TimeLoop::save() {
   // inputs.
   outputs_.set_aside(checkpoints_.answer_has_changed() ? Schedule::max_steps : now_.step);
   outputs_.sync();
-  checkpoints_.write(outputs_.state(), now_, base_, {.changed_ghosts = refill_->changed_ghosts()});
+  checkpoints_.write(outputs_.state(), now_, base_, {.changed_ghosts = refill_->changed_ghosts(), .last_row = outputs_.last_row().value_or(start_.last_row), .last_plot = outputs_.last_plot().value_or(start_.last_plot)});
 }
 
 }  // namespace ashlar::detail

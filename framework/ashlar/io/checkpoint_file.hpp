@@ -23,6 +23,8 @@ struct CheckpointHeader : FileHeader {
 struct CheckpointNotes {
   std::string app;
   std::string changed_ghosts;  ///< see Refill
+  std::string last_row;  ///< see Start
+  std::string last_plot;
 };
 
 void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,

@@ -36,7 +36,7 @@ std::uint64_t checksum_by_cell(hid_t file, const StoredValues& stored, const Box
 }
 
 // This rank's part of the whole file's.
-std::uint64_t checksum_of_plot(const std::string& path, const Comm& comm) {
+std::uint64_t part_of_checksum(const std::string& path, const Comm& comm) {
   std::uint64_t sum = 0;
   read_file(path, [&](hid_t file) {
     const auto [geom, time, step, names, inputs] = header_of(file);
@@ -48,23 +48,29 @@ std::uint64_t checksum_of_plot(const std::string& path, const Comm& comm) {
       sum += checksum_by_cell(file, plotted_values(file, name, geom), geom.domain(), first, comm);
       first += geom.domain().num_points();
     }
-    sum += digest.sum();
+    if (comm.rank() == 0) sum += digest.sum();
   });
   return sum;
 }
 
 }  // namespace
 
-bool same_plot(const std::string& a, const std::string& b, const Comm& comm) {
+std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& comm) {
   const InPhase phase(Phase::output, "ashlar::compare_plotfiles");
-  std::uint64_t difference = 0;
+  std::uint64_t part = 0;
   bool was_read = true;
   try {
-    difference = checksum_of_plot(a, comm) - checksum_of_plot(b, comm);
+    part = part_of_checksum(path, comm);
   } catch (const Error&) {
     was_read = false;
   }
-  return comm.all_reduce(was_read, std::logical_and()) && comm.all_reduce(difference, std::plus()) == 0;
+  if (!comm.all_reduce(was_read, std::logical_and())) return std::nullopt;
+  return comm.all_reduce(part, std::plus());
+}
+
+bool same_plot(const std::string& a, const std::string& b, const Comm& comm) {
+  const std::optional<std::uint64_t> checksum = plot_checksum(a, comm);
+  return checksum && checksum == plot_checksum(b, comm);
 }
 
 }  // namespace ashlar::detail

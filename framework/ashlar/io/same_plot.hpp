@@ -1,14 +1,19 @@
-// Compares two plotfiles.
+// Compares plotfiles.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "ashlar/runtime/comm.hpp"
 
 namespace ashlar::detail {
 
-/// Whether both can be read, and have the same grid, step, time, names and values to the bit, on whatever
-/// boxes. Collective: the ranks share the reading, and compare checksums.
+/// Of the grid, step, time, names and values, on whatever boxes. Nothing if the file cannot be read.
+/// Collective: the ranks share the reading.
+std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& comm);
+
+/// Whether both have one, and it is the same.
 bool same_plot(const std::string& a, const std::string& b, const Comm& comm);
 
 }  // namespace ashlar::detail
