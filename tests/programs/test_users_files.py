@@ -173,6 +173,17 @@ class Keeping(FilesTest):
         self.heat3d("restart=latest", "plot.every=0")
         self.assertEqual(self.tree("kept_1"), {"history.csv": text})
 
+    def test_a_new_run_keeps_what_it_cannot_tell_is_its_own(self):
+        self.heat3d("checkpoint.every=100")
+        strangers = {"plt_00020.hdf": self.files()["chk_00100.hdf"][:900],
+                     "plt.hdf.series": self.files()["plt.hdf.series"].replace(b"plt_00040", b"measured"),
+                     "history.csv": self.csv.read_bytes().replace(b"phi_sum", b"phi_sum,mine")}
+        for name, data in strangers.items():
+            (self.folder / name).write_bytes(data)
+        self.assertEqual(self.heat3d("checkpoint.prefix=b").stderr.count("kept_1"), 3)
+        self.assertEqual(self.tree("kept_1"), strangers)
+        self.assertEqual((len(self.history()), self.plotted_steps()), (11, list(range(0, 101, 20))))
+
 
 class AnotherRunsOutput(FilesTest):
     GO_ON = ("restart=latest", "checkpoint.every=20", "time.nsteps=120")

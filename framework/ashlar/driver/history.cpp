@@ -80,7 +80,7 @@ void History::check_old_file(const std::string& file, const Start& start) {
         !start.last_row.empty() && old_->has_earlier_rows() && !old_->earlier_rows_end_with(start.last_row);
     if (is_another_runs_) later_ = old_->first_row_after(-1);
   } else {
-    is_of_other_columns_ = start.kind != Start::Kind::new_run && found != Heading::none;
+    is_of_other_columns_ = found != Heading::same && found != Heading::none;
     old_.reset();
   }
 }

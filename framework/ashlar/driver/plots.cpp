@@ -22,7 +22,7 @@ void Plots::check(const Start& start, std::int64_t last_step) {
     };
     const bool is_new = start.kind == Start::Kind::new_run;
     if (!is_series_or_absent(prefix())) refuse(series_path(prefix()), "not a series of plots");
-    if (!is_new) read_old_series(start, last_was_replaced);
+    read_old_series(start, last_was_replaced);
 
     const std::string real = real_prefix(prefix());
     const std::int64_t first_step = list_.plots().empty() ? start.step : start.step + 1;
@@ -33,6 +33,8 @@ void Plots::check(const Start& start, std::int64_t last_step) {
         if (step <= last_step) refuse(numbered_path(prefix(), step), describe(content));
       } else if (!is_new && content != Content::nothing) {
         later_files_.insert(step);
+      } else if (content == Content::damaged) {
+        damaged_files_.insert(step);
       }
     }
     if (!later_files_.empty()) require_writable(first + draft_suffix);
@@ -60,6 +62,8 @@ bool Plots::has_been_replaced(const Start& start) const {
 void Plots::read_old_series(const Start& start, bool last_was_replaced) {
   try {
     const auto [plots, has_others] = read_series(prefix());
+    series_is_odd_ = has_others;
+    if (start.kind == Start::Kind::new_run) return;
     std::int64_t own_through = start.step_of(start.last_plot);
     list_.resume(plots, own_through);
     is_another_runs_ = !start.last_plot.empty() && !list_.plots().empty() &&
@@ -68,7 +72,6 @@ void Plots::read_old_series(const Start& start, bool last_was_replaced) {
       own_through = -1;
       list_.resume(plots, own_through);
     }
-    series_is_odd_ = has_others;
     for (const auto& [step, time] : plots) {
       if (step > own_through) later_times_[step] = time;
     }
@@ -86,6 +89,9 @@ bool Plots::start() {
 
 void Plots::write(const std::vector<NamedField>& fields, const Geometry& geom, const Moment& now) {
   const std::string path = numbered_path(prefix(), now.step);
+  on_first_rank(comm_, [&] {
+    if (damaged_files_.erase(now.step) > 0) warn(comm_, cat(path, " does not open, so it is kept as ", kept_.move(path)));
+  });
   const bool has_old_file = anywhere(later_files_.contains(now.step) && std::filesystem::exists(path));
   const std::string written = has_old_file ? path + draft_suffix : path;
   write_plotfile(written, fields, geom, now.time, now.step, options_);
@@ -117,12 +123,16 @@ void Plots::set_aside(std::int64_t step) {
 
 void Plots::keep_old_files() {
   const std::string series = series_path(prefix());
-  const std::string why =
-      std::exchange(is_another_runs_, false)
-          ? cat("the plots ", prefix(), "_*.hdf do not lead up to the checkpoint, and may be another run's")
-          : cat("this run does not repeat all of the plots ", prefix(), "_*.hdf");
-  warn(comm_, cat(why, ", so the old ones and their series are kept in ",
-                  std::filesystem::path(kept_.place_for(series)).parent_path().string()));
+  const std::string folder = std::filesystem::path(kept_.place_for(series)).parent_path();
+  if (later_times_.empty() && later_files_.empty() && series_is_odd_) {
+    warn(comm_, cat(series, " is broken or lists other files, so it is kept in ", folder));
+  } else {
+    const std::string why =
+        std::exchange(is_another_runs_, false)
+            ? cat("the plots ", prefix(), "_*.hdf do not lead up to the checkpoint, and may be another run's")
+            : cat("this run does not repeat all of the plots ", prefix(), "_*.hdf");
+    warn(comm_, cat(why, ", so the old ones and their series are kept in ", folder));
+  }
   if (std::filesystem::exists(series)) kept_.copy(series);
   for (const std::int64_t step : later_files_) {
     if (const std::string path = numbered_path(prefix(), step); std::filesystem::exists(path))

@@ -59,6 +59,7 @@ class Plots {
   std::set<std::int64_t> later_files_;
   bool series_is_odd_ = false;  // It is broken, or lists other files too.
   bool is_another_runs_ = false;
+  std::set<std::int64_t> damaged_files_;  // A new run cannot tell that these are plots.
 };
 
 }  // namespace ashlar::detail
