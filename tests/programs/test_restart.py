@@ -171,6 +171,16 @@ class Rules(RestartTest):
         same = ("run.wall_time=900", "grid.max_grid_size=7", "plot.every=5", "time.dt=7e-4", "time.nsteps=41")
         self.assertNotIn("not the result", self.heat3d("restart=latest", *same).stderr)
 
+    def test_other_inputs_keep_their_checkpoints_and_are_not_forgotten(self):
+        self.heat3d("time.nsteps=20")
+        changed = ("restart=latest", "heat.diffusivity=0.5", "checkpoint.keep=1")
+        self.heat3d(*changed)
+        self.assertEqual(self.checkpoints(), [10, 20, 40])
+        for steps in (50, 60):
+            errors = self.heat3d(*changed, f"time.nsteps={steps}").stderr
+            self.assertIn("up to step 20 it was computed with another heat.diffusivity;", errors)
+            self.assertEqual(self.checkpoints(), [10, 20, steps])
+
     def test_a_changed_top_level_key_is_named(self):
         self.write("{grid: {n_cell: 4}, time: {dt: 0.1, nsteps: 1}, restart: latest}")
         self.launch("driver_app", "in.yaml", "mode=ghosts")

@@ -1,5 +1,6 @@
 #include "ashlar/driver/checkpoints.hpp"
 
+#include <charconv>
 #include <filesystem>
 
 #include "ashlar/driver/input_changes.hpp"
@@ -98,9 +99,13 @@ void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& 
   say(comm_, cat("restarting from ", path, " at step ", header.step, ", time ", header.time));
   if (!changes.keys.empty()) say(comm_, "inputs that differ from the checkpoint's:" + changes.keys);
   answer_has_changed_ = !changes.keys_of_the_answer.empty();
-  if (!answer_has_changed_) return;
-  warn(comm_, cat(path, " is not the result of these inputs: it was computed with another",
-                  changes.keys_of_the_answer,
+  other_inputs_ = answer_has_changed_ ? cat(header.step, changes.keys_of_the_answer) : old_notes_.other_inputs;
+  if (other_inputs_.empty()) return;
+  std::int64_t last = 0;
+  const char* const keys = std::from_chars(other_inputs_.data(), other_inputs_.data() + other_inputs_.size(), last).ptr;
+  foreign_through_ = std::max(foreign_through_, last);
+  warn(comm_, cat(path, " is not the result of these inputs: ", answer_has_changed_ ? "" : cat("up to step ", last, ' '),
+                  "it was computed with another", keys,
                   "; to run them from step 0, use restart=latest with a new checkpoint.prefix"));
 }
 
@@ -155,6 +160,7 @@ void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now,
     });
   }
   notes.app = app_;
+  notes.other_inputs = other_inputs_;
   save_checkpoint(path, state, {{geom_, now.time, now.step, names_of(state), inputs_.resolved()}, base},
                   notes);
   files_[now.step] = true;

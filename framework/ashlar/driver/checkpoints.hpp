@@ -69,6 +69,7 @@ class Checkpoints {
   InputValue restart_;
   std::string app_;
   CheckpointNotes old_notes_;
+  std::string other_inputs_;  // as in the notes
   std::string prefix_;
   std::optional<Cadence> cadence_;
   std::optional<std::int64_t> keep_;

@@ -25,6 +25,7 @@ struct CheckpointNotes {
   std::string changed_ghosts;  ///< see Refill
   std::string last_row;  ///< see Start
   std::string last_plot;
+  std::string other_inputs;  ///< the last step that other inputs computed, and the keys that differed
 };
 
 void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
