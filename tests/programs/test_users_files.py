@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 
 import h5py
+from harness import command
 from restart_harness import RestartTest
 
 SMALL = """
@@ -258,6 +260,18 @@ class EditedHistory(FilesTest):
                              ("which starts 'step;time;", [line.replace(",", ";") for line in self.lines])):
             self.csv.write_text("\n".join(lines) + "\n")
             self.assert_refused(words, "restart=latest", options=[[]])
+
+
+class Streams(FilesTest):
+    def test_a_history_on_standard_output_that_goes_to_a_file(self):
+        self.heat3d()
+        with open(self.folder / "log", "w") as log:
+            subprocess.run([*command("heat3d"), "in.yaml", "history.file=/dev/stdout", "restart=latest"],
+                           cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, check=True)
+        lines = (self.folder / "log").read_text().splitlines()
+        self.assertEqual([line for line in lines if line.count(",") == 4 and " " not in line],
+                         self.csv.read_text().splitlines())
+        self.assertTrue(lines[-1].startswith("done steps=100 "))
 
 
 class Series(FilesTest):

@@ -88,6 +88,8 @@ void History::check_old_file(const std::string& file, const Start& start) {
 bool History::start() {
   on_first_rank(comm_, [&] {
     if (old_) return;
+    stream_ = standard_stream(path_);
+    if (stream_ != nullptr) return print(heading());
     if (std::exchange(is_of_other_columns_, false)) keep("has other columns");
     if (!fs::exists(path_)) make_folders_for(real_path(path_));
     file_.open(path_);
@@ -131,7 +133,12 @@ void History::cut_back(const std::string& new_row) {
   later_.reset();
 }
 
+void History::print(const std::string& text) {
+  if (std::fputs(text.c_str(), stream_) < 0 || std::fflush(stream_) != 0) fail();
+}
+
 void History::append(const std::string& row) {
+  if (stream_ != nullptr) return print(row + '\n');
   const std::string line_end = old_ ? old_->line_end() : "\n";
   if (!file_.is_open()) {
     file_.open(path_, std::ios::app);
@@ -142,7 +149,7 @@ void History::append(const std::string& row) {
 
 void History::sync() const {
   on_first_rank(comm_, [&] {
-    if (fs::is_regular_file(path_)) sync_file(path_);
+    if (stream_ == nullptr && fs::is_regular_file(path_)) sync_file(path_);
   });
 }
 

@@ -49,6 +49,7 @@ class History {
   void check_old_file(const std::string& file, const Start& start);
   void keep(const std::string& why);
   void cut_back(const std::string& new_row);
+  void print(const std::string& text);
   void append(const std::string& row);
   [[noreturn]] void fail() const;
 
@@ -66,6 +67,7 @@ class History {
   bool is_of_other_columns_ = false;
   bool is_another_runs_ = false;
   std::ofstream file_;
+  std::FILE* stream_ = nullptr;  // in its place: a second handle would write over what the run prints
 };
 
 }  // namespace ashlar::detail

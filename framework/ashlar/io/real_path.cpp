@@ -1,5 +1,7 @@
 #include "ashlar/io/real_path.hpp"
 
+#include <sys/stat.h>
+
 #include <deque>
 
 namespace ashlar::detail {
@@ -38,9 +40,19 @@ bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
   return real_a == real_b || std::filesystem::equivalent(real_a, real_b, absent);
 }
 
+std::FILE* standard_stream(const std::filesystem::path& path) {
+  struct stat named{};
+  if (stat(path.c_str(), &named) != 0) return nullptr;
+  for (std::FILE* stream : {stdout, stderr}) {
+    struct stat held{};
+    if (fstat(fileno(stream), &held) == 0 && held.st_dev == named.st_dev && held.st_ino == named.st_ino) return stream;
+  }
+  return nullptr;
+}
+
 bool is_stream(const std::filesystem::path& path) {
   std::error_code absent;
-  return std::filesystem::is_other(path, absent);
+  return std::filesystem::is_other(path, absent) || standard_stream(path) != nullptr;
 }
 
 }  // namespace ashlar::detail

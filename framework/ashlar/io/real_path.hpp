@@ -1,6 +1,7 @@
 // Where a path leads, however it is spelled.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
@@ -15,7 +16,10 @@ std::string real_prefix(const std::string& prefix);
 /// Whether the two lead to one file or folder, which need not exist yet. Hard links count.
 bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
-/// Whether it is a terminal, a pipe or the like, which holds nothing that could be lost.
+/// stdout or stderr, if `path` is the file that it writes to, or else null.
+std::FILE* standard_stream(const std::filesystem::path& path);
+
+/// Whether it is one of those, a terminal, a pipe or the like, which holds nothing that could be lost.
 bool is_stream(const std::filesystem::path& path);
 
 }  // namespace ashlar::detail
