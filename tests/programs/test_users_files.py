@@ -134,6 +134,16 @@ class Keeping(FilesTest):
         self.heat3d("restart=chk_00020.hdf", "heat.source=1", "checkpoint.prefix=c", "run.wall_time=1e-9")
         self.assertEqual((self.tree("kept_2"), self.plotted_steps()), (second, [0, 20]))
 
+    def test_plots_that_are_relative_links(self):
+        self.heat3d("checkpoint.every=20")
+        first = self.outputs()
+        (self.folder / "store").mkdir()
+        for name in ("plt_00000.hdf", "plt_00080.hdf"):
+            (self.folder / name).rename(self.folder / "store" / name)
+            (self.folder / name).symlink_to(f"store/{name}")
+        self.heat3d("restart=chk_00020.hdf", "checkpoint.prefix=b", "heat.diffusivity=2", "time.nsteps=40")
+        self.assertEqual(self.tree("kept_1"), first)
+
     def test_a_kill_while_keeping_loses_nothing(self):
         self.heat3d("checkpoint.every=20")
         first = self.outputs()

@@ -11,6 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The same target, as seen from a folder below. An absolute one is unchanged.
+fs::path target_from_below(const std::string& link) { return ".." / fs::read_symlink(link); }
+
 }  // namespace
 
 void KeptFiles::check(const std::string& path) {
@@ -42,9 +45,23 @@ std::string KeptFiles::copy(const std::string& path) {
 
 std::string KeptFiles::move(const std::string& path) {
   std::string place = place_for(path);
-  fs::rename(path, place);
+  if (fs::is_symlink(path)) {
+    fs::create_symlink(target_from_below(path), place);
+    fs::remove(path);
+  } else {
+    fs::rename(path, place);
+  }
   sync_file(fs::path(place).parent_path());
   return place;
+}
+
+void KeptFiles::link(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_symlink(path)) {
+    fs::create_symlink(target_from_below(path), place_for(path), ignored);
+  } else {
+    fs::create_hard_link(path, place_for(path), ignored);
+  }
 }
 
 }  // namespace ashlar::detail

@@ -20,6 +20,9 @@ class KeptFiles {
   std::string copy(const std::string& path);
   std::string move(const std::string& path);
 
+  /// Gives it a second name there, if the file system can. That is not synced.
+  void link(const std::string& path);
+
  private:
   std::map<std::string, std::string> folders_;  // by the real path of the folder above
 };

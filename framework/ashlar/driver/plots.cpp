@@ -139,11 +139,7 @@ void Plots::keep_old_files() {
       kept_.move(path);
   }
   // The earlier plots stay where they are. Hard links, where there are such, let the kept series open too.
-  for (const ListedPlot& plot : list_.plots()) {
-    const std::string path = numbered_path(prefix(), plot.step);
-    std::error_code ignored;
-    std::filesystem::create_hard_link(path, kept_.place_for(path), ignored);
-  }
+  for (const ListedPlot& plot : list_.plots()) kept_.link(numbered_path(prefix(), plot.step));
   later_times_.clear();
   later_files_.clear();
   series_is_odd_ = false;
