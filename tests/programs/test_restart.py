@@ -124,7 +124,7 @@ class Rules(RestartTest):
         ):
             with self.subTest(words):
                 self.assertEqual(self.heat3d(*overrides, status=2).stderr.count(words), 1)
-        self.assertIn("its columns are not step,time,phi_min",
+        self.assertIn("in.yaml is the input file; give another history.file",
                       self.heat3d("restart=latest", "time.nsteps=50", "history.file=in.yaml", status=2).stderr)
         self.heat3d("restart=chk_00010.hdf", "checkpoint.prefix=a/b", "--check")
         self.assertEqual(self.done(self.heat3d("restart=latest", "heat.initial=0", ranks=3)), last_line)

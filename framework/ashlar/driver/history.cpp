@@ -66,7 +66,7 @@ void History::check_old_file(const std::string& file, const Start& start) {
         cat(what, ": its columns are not ", expected.substr(0, expected.size() - 1), "; ", advice));
   };
   if (!input_file_.empty() && same_file(file, input_file_))
-    refuse(path_ + " is the input file, not a history", "give another history.file");
+    throw InputError(path_ + " is the input file; give another history.file");
   const char* const move_it = "move it, or give another history.file";
   if (found == Heading::not_a_history || (found == Heading::zeros && start.kind == Start::Kind::new_run))
     refuse(path_ + " is not a history", move_it);
