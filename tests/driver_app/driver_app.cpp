@@ -60,9 +60,10 @@ void add_one_and_sum(MultiFab& rho, const Geometry& geom) {
   for (const MFIter& box : rho.mfiter()) {
     const Array4<double> a = rho.array(box);
     const Box valid = box.validbox();
-    ParallelFor(grow(valid, 1), KOKKOS_LAMBDA(int i, int j, int k) {
-      if (!valid.contains(IntVect(i, j, k))) a(i, j, k) = 0;
-    });
+    ParallelFor(
+        grow(valid, 1), KOKKOS_LAMBDA(int i, int j, int k) {
+          if (!valid.contains(IntVect(i, j, k))) a(i, j, k) = 0;
+        });
   }
 }
 
@@ -87,6 +88,8 @@ void simulate(Driver& driver) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const AppInfo app{"driver_app", "A test.", {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit or fill_and_deposit"}}};
+  const AppInfo app{"driver_app",
+                    "A test.",
+                    {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit or fill_and_deposit"}}};
   return run_app(argc, argv, app, simulate);
 }

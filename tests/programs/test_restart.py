@@ -114,6 +114,7 @@ class Rules(RestartTest):
         before = self.files()
         for words, *overrides in (
             ("chk_00040.hdf is a checkpoint of an earlier run",),
+            ("replaces the plots and history unless plot.prefix and history.file change too",),
             ("would overwrite or mix with chk_00030.hdf", "restart=chk_00020.hdf"),
             ("n_cell is (12,10,8) in the file and (12,10,9) here", "restart=latest", "grid.n_cell=[12,10,9]"),
             ("hi is (1, 1, 1) in the file and (1, 2, 1) here", "restart=chk_00040.hdf", "grid.hi=[1,2,1]"),

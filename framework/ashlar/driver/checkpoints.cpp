@@ -14,9 +14,6 @@
 namespace ashlar::detail {
 namespace {
 
-constexpr const char* afresh_replaces =
-    ", which replaces the plots and history unless plot.prefix and history.file change too";
-
 bool may_be_a_checkpoint(const std::string& path) {
   try {
     const Content content = content_of(path);
@@ -82,10 +79,12 @@ void Checkpoints::require_no_files() const {
     throw InputError(cat(numbered_path(prefix_, step), " is ", describe(content),
                          ", and checkpoints take such names; give another checkpoint.prefix"));
   }
-  throw InputError(cat(numbered_path(prefix_, files_.rbegin()->first),
-                       " is a checkpoint of an earlier run; go on with restart=latest, or start afresh with "
-                       "another checkpoint.prefix or after removing ",
-                       prefix_, "_*.hdf", afresh_replaces));
+  throw InputError(
+      cat(numbered_path(prefix_, files_.rbegin()->first),
+          " is a checkpoint of an earlier run; go on with restart=latest, or start afresh with "
+          "another checkpoint.prefix or after removing ",
+          prefix_,
+          "_*.hdf, which replaces the plots and history unless plot.prefix and history.file change too"));
 }
 
 void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& header) {
@@ -99,14 +98,16 @@ void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& 
   say(comm_, cat("restarting from ", path, " at step ", header.step, ", time ", header.time));
   if (!changes.keys.empty()) say(comm_, "inputs that differ from the checkpoint's:" + changes.keys);
   answer_has_changed_ = !changes.keys_of_the_answer.empty();
-  other_inputs_ = answer_has_changed_ ? cat(header.step, changes.keys_of_the_answer) : old_notes_.other_inputs;
+  other_inputs_ =
+      answer_has_changed_ ? cat(header.step, changes.keys_of_the_answer) : old_notes_.other_inputs;
   if (other_inputs_.empty()) return;
   std::int64_t last = 0;
-  const char* const keys = std::from_chars(other_inputs_.data(), other_inputs_.data() + other_inputs_.size(), last).ptr;
+  const char* const keys =
+      std::from_chars(other_inputs_.data(), other_inputs_.data() + other_inputs_.size(), last).ptr;
   foreign_through_ = std::max(foreign_through_, last);
-  warn(comm_, cat(path, " is not the result of these inputs: ", answer_has_changed_ ? "" : cat("up to step ", last, ' '),
-                  "it was computed with another", keys,
-                  "; to run them from step 0, use restart=latest with a new checkpoint.prefix"));
+  warn(comm_, cat(path, " is not the result of these inputs: ",
+                  answer_has_changed_ ? "" : cat("up to step ", last, ' '), "it was computed with another",
+                  keys, "; to run them from step 0, use restart=latest with a new checkpoint.prefix"));
 }
 
 std::optional<std::string> Checkpoints::latest() {
@@ -149,7 +150,8 @@ void Checkpoints::start() const {
   if (are_planned()) on_first_rank(comm_, [&] { remove_drafts(prefix_); });
 }
 
-void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base, CheckpointNotes notes) {
+void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base,
+                        CheckpointNotes notes) {
   if (!are_planned()) claim_a_prefix(now.step);
   const std::string path = numbered_path(prefix_, now.step);
   if (files_.contains(now.step)) {

@@ -49,7 +49,8 @@ class Checkpoints {
   void start() const;
 
   /// Saves `state` unless that step has a good checkpoint, and then removes those that are no longer kept.
-  void write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base, CheckpointNotes notes);
+  void write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base,
+             CheckpointNotes notes);
 
  private:
   void list_files();

@@ -72,8 +72,8 @@ class Driver {
   /// A field on `layout()` that the steps change. It is plotted, summarised in the history, checked for
   /// values that are not finite, and saved in checkpoints. On a restart the loop first sets its valid points
   /// and repeats the set-up's last fill for ghosts that the steps had changed. All else that a step inherits
-  /// from earlier ones must be state, or be remade in `on_restart`. The last line reports the first one's first
-  /// component.
+  /// from earlier ones must be state, or be remade in `on_restart`. The last line reports the first one's
+  /// first component.
   template <class T>
   void add_state(FabArray<T>& field, std::vector<std::string> names) {
     add_named_state(NamedField(field, std::move(names)));

@@ -34,8 +34,8 @@ bool shows(const std::string& cell, const std::string& exact) {
   double shown = 0;
   double value = 0;
   if (std::from_chars(cell.data(), cell.data() + cell.size(), shown).ec != std::errc() ||
-      std::from_chars(exact.data(), exact.data() + exact.size(), value).ec != std::errc() || !std::isfinite(value) ||
-      !std::isfinite(shown))
+      std::from_chars(exact.data(), exact.data() + exact.size(), value).ec != std::errc() ||
+      !std::isfinite(value) || !std::isfinite(shown))
     return true;
   const std::string mantissa = cell.substr(0, cell.find_first_of("eE"));
   const std::string figures = mantissa.substr(std::min(mantissa.find_first_of("123456789"), mantissa.size()));

@@ -90,7 +90,8 @@ bool Plots::start() {
 void Plots::write(const std::vector<NamedField>& fields, const Geometry& geom, const Moment& now) {
   const std::string path = numbered_path(prefix(), now.step);
   on_first_rank(comm_, [&] {
-    if (damaged_files_.erase(now.step) > 0) warn(comm_, cat(path, " does not open, so it is kept as ", kept_.move(path)));
+    if (damaged_files_.erase(now.step) > 0)
+      warn(comm_, cat(path, " does not open, so it is kept as ", kept_.move(path)));
   });
   const bool has_old_file = anywhere(later_files_.contains(now.step) && std::filesystem::exists(path));
   const std::string written = has_old_file ? path + draft_suffix : path;

@@ -17,8 +17,8 @@ struct Start {
   Kind kind = Kind::new_run;
   std::int64_t step = -1;  ///< the checkpoint's, if there is one
 
-  /// What the run had last written by then: the row, and the plot's step and checksum. Empty if the checkpoint
-  /// does not say.
+  /// What the run had last written by then: the row, and the plot's step and checksum. Empty if the
+  /// checkpoint does not say.
   std::string last_row = "none";
   std::string last_plot = "none";
 

@@ -214,7 +214,11 @@ void TimeLoop::save() {
   // inputs.
   outputs_.set_aside(checkpoints_.answer_has_changed() ? Schedule::max_steps : now_.step);
   outputs_.sync();
-  checkpoints_.write(outputs_.state(), now_, base_, {.changed_ghosts = refill_->changed_ghosts(), .last_row = outputs_.last_row().value_or(start_.last_row), .last_plot = outputs_.last_plot().value_or(start_.last_plot)});
+  CheckpointNotes notes;
+  notes.changed_ghosts = refill_->changed_ghosts();
+  notes.last_row = outputs_.last_row().value_or(start_.last_row);
+  notes.last_plot = outputs_.last_plot().value_or(start_.last_plot);
+  checkpoints_.write(outputs_.state(), now_, base_, std::move(notes));
 }
 
 }  // namespace ashlar::detail

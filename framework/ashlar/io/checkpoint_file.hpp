@@ -23,7 +23,7 @@ struct CheckpointHeader : FileHeader {
 struct CheckpointNotes {
   std::string app;
   std::string changed_ghosts;  ///< see Refill
-  std::string last_row;  ///< see Start
+  std::string last_row;        ///< see Start
   std::string last_plot;
   std::string other_inputs;  ///< the last step that other inputs computed, and the keys that differed
 };

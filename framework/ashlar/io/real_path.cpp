@@ -45,7 +45,8 @@ std::FILE* standard_stream(const std::filesystem::path& path) {
   if (stat(path.c_str(), &named) != 0) return nullptr;
   for (std::FILE* stream : {stdout, stderr}) {
     struct stat held{};
-    if (fstat(fileno(stream), &held) == 0 && held.st_dev == named.st_dev && held.st_ino == named.st_ino) return stream;
+    if (fstat(fileno(stream), &held) == 0 && held.st_dev == named.st_dev && held.st_ino == named.st_ino)
+      return stream;
   }
   return nullptr;
 }
