@@ -69,9 +69,7 @@ class FileFaults(RestartTest):
 
     def test_a_history_that_reaches_the_file_size_limit(self):
         self.heat3d("time.nsteps=10")
-        with open(self.folder / "history.csv", "r+") as file:
-            heading = file.readline()
-            file.seek(0)
-            file.write(heading + "0," + "0" * 8_000_000 + "\n")
+        with open(self.folder / "history.csv", "a") as file:
+            file.write("#" * 8_000_000 + "\n")
         self.limit(resource.RLIMIT_FSIZE, 8_000_000)
         self.assertIn("cannot write history.csv: File too large", self.heat3d("restart=latest", status=1).stderr)
