@@ -9,6 +9,10 @@ foreach(source IN LISTS sources)
   cmake_path(GET folder FILENAME layer)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
+# As one file, the solvers would keep one core busy long after the others had finished.
+set_source_files_properties(ashlar/solvers/multigrid_equation.cpp PROPERTIES UNITY_GROUP equation)
+set_source_files_properties(ashlar/solvers/multigrid_hierarchy.cpp ashlar/solvers/multigrid_level.cpp
+  ashlar/solvers/multigrid_transfer.cpp PROPERTIES UNITY_GROUP cycle)
 
 # Most of a checked program's time is spent in the checks, so they are optimised whatever the rest is.
 if(ASHLAR_CHECKED)
