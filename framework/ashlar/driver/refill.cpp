@@ -11,30 +11,38 @@ std::string line_for(const NamedField& field, int comp, bool beyond_walls) {
   return cat(beyond_walls ? "wall " : "inner ", field.names()[comp], '\n');
 }
 
-// Of the points of `values` that lie in `outer` and not in `inner`. A checked build must not see the reads.
+// A row's part of the checksum of the points that lie in `outer` and not in `inner`. It reads bytes, so that
+// one kernel serves every type, and a checked build does not see the reads.
+struct RowChecksum {
+  Address<const unsigned char> data;
+  int value_bytes;
+  Box whole, outer, inner;
+
+  KOKKOS_FUNCTION std::int64_t operator()(int first, int j, int k) const {
+    const IntVect from = IntVect(0, j, k) - whole.lo();
+    const std::int64_t start =
+        (std::int64_t{from[2]} * whole.size()[1] + from[1]) * whole.size()[0] + from[0];
+    std::uint64_t sum = 0;
+    for (int i = first; i <= outer.hi()[0]; ++i) {
+      if (inner.contains(IntVect(i, j, k))) {
+        i = inner.hi()[0];
+        continue;
+      }
+      std::uint64_t bits = 0;
+      for (int n = 0; n < value_bytes; ++n) bits = bits << 8U | data.get()[(start + i) * value_bytes + n];
+      sum += checksum_term(bits, start + i);
+    }
+    return static_cast<std::int64_t>(sum >> 32U);  // so that the total cannot overflow
+  }
+};
+
 template <class T>
 std::uint64_t checksum_between(const Array4<const T>& values, int comp, const Box& outer, const Box& inner) {
   if (inner.contains(outer)) return 0;
-  const T* const data = values.data() + comp * values.stride(3);
-  const IntVect origin = values.box().lo();
-  const std::int64_t row = values.stride(1);
-  const std::int64_t plane = values.stride(2);
+  const auto* data = reinterpret_cast<const unsigned char*>(values.data() + comp * values.stride(3));
   const Box rows(outer.lo(), outer.hi().with(0, outer.lo()[0]));
-  return ParallelReduce(
-      rows, Sum{},
-      KOKKOS_LAMBDA(int first, int j, int k) {
-        const std::int64_t start = (k - origin[2]) * plane + (j - origin[1]) * row - origin[0];
-        std::uint64_t sum = 0;
-        for (int i = first; i <= outer.hi()[0]; ++i) {
-          if (inner.contains(IntVect(i, j, k))) {
-            i = inner.hi()[0];
-          } else {
-            sum += checksum_term(Kokkos::bit_cast<BitsOf<T>>(data[start + i]), start + i);
-          }
-        }
-        return static_cast<std::int64_t>(sum >> 32U);  // so that the total cannot overflow
-      },
-      "ashlar::ghost_checksum");
+  return ParallelReduce(rows, Sum{}, RowChecksum{Address(data), sizeof(T), values.box(), outer, inner},
+                        "ashlar::ghost_checksum");
 }
 
 }  // namespace
