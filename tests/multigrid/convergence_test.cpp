@@ -60,6 +60,13 @@ TEST(Large, PoissonTakesAtMost12) {
   EXPECT_LE(iterations_of({walled(64, Wall::even())}), 12);
 }
 
+// The residual alone is met after 7 and 8.
+TEST(Large, ShowingPoissonsErrorSmallTakesAtMostOneMore) {
+  const auto one = [](const IntVect&) { return 1.0; };
+  EXPECT_LE(iterations_of({walled(32, Wall::odd()), one}), 8);
+  EXPECT_LE(iterations_of({walled(64, Wall::odd()), one}), 9);
+}
+
 TEST(Large, AwkwardSizesTakeAtMost20) {
   for (const IntVect& cells : {IntVect(100, 60, 36), IntVect(97)}) {
     EXPECT_LE(iterations_of({walled(cells, Wall::odd())}), 20) << cells;
