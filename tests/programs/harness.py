@@ -42,7 +42,8 @@ def reported_status(result, ranks):
     if ranks and result.returncode in (signal.SIGKILL, 255) and is_hydra(os.environ["MPIEXEC"]):
         if aborted := re.search(r"called MPI_Abort\(.*, (\d+)\)", result.stderr):
             return int(aborted[1])
-        if "EXIT CODE: 9" in result.stdout:
+        # Across nodes it may report only another rank, which died when the killed one vanished.
+        if "EXIT CODE: 9" in result.stdout or (result.returncode == 255 and "BAD TERMINATION" in result.stdout):
             return 128 + signal.SIGKILL
     return result.returncode
 
