@@ -9,14 +9,14 @@ foreach(source IN LISTS sources)
   cmake_path(GET folder FILENAME layer)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
-# As one file, the solvers would keep one core busy long after the others had finished.
-set_source_files_properties(ashlar/solvers/multigrid_equation.cpp PROPERTIES UNITY_GROUP equation)
-set_source_files_properties(ashlar/solvers/multigrid_hierarchy.cpp ashlar/solvers/multigrid_level.cpp
-  ashlar/solvers/multigrid_transfer.cpp PROPERTIES UNITY_GROUP cycle)
+# As one file, multigrid would keep one core busy long after the others had finished.
+set_source_files_properties(ashlar/multigrid/equation.cpp PROPERTIES UNITY_GROUP equation)
+set_source_files_properties(ashlar/multigrid/hierarchy.cpp ashlar/multigrid/level.cpp
+  ashlar/multigrid/transfer.cpp PROPERTIES UNITY_GROUP cycle)
 
 # Most of a checked program's time is spent in the checks, so they are optimised whatever the rest is.
 if(ASHLAR_CHECKED)
-  set_source_files_properties(ashlar/kernel/access_check.cpp ashlar/kernel/box_watch.cpp ashlar/field/field_watch.cpp
+  set_source_files_properties(ashlar/check/access_check.cpp ashlar/check/box_watch.cpp ashlar/field/field_watch.cpp
     PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 endif()
 

@@ -5,13 +5,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["core", "index", "mesh", "runtime", "kernel", "exchange", "field", "solvers", "io", "driver"]
+LAYERS = ["core", "index", "mesh", "runtime", "check", "kernel", "exchange", "field", "walls", "stencil",
+          "stepping", "multigrid", "inputs", "io", "driver"]
 UMBRELLA = "ashlar/ashlar.hpp"
 WORLD_OWNER = "ashlar/runtime/runtime.cpp"
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
 OWN_HEADER = re.compile(r"ashlar/(\w+)/\w+\.hpp")
-IO_LIBRARY = re.compile(r"hdf5|H5|yaml-cpp/|muParser")
+LIBRARY_HOMES = {"hdf5": "io", "H5": "io", "yaml-cpp/": "inputs", "muParser": "inputs"}
 MPI_OR_KOKKOS = re.compile(r"mpi[.-]|Kokkos_Core")
 BACK_END_IF = re.compile(
     r"\s*#\s*(el)?if.*\b(KOKKOS_(ENABLE_(CUDA|HIP|SYCL|OPENMP|SERIAL|THREADS)|ARCH_|COMPILER_NVCC)"
@@ -43,9 +44,9 @@ def public_headers(files: dict[str, list[str]]) -> set[str]:
 
 def include_faults(layer: str, is_public: bool, quote: str, header: str) -> Iterator[str]:
     allowed = LAYERS[: LAYERS.index(layer) + 1] if layer in LAYERS else LAYERS
-    if IO_LIBRARY.match(header):
-        if layer != "io" or is_public:
-            yield f"{header} belongs in io/, in a file that {UMBRELLA} does not reach"
+    if home := next((folder for start, folder in LIBRARY_HOMES.items() if header.startswith(start)), None):
+        if layer != home or is_public:
+            yield f"{header} belongs in {home}/, in a file that {UMBRELLA} does not reach"
     elif MPI_OR_KOKKOS.match(header):
         if "runtime" not in allowed:
             yield f"{header} belongs in runtime/ and the layers built on it"
@@ -60,8 +61,8 @@ def include_faults(layer: str, is_public: bool, quote: str, header: str) -> Iter
 def line_faults(name: str, layer: str, is_public: bool, line: str) -> Iterator[str]:
     if include := INCLUDE.match(line):
         yield from include_faults(layer, is_public, include[1], include[2])
-    if BACK_END_IF.match(line) and layer not in ("runtime", "kernel"):
-        yield "a back-end #if belongs in runtime/ or kernel/"
+    if BACK_END_IF.match(line) and layer not in ("runtime", "check", "kernel"):
+        yield "a back-end #if belongs in runtime/, check/ or kernel/"
     if re.search(r"\bMPI_COMM_WORLD\b", line) and name != WORLD_OWNER:
         yield f"only {WORLD_OWNER} names MPI_COMM_WORLD"
 

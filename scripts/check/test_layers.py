@@ -12,7 +12,8 @@ CLEAN = {
     "ashlar/io/plotfile.hpp": '#include "ashlar/io/names.hpp"\n',
     "ashlar/io/names.hpp": '/*\n#include <hdf5.h>\n*/\n',
     "ashlar/io/handle.hpp": "#include <hdf5.h>\n",
-    "ashlar/io/plotfile.cpp": '#include "ashlar/io/handle.hpp"\n#include <yaml-cpp/yaml.h>\n',
+    "ashlar/io/plotfile.cpp": '#include "ashlar/io/handle.hpp"\n',
+    "ashlar/inputs/parse.cpp": "#include <yaml-cpp/yaml.h>\n",
 }
 
 PLANTED = [
@@ -22,8 +23,9 @@ PLANTED = [
     ("ashlar/index/box.hpp", "#include <ashlar/core/error.hpp>", "write the include"),
     ("ashlar/index/box.hpp", "#include <Kokkos_Core.hpp>", "belongs in runtime/"),
     ("ashlar/driver/loop.cpp", '#include "ashlar/ashlar.hpp"', "write the include"),
-    ("ashlar/driver/loop.cpp", "#include <muParser.h>", "belongs in io/"),
-    ("ashlar/io/names.hpp", "#include <yaml-cpp/yaml.h>", "does not reach"),
+    ("ashlar/driver/loop.cpp", "#include <muParser.h>", "belongs in inputs/"),
+    ("ashlar/inputs/parse.cpp", "#include <hdf5.h>", "belongs in io/"),
+    ("ashlar/io/names.hpp", "#include <H5Ipublic.h>", "does not reach"),
     ("ashlar/field/fab.hpp", "#  ifdef __CUDA_ARCH__", "back-end #if"),
     ("ashlar/field/fab.hpp", "#elif defined(A) || \\\n  defined(KOKKOS_ENABLE_HIP)", "back-end #if"),
     ("ashlar/runtime/comm.cpp", 'f("//", MPI_COMM_WORLD);', "MPI_COMM_WORLD"),

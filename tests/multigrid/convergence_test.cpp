@@ -1,5 +1,5 @@
 // How many iterations a residual of 1e-10 takes, and on which levels.
-#include "ashlar/solvers/multigrid_grid.hpp"
+#include "ashlar/multigrid/grid.hpp"
 #include "multigrid/problems.hpp"
 
 namespace ashlar::test {

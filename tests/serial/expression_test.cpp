@@ -1,5 +1,5 @@
 // Expressions: their values, their refusals, and the independence of copies.
-#include "ashlar/io/expression.hpp"
+#include "ashlar/inputs/expression.hpp"
 
 #include <gtest/gtest.h>
 

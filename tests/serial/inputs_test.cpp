@@ -1,5 +1,5 @@
 // The input reader: files and overrides as people type them, its refusals and its limits.
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 
 #include <gtest/gtest.h>
 

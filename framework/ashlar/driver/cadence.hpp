@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ashlar/driver/schedule.hpp"
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 
 namespace ashlar::detail {
 

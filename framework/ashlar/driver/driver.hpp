@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "ashlar/io/boundary_inputs.hpp"
+#include "ashlar/inputs/boundary_inputs.hpp"
 #include "ashlar/io/named_field.hpp"
 #include "ashlar/runtime/runtime.hpp"
-#include "ashlar/solvers/stencil_options.hpp"
+#include "ashlar/stencil/stencil_options.hpp"
 
 namespace ashlar {
 namespace detail {

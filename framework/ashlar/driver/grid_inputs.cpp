@@ -6,7 +6,7 @@
 
 #include "ashlar/field/memory_claim.hpp"
 #include "ashlar/index/box_pieces.hpp"
-#include "ashlar/io/boundary_inputs.hpp"
+#include "ashlar/inputs/boundary_inputs.hpp"
 
 namespace ashlar::detail {
 namespace {

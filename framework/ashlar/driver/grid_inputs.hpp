@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ashlar/field/layout.hpp"
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 #include "ashlar/mesh/geometry.hpp"
 #include "ashlar/runtime/runtime.hpp"
 

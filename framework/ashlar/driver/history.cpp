@@ -8,8 +8,8 @@
 
 #include "ashlar/core/error.hpp"
 #include "ashlar/driver/progress.hpp"
+#include "ashlar/inputs/input_text.hpp"
 #include "ashlar/io/draft.hpp"
-#include "ashlar/io/input_text.hpp"
 #include "ashlar/io/real_path.hpp"
 #include "ashlar/runtime/timing.hpp"
 

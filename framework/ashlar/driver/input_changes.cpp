@@ -5,7 +5,7 @@
 #include <map>
 
 #include "ashlar/driver/driver.hpp"
-#include "ashlar/io/yaml_tree.hpp"
+#include "ashlar/inputs/yaml_tree.hpp"
 
 namespace ashlar::detail {
 namespace {

@@ -1,7 +1,7 @@
 // How a run's inputs differ from those that a checkpoint was written with.
 #pragma once
 
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 
 namespace ashlar::detail {
 

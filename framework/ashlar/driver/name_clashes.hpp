@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 
 namespace ashlar::detail {
 

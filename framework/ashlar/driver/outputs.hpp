@@ -7,7 +7,7 @@
 #include "ashlar/driver/cadence.hpp"
 #include "ashlar/driver/history.hpp"
 #include "ashlar/driver/plots.hpp"
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 
 namespace ashlar::detail {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ashlar/io/inputs.hpp"
+#include "ashlar/inputs/inputs.hpp"
 #include "ashlar/runtime/comm.hpp"
 
 namespace ashlar::detail {

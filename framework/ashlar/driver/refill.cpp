@@ -1,8 +1,8 @@
 #include "ashlar/driver/refill.hpp"
 
-#include "ashlar/field/wall_plan.hpp"
 #include "ashlar/io/checksum.hpp"
 #include "ashlar/kernel/parallel_reduce.hpp"
+#include "ashlar/walls/wall_plan.hpp"
 
 namespace ashlar::detail {
 namespace {

@@ -5,10 +5,10 @@
 #include <map>
 #include <vector>
 
+#include "ashlar/check/box_watch.hpp"
 #include "ashlar/exchange/copy_plan.hpp"
 #include "ashlar/field/layout.hpp"
-#include "ashlar/field/wall_segment.hpp"
-#include "ashlar/kernel/box_watch.hpp"
+#include "ashlar/walls/wall_segment.hpp"
 
 namespace ashlar::detail {
 

@@ -3,7 +3,7 @@
 
 #include "ashlar/exchange/same_layouts.hpp"
 #include "ashlar/field/pending_fill.hpp"
-#include "ashlar/field/wall_plan.hpp"
+#include "ashlar/walls/wall_plan.hpp"
 
 namespace ashlar {
 namespace detail {

@@ -9,8 +9,8 @@
 #include <iomanip>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/inputs/input_text.hpp"
 #include "ashlar/io/draft.hpp"
-#include "ashlar/io/input_text.hpp"
 #include "ashlar/io/numbered_files.hpp"
 #include "ashlar/io/real_path.hpp"
 #include "ashlar/runtime/timing.hpp"

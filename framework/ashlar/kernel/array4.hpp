@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ashlar/check/access_check.hpp"
+#include "ashlar/check/address.hpp"
 #include "ashlar/index/box.hpp"
-#include "ashlar/kernel/access_check.hpp"
-#include "ashlar/kernel/address.hpp"
 
 namespace ashlar {
 

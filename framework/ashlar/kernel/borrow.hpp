@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "ashlar/kernel/capture_check.hpp"
+#include "ashlar/check/capture_check.hpp"
 #include "ashlar/kernel/kokkos_view.hpp"
 
 namespace ashlar {

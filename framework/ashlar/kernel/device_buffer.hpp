@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "ashlar/check/access_check.hpp"
+#include "ashlar/check/address.hpp"
 #include "ashlar/core/error.hpp"
-#include "ashlar/kernel/access_check.hpp"
-#include "ashlar/kernel/address.hpp"
 #include "ashlar/runtime/buffer.hpp"
 
 namespace ashlar {

@@ -1,8 +1,8 @@
 // What every launch shares: its policy's properties, its label, and hints to the compiler.
 #pragma once
 
-#include "ashlar/kernel/access_check.hpp"
-#include "ashlar/kernel/label.hpp"
+#include "ashlar/check/access_check.hpp"
+#include "ashlar/core/label.hpp"
 #include "ashlar/runtime/backend.hpp"
 #include "ashlar/runtime/state.hpp"
 

@@ -1,7 +1,7 @@
 // One kernel over one box, on whichever back end Kokkos has.
 #pragma once
 
-#include "ashlar/kernel/capture_check.hpp"
+#include "ashlar/check/capture_check.hpp"
 #include "ashlar/kernel/gpu_tile.hpp"
 #include "ashlar/kernel/host_loop.hpp"
 

@@ -1,7 +1,7 @@
 // One reduction over one box.
 #pragma once
 
-#include "ashlar/kernel/capture_check.hpp"
+#include "ashlar/check/capture_check.hpp"
 #include "ashlar/kernel/reduce_kernels.hpp"
 
 namespace ashlar {

@@ -1,0 +1,26 @@
+// Wall conditions as an input file spells them.
+#pragma once
+
+#include "ashlar/inputs/inputs.hpp"
+#include "ashlar/walls/walls.hpp"
+
+namespace ashlar {
+
+/// Whether `axis`, the value of a key such as boundary.x, says that the axis is periodic.
+bool reads_as_periodic(const InputValue& axis);
+
+/// A condition that an app names, such as `reflect` for a flow: what it means for each component on each
+/// axis.
+struct WallWord {
+  std::string word;
+  std::function<Wall(int axis, int comp)> meaning;
+};
+
+/// Sets the walls of one axis from `value`: one condition, or `{lo: ..., hi: ...}`. A condition is `even`,
+/// `odd`,
+/// `{dirichlet: v}`, `{neumann: v}`, `{robin: {a: v, b: v, c: v}}` or `{extrapolate: order}`, and a list of
+/// `ncomp` of them gives each component its own. One of `words` stands for such a list.
+void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
+                const std::vector<WallWord>& words = {});
+
+}  // namespace ashlar

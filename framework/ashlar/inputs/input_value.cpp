@@ -1,0 +1,177 @@
+// Reads an InputValue as the kind of value that the program wants.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "ashlar/core/error.hpp"
+#include "ashlar/inputs/expression.hpp"
+#include "ashlar/inputs/input_text.hpp"
+#include "ashlar/inputs/inputs.hpp"
+#include "ashlar/inputs/yaml_tree.hpp"
+
+namespace ashlar {
+namespace {
+
+using detail::cat;
+using detail::YamlNode;
+using Kind = YamlNode::Kind;
+
+/// The whole of `text` as a decimal T, whatever the global locale.
+template <class T>
+std::optional<T> parse_decimal(std::string_view text) {
+  std::string digits = detail::lower_case(detail::trimmed(text));
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.erase(0, 1);
+  std::replace(digits.begin(), digits.end(), 'd', 'e');
+  T value{};
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (result.ec != std::errc() || result.ptr != digits.data() + digits.size()) return std::nullopt;
+  return value;
+}
+
+std::string mismatch(std::string_view expected, const YamlNode& node) {
+  const std::string found = node.kind == Kind::scalar ? detail::excerpt(node.text)
+                            : node.kind == Kind::list ? cat("a list of ", node.children.size())
+                                                      : "a map";
+  return cat("expected ", expected, ", but found ", found);
+}
+
+std::string comma_hint(std::string_view text) {
+  return text.find(',') == text.npos ? "" : " (write decimals with a point, and thousands with no separator)";
+}
+
+}  // namespace
+
+InputValue::InputValue(std::shared_ptr<const YamlNode> node, std::string origin, std::string key)
+    : node_(std::move(node)), origin_(std::move(origin)), key_(std::move(key)) {
+  if (node_) origin_ = node_->origin;
+}
+
+std::string InputValue::place() const { return cat(origin_, ": ", key_); }
+
+void InputValue::fail(const std::string& why) const { throw InputError(cat(place(), ": ", why)); }
+
+const YamlNode& InputValue::node() const {
+  if (!present()) fail("is required");
+  return *node_;
+}
+
+const std::string& InputValue::scalar(std::string_view expected) const {
+  if (node().kind != Kind::scalar) fail(mismatch(expected, node()));
+  if (detail::trimmed(node().text).empty()) fail("has no value");
+  return node().text;
+}
+
+double InputValue::number() const {
+  const std::string& typed = scalar("a number");
+  const auto value = parse_decimal<double>(typed);
+  if (!value || !std::isfinite(*value)) fail(mismatch("a finite number", node()) + comma_hint(typed));
+  return *value;
+}
+
+std::int64_t InputValue::integer(std::int64_t min, std::int64_t max) const {
+  const std::string& typed = scalar("a whole number");
+  auto value = parse_decimal<std::int64_t>(typed);
+  if (!value) {
+    const auto real = parse_decimal<double>(typed);
+    if (!real || *real != std::floor(*real)) fail(mismatch("a whole number", node()) + comma_hint(typed));
+    if (std::abs(*real) < 0x1p63) value = static_cast<std::int64_t>(*real);
+  }
+  if (!value || *value < min || *value > max)
+    fail(mismatch(cat("a whole number from ", min, " to ", max), node()));
+  return *value;
+}
+
+bool InputValue::boolean() const {
+  if (is("true") || is("yes") || is("on") || is("1")) return true;
+  if (is("false") || is("no") || is("off") || is("0")) return false;
+  fail(mismatch("true or false", node()));
+}
+
+std::string InputValue::text() const {
+  const std::string& typed = scalar("text");
+  if (std::any_of(typed.begin(), typed.end(), detail::is_control)) {
+    fail(cat(detail::excerpt(typed),
+             " has a line break or a control character (use single quotes around a backslash)"));
+  }
+  return typed;
+}
+
+bool InputValue::is(std::string_view keyword) const {
+  return present() && node_->kind == Kind::scalar &&
+         detail::lower_case(detail::trimmed(node_->text)) == detail::lower_case(keyword);
+}
+
+int InputValue::choice(std::initializer_list<std::string_view> keywords) const {
+  const auto found =
+      std::find_if(keywords.begin(), keywords.end(), [this](std::string_view k) { return is(k); });
+  if (found == keywords.end()) fail(mismatch(detail::one_of({keywords.begin(), keywords.end()}), node()));
+  return static_cast<int>(found - keywords.begin());
+}
+
+std::vector<InputValue> InputValue::per_axis() const {
+  if (is_list() && node().children.size() == 3) return items();
+  const bool one =
+      node().kind == Kind::scalar && detail::trimmed(node().text).find_first_of(" ,") == std::string::npos;
+  if (!one) {
+    const bool commas =
+        is_list() ? node().children.size() > 3 : node().text.find(' ') == std::string::npos && !is_map();
+    fail(mismatch("one number or a list of three, as in [1, 2, 3]", node()) + comma_hint(commas ? "," : ""));
+  }
+  return {*this, *this, *this};
+}
+
+IntVect InputValue::int_vect(int min, int max) const {
+  const std::vector<InputValue> axes = per_axis();
+  IntVect values;
+  for (int axis = 0; axis < 3; ++axis) values[axis] = static_cast<int>(axes[axis].integer(min, max));
+  return values;
+}
+
+RealVect InputValue::real_vect() const {
+  const std::vector<InputValue> axes = per_axis();
+  return {axes[0].number(), axes[1].number(), axes[2].number()};
+}
+
+Formula InputValue::formula() const {
+  Formula result = formula_in_time();
+  if (result.varies_in_time()) fail("may depend on x, y and z, but not on the time t");
+  return result;
+}
+
+Formula InputValue::formula_in_time() const {
+  const std::string& typed = scalar("a number or an expression");
+  if (parse_decimal<double>(typed)) return Formula(number()).named(place());
+  return detail::parse_expression(typed, place());
+}
+
+bool InputValue::is_list() const { return present() && node_->kind == Kind::list; }
+bool InputValue::is_map() const { return present() && node_->kind == Kind::map; }
+
+std::vector<InputValue> InputValue::items() const {
+  if (!is_list()) fail(mismatch("a list", node()));
+  std::vector<InputValue> values;
+  for (const YamlNode& item : node().children) {
+    values.push_back(InputValue({node_, &item}, origin_, cat(key_, '[', values.size(), ']')));
+  }
+  return values;
+}
+
+InputValue InputValue::operator[](std::string_view name) const {
+  if (present() && !is_map()) fail(mismatch("a map", node()));
+  const YamlNode* entry = present() ? node_->find(name) : nullptr;
+  return InputValue({node_, entry}, origin_, cat(key_, '.', detail::printable(name)));
+}
+
+void InputValue::allow_only(std::initializer_list<std::string_view> names) const {
+  const std::vector<std::string> allowed(names.begin(), names.end());
+  if (!is_map()) fail(mismatch(cat("a map with ", detail::one_of(allowed)), node()));
+  for (const YamlNode& entry : node().children) {
+    if (std::find(names.begin(), names.end(), entry.key) == names.end()) {
+      (*this)[entry.key].fail(cat("unknown key ", detail::suggestion(entry.key, allowed)));
+    }
+  }
+}
+
+}  // namespace ashlar

@@ -1,0 +1,190 @@
+#include "ashlar/inputs/inputs.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <map>
+#include <system_error>
+#include <utility>
+
+#include "ashlar/core/error.hpp"
+#include "ashlar/inputs/input_text.hpp"
+#include "ashlar/inputs/yaml_tree.hpp"
+
+namespace ashlar {
+namespace {
+
+using detail::cat;
+using detail::YamlNode;
+using Kind = YamlNode::Kind;
+
+/// What comes before the dot, or nothing for a top-level key.
+std::string section_of(const std::string& name) {
+  const std::size_t dot = name.find('.');
+  return dot == name.npos ? "" : name.substr(0, dot);
+}
+
+[[noreturn]] void refuse(const std::string& origin, const std::string& path, const std::string& why) {
+  throw InputError(cat(origin, ": ", detail::printable(path), ": ", why));
+}
+
+/// Sorts what the user gave into the declared keys.
+class KeyTable {
+ public:
+  enum class Repeat { refuse, replace };
+
+  explicit KeyTable(const std::vector<InputKey>& keys) {
+    for (const InputKey& key : keys) {
+      detail::require(!has(keys_, key.name), "the input key ", key.name, " is declared twice");
+      keys_.push_back(key.name);
+      const std::string section = section_of(key.name);
+      if (!section.empty() && !has(sections_, section)) sections_.push_back(section);
+    }
+  }
+
+  /// `path` names a section, a declared key, or something inside a declared key.
+  void set(const std::string& path, YamlNode node, Repeat repeat) {
+    if (has(sections_, path)) {
+      if (node.kind != Kind::map) {
+        const auto example = std::find_if(keys_.begin(), keys_.end(),
+                                          [&](const std::string& key) { return section_of(key) == path; });
+        refuse(node.origin, path, cat("is a section, and takes keys such as ", *example, ", not a value"));
+      }
+      for (const YamlNode& child : node.children) set(cat(path, '.', child.key), child, repeat);
+      return;
+    }
+    const auto key = std::find_if(keys_.begin(), keys_.end(), [&](const std::string& name) {
+      return (path + '.').starts_with(name + '.');
+    });
+    const bool well_formed = detail::name_length(path) == path.size() && (path + '.').find("..") == path.npos;
+    if (key == keys_.end() || !well_formed) {
+      std::vector<std::string> names = sections_;
+      names.insert(names.end(), keys_.begin(), keys_.end());
+      refuse(node.origin, path, cat("unknown key ", detail::suggestion(path, names)));
+    }
+    YamlNode& target = locate(*key, path, node.origin, repeat);
+    node.key = target.key;
+    target = std::move(node);
+  }
+
+  /// The value of a declared key, or null.
+  YamlNode* find(const std::string& key) { return values_.find(key); }
+
+ private:
+  static bool has(const std::vector<std::string>& names, const std::string& name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  }
+
+  /// The node at `path`, which starts with `key`. Missing maps are made, in place of any scalar in the way.
+  YamlNode& locate(const std::string& key, const std::string& path, const std::string& origin,
+                   Repeat repeat) {
+    if (static_cast<std::size_t>(std::count(path.begin(), path.end(), '.')) >= detail::max_input_depth) {
+      refuse(origin, path, cat("is nested more than ", detail::max_input_depth, " deep"));
+    }
+    YamlNode* node = &values_;
+    for (std::size_t begin = 0, end = key.size();;
+         begin = end + 1, end = std::min(path.find('.', begin), path.size())) {
+      const std::string name = path.substr(begin, end - begin);
+      const bool last = end == path.size();
+      YamlNode* child = node->find(name);
+      if (child == nullptr) {
+        child = &node->children.emplace_back(YamlNode{Kind::map, origin, name, "", {}});
+      } else if (repeat == Repeat::refuse && (last || child->kind != Kind::map)) {
+        refuse(origin, path, cat("duplicate key (first given at ", child->origin, ')'));
+      }
+      if (last) return *child;
+      if (child->kind == Kind::list)
+        refuse(origin, path, cat(path.substr(0, end), " is a list, and must be given whole"));
+      if (child->kind == Kind::scalar) *child = YamlNode{Kind::map, origin, name, "", {}};
+      node = child;
+    }
+  }
+
+  std::vector<std::string> keys_, sections_;
+  YamlNode values_;  // A map from each whole dotted name.
+};
+
+void apply_override(KeyTable& table, std::string_view argument) {
+  const std::string origin = "command line";
+  const std::size_t equals = argument.find('=');
+  const std::string path(detail::trimmed(argument.substr(0, equals)));
+  if (equals == argument.npos || path.empty()) {
+    throw InputError(cat(origin, ": ", detail::excerpt(argument),
+                         " is not of the form key=value (quote an override that has spaces)"));
+  }
+  const std::string value(detail::trimmed(argument.substr(equals + 1)));
+  if (value.empty()) refuse(origin, path, "has no value");
+  // Anything else is taken as typed: YAML would cut an expression or a path at its ": " or " #".
+  const bool yaml = value.find_first_of("[{\"'") == 0;
+  table.set(path,
+            yaml ? detail::parse_yaml(value, origin, path) : YamlNode{Kind::scalar, origin, "", value, {}},
+            KeyTable::Repeat::replace);
+}
+
+}  // namespace
+
+Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const std::string& file_bytes,
+               const std::vector<std::string>& overrides)
+    : source_{file_name, {}} {
+  KeyTable table(keys);
+  const YamlNode file = detail::parse_yaml(file_bytes, file_name);
+  if (file.kind != Kind::map) {
+    throw InputError(cat(file.origin, ": expected 'key: value' lines, but found ",
+                         file.kind == Kind::list ? "a list" : detail::excerpt(file.text)));
+  }
+  for (const YamlNode& entry : file.children) table.set(entry.key, entry, KeyTable::Repeat::refuse);
+  for (const InputKey& key : keys) {
+    if (key.fallback.empty() || table.find(key.name) != nullptr) continue;
+    table.set(key.name, detail::parse_yaml(key.fallback, "default", key.name), KeyTable::Repeat::refuse);
+  }
+  for (const std::string& argument : overrides) apply_override(table, argument);
+
+  for (InputKey& key : keys) {
+    const YamlNode* node = table.find(key.name);
+    source_.keys.push_back(key.name);
+    values_.push_back(
+        InputValue(node ? std::make_shared<const YamlNode>(*node) : nullptr, file_name, std::move(key.name)));
+  }
+}
+
+InputValue Inputs::operator[](std::string_view key) const {
+  const auto found =
+      std::find_if(values_.begin(), values_.end(), [key](const InputValue& v) { return v.key_ == key; });
+  detail::require(found != values_.end(), "the input key ", key, " is read but was not declared");
+  return *found;
+}
+
+std::string Inputs::resolved() const {
+  std::vector<std::string> blocks;  // A section's keys need not be declared together.
+  std::map<std::string, std::size_t> block_of;
+  for (const InputValue& value : values_) {
+    if (!value.present()) continue;
+    const std::string section = section_of(value.key_);
+    const std::string text = detail::flow_yaml(value.node());
+    if (section.empty()) {
+      blocks.push_back(cat(value.key_, ": ", text, '\n'));
+      continue;
+    }
+    if (block_of.emplace(section, blocks.size()).second) blocks.push_back(section + ":\n");
+    blocks[block_of[section]] += cat("  ", value.key_.substr(section.size() + 1), ": ", text, '\n');
+  }
+  std::string out;
+  for (const std::string& block : blocks) out += block;
+  return out;
+}
+
+std::string detail::read_input_file(const std::string& path) {
+  std::string bytes(max_input_bytes + 1, '\0');
+  std::FILE* file = std::fopen(path.c_str(), "rb");
+  if (file != nullptr) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
+  const int cause = file == nullptr || std::ferror(file) != 0 ? errno : 0;
+  if (file != nullptr) std::fclose(file);
+  if (cause == EISDIR) throw InputError(cat(path, ": is a folder, not an input file"));
+  if (cause != 0) throw InputError(cat(path, ": cannot be read: ", std::generic_category().message(cause)));
+  if (bytes.size() > max_input_bytes) {
+    throw InputError(cat(path, ": is over the size limit of ", max_input_bytes / 1024, " KiB"));
+  }
+  return bytes;
+}
+
+}  // namespace ashlar

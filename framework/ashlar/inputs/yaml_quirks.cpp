@@ -1,0 +1,42 @@
+#include "ashlar/inputs/yaml_quirks.hpp"
+
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+namespace ashlar::detail {
+namespace {
+
+bool reports_open_quote(const std::string& text) {
+  std::istringstream in(text);
+  std::ostringstream tokens;
+  try {
+    YAML::Parser(in).PrintTokens(tokens);
+  } catch (const YAML::Exception& error) {
+    return error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string prepared_for_yaml_cpp(std::string text) {
+  if (text.find('\n') == text.npos) std::replace(text.begin(), text.end(), '\r', '\n');
+
+  for (std::size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) {
+    const std::size_t end = std::min(text.find_first_not_of(" \t", at + 1), text.size());
+    if (end == text.size() || text[end] == '#' || text[end] == '\r' || text[end] == '\n') {
+      std::fill(text.data() + at + 1, text.data() + end, ' ');
+    }
+  }
+
+  // The end of the text passes for a closing quote if it comes just after a line break. These bytes are
+  // whole characters in every encoding, and neither a break nor a quote.
+  std::string padded = text + "####";
+  return reports_open_quote(padded) ? std::move(padded) : std::move(text);
+}
+
+}  // namespace ashlar::detail

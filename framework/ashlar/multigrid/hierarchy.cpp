@@ -1,0 +1,157 @@
+#include "ashlar/multigrid/hierarchy.hpp"
+
+namespace ashlar::detail::multigrid {
+namespace {
+
+// `combine` of the two's values on each face.
+template <class T, class Combine>
+FaceValues<T> combined(const FaceValues<double>& a, const FaceValues<double>& b, const Combine& combine) {
+  const auto of = [&](double FaceValues<double>::* face) {
+    return static_cast<T>(combine(a.*face, b.*face));
+  };
+  using Faces = FaceValues<double>;
+  return {a.first_face,    a.last_face, of(&Faces::first), of(&Faces::inner), of(&Faces::before_last),
+          of(&Faces::last)};
+}
+
+template <class T>
+UniformRows<T> uniform_rows(const UniformRows<double>& exact, double unit, const Grid& grid,
+                            const WallGrips& grips) {
+  const double volume = grid.width(0) * grid.width(1) * grid.width(2);
+  UniformRows<T> rows;
+  rows.sink = static_cast<T>(exact.sink / unit * volume);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double area = volume / grid.width(axis);
+    rows.faces[axis] =
+        combined<T>(grips.inverse_distances(grid, axis), exact.faces[axis],
+                    [&](double inverse, double finest) { return finest / unit * area * inverse; });
+    rows.last_fraction[axis] = static_cast<T>(grid.last_width(axis) / grid.width(axis));
+  }
+  return rows;
+}
+
+template <class T>
+struct Narrow {
+  double unit;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<T>& out,
+                                  const Array4<const double>& exact) const {
+    out(i, j, k) = static_cast<T>(exact(i, j, k) / unit);
+  }
+};
+
+template <class T>
+struct FoldProbedWalls {
+  int axis;
+  int first_face, last_face;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<T>& conductance,
+                                  const Array4<const double>& probe) const {
+    const IntVect face(i, j, k);
+    if (face[axis] != first_face && face[axis] != last_face) return;
+    const IntVect ghost = face[axis] == first_face ? face - IntVect::unit(axis) : face;
+    conductance(face) *= static_cast<T>(probe(ghost));
+  }
+};
+
+template <class T>
+struct ScaleFaces {
+  int axis;
+  FaceValues<T> factors;
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<T>& conductance) const {
+    conductance(i, j, k) *= factors(axis == 0 ? i : axis == 1 ? j : k);
+  }
+};
+
+constexpr const char* set_up_label = "ashlar::multigrid_set_up";
+
+}  // namespace
+
+template <class T>
+Hierarchy<T>::Hierarchy(const Grid& grid, const Layout& layout, bool varies) {
+  levels_.emplace_back(grid, layout, varies);
+  while (!levels_.back().grid.is_coarsest()) {
+    const Level<T>& above = levels_.back();
+    const Transfer<T>& transfer = transfers_.emplace_back(above.grid, above.u.layout(), varies);
+    levels_.emplace_back(above.grid.coarser(), transfer.coarse_layout(), varies);
+  }
+}
+
+template <class T>
+void Hierarchy<T>::set_matrices(const Matrix<double>& exact, double unit, const WallGrips& grips,
+                                const MultiFab& probe) {
+  for (std::size_t n = 0; n < levels_.size(); ++n) {
+    if (!exact.stored) {
+      levels_[n].matrix.uniform = uniform_rows<T>(exact.uniform, unit, levels_[n].grid, grips);
+    } else if (n == 0) {
+      store_finest(*exact.stored, unit, grips, probe);
+    } else {
+      store_coarser(n - 1, grips);
+    }
+    levels_[n].tune();
+  }
+  // The last level's one cell has every sink and every wall, and the level before it a face as well.
+  const auto diagonal = [&](std::size_t from_last) {
+    const Level<T>& level = levels_[levels_.size() - 1 - from_last];
+    return level.matrix.reduce_rows(set_up_label, Max{}, Diagonal{}, level.rhs);
+  };
+  const T ties = diagonal(0);
+  tie_ = ties > 0 ? Tie::firm : Tie::none;
+  if (ties > 0 && !transfers_.empty() && ties < std::max<T>(0x1p-12F * diagonal(1), 0x1p-24F))
+    tie_ = Tie::loose;
+}
+
+template <class T>
+void Hierarchy<T>::store_finest(const StoredRows<double>& exact, double unit, const WallGrips& grips,
+                                const MultiFab& probe) {
+  const Grid& grid = finest().grid;
+  StoredRows<T>& rows = *finest().matrix.stored;
+  ParallelFor(std::tie(rows.sink, exact.sink), Narrow<T>{unit}, set_up_label);
+  for (int axis = 0; axis < 3; ++axis) {
+    FabArray<T>& faces = rows.faces[axis];
+    ParallelFor(std::tie(faces, exact.faces[axis]), Narrow<T>{unit}, set_up_label);
+    if (grid.finest().is_periodic(axis) || grid.finest().is_flat(axis)) continue;
+    const FaceValues<double> inverse = grips.inverse_distances(grid, axis);
+    if (grips.vary_in_space()) {
+      ParallelFor(std::tie(faces, probe), FoldProbedWalls<T>{axis, inverse.first_face, inverse.last_face},
+                  set_up_label);
+    } else {
+      const auto itself = [](double value, double /*again*/) { return value; };
+      ParallelFor(faces, ScaleFaces<T>{axis, combined<T>(inverse, inverse, itself)}, set_up_label);
+    }
+  }
+}
+
+// The fine faces that make up a coarse one conduct side by side, over a longer distance.
+template <class T>
+void Hierarchy<T>::store_coarser(std::size_t above, const WallGrips& grips) {
+  const Grid& grid = levels_[above].grid;
+  const StoredRows<T>& fine = *levels_[above].matrix.stored;
+  StoredRows<T>& coarse = *levels_[above + 1].matrix.stored;
+  transfers_[above].sum_children(coarse.sink, fine.sink);
+  for (int axis = 0; axis < 3; ++axis) {
+    transfers_[above].sum_children(coarse.faces[axis], fine.faces[axis]);
+    FaceValues<double> before = grips.inverse_distances(grid, axis);
+    // If the last two cells merge, the face below them is an ordinary one.
+    if (grid.ratio()[axis] == 2 && grid.domain().size()[axis] % 2 == 0) before.before_last = before.inner;
+    const auto factors = combined<T>(grips.inverse_distances(levels_[above + 1].grid, axis), before,
+                                     [](double now, double then) { return then > 0 ? now / then : 0; });
+    ParallelFor(coarse.faces[axis], ScaleFaces<T>{axis, factors}, set_up_label);
+  }
+}
+
+template <class T>
+void Hierarchy<T>::cycle() {
+  for (std::size_t n = 0; n < transfers_.size(); ++n) {
+    levels_[n].smooth_from_zero();
+    transfers_[n].sum_children(levels_[n + 1].rhs, levels_[n].residual());
+  }
+  tie_ == Tie::firm ? levels_.back().smooth_from_zero() : levels_.back().u.set(0);
+  for (std::size_t n = transfers_.size(); n-- > 0;) {
+    transfers_[n].add_parents(levels_[n].u, levels_[n + 1].u);
+    levels_[n].smooth();
+  }
+}
+
+template class Hierarchy<float>;
+template class Hierarchy<double>;
+
+}  // namespace ashlar::detail::multigrid

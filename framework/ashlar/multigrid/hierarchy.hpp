@@ -1,0 +1,48 @@
+// Multigrid's levels together: their matrices from the problem's, and the V-cycle through them.
+#pragma once
+
+#include <vector>
+
+#include "ashlar/multigrid/level.hpp"
+#include "ashlar/multigrid/level_walls.hpp"
+#include "ashlar/multigrid/transfer.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// How firmly sinks and walls fix the constant in phi.
+enum class Tie : std::uint8_t {
+  firm,
+  loose,  ///< so weakly that a cycle would amplify its rounding, and leaves the constant out
+  none,
+};
+
+/// Levels need only approximate the problem, so T is float, which moves half the bytes, unless the
+/// conductances span more than that can tell apart.
+template <class T>
+class Hierarchy {
+ public:
+  /// `layout` is aligned. With `varies`, the levels' matrices are stored as fields.
+  Hierarchy(const Grid& grid, const Layout& layout, bool varies);
+
+  /// Makes the levels' matrices from `exact` divided by `unit`, with the walls folded in. `probe` is as
+  /// `grips.update` left it.
+  void set_matrices(const Matrix<double>& exact, double unit, const WallGrips& grips, const MultiFab& probe);
+
+  Tie tie() const { return tie_; }
+
+  Level<T>& finest() { return levels_.front(); }
+
+  /// Sets the finest level's u from its rhs, by a symmetric, positive approximation to the inverse.
+  void cycle();
+
+ private:
+  void store_finest(const StoredRows<double>& exact, double unit, const WallGrips& grips,
+                    const MultiFab& probe);
+  void store_coarser(std::size_t above, const WallGrips& grips);
+
+  std::vector<Level<T>> levels_;
+  std::vector<Transfer<T>> transfers_;  // from each level to the next
+  Tie tie_ = Tie::firm;
+};
+
+}  // namespace ashlar::detail::multigrid

@@ -1,0 +1,40 @@
+// One of multigrid's levels: its matrix, its fields and its smoother.
+#pragma once
+
+#include "ashlar/multigrid/grid.hpp"
+#include "ashlar/multigrid/matrix.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// It works on matrix u = rhs, where each row is the sum of those of the finest cells that it holds. Walls
+/// are conductances to ghosts that stay zero.
+template <class T>
+class Level {
+ public:
+  Level(const Grid& cells, const Layout& layout, bool varies);
+
+  /// Chooses the smoother's weights. Call it after each change to the matrix.
+  void tune();
+
+  /// Sets u by smoothing from zero, which on the coarsest level solves.
+  void smooth_from_zero();
+  void smooth();
+
+  /// rhs - matrix u, which lasts until the next smoothing.
+  const FabArray<T>& residual();
+
+  Grid grid;
+  Matrix<T, std::is_same_v<T, float> ? Rows::any : Rows::stored> matrix;
+  FabArray<T> rhs;
+  FabArray<T> u;
+
+ private:
+  static constexpr int sweeps = 4;
+
+  void sweep(T weight);
+
+  FabArray<T> spare_;
+  std::array<T, sweeps> weights_{};
+};
+
+}  // namespace ashlar::detail::multigrid

@@ -1,0 +1,141 @@
+#include "ashlar/multigrid/level_walls.hpp"
+
+#include <limits>
+
+namespace ashlar::detail::multigrid {
+namespace {
+
+std::string wall_name(int axis, Side side) {
+  return cat("Multigrid: the ", side == Side::lo ? "lo" : "hi", " wall of ", axis_name(axis));
+}
+
+bool has_walls(const Geometry& geom, int axis) { return !geom.is_periodic(axis) && !geom.is_flat(axis); }
+
+RobinWall as_robin(const Walls& walls, int axis, Side side) {
+  const Wall* wall = walls.find(axis, side, 0);
+  require(wall != nullptr, wall_name(axis, side), " has no condition, and the axis is not periodic");
+  if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
+  const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
+  if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
+  throw InputError(cat(wall_name(axis, side), " is ", extrapolated != nullptr ? "extrapolate 1" : "custom",
+                       "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
+}
+
+// The grip beside one wall, or its square, and 0 elsewhere.
+struct GripBeside {
+  int axis;
+  int last_inside;
+  int outward;
+  bool squared;
+
+  KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& probe) const {
+    const IntVect cell(i, j, k);
+    if (cell[axis] != last_inside) return 0;
+    const double grip = probe(cell.with(axis, last_inside + outward)) / 2;
+    return squared ? grip * grip : grip;
+  }
+};
+
+// A checked build takes a wall's ghost for stale once its mirror changes, unless a kernel has written it.
+struct RewriteGhosts {
+  IntVect reach;
+
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& u) const {
+    const IntVect cell(i, j, k);
+    const Box valid = grow(u.box(), -reach);
+    int outside = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      outside += cell[axis] < valid.lo()[axis] || cell[axis] > valid.hi()[axis];
+    if (outside == 1) u(cell) += 0;
+  }
+};
+
+}  // namespace
+
+void fill_wall_offsets(MultiFab& field, const Walls& walls, double time) {
+  field.set(0);
+  field.fill_boundary(walls, time, star);
+  if (checked_build) ParallelFor(field, Grow{field.nghost()}, RewriteGhosts{field.nghost()});
+}
+
+WallGrips::WallGrips(const Walls& walls) : probing_(walls.geometry()) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has_walls(walls.geometry(), axis)) continue;
+    for (const Side side : {Side::lo, Side::hi}) {
+      const RobinWall robin = as_robin(walls, axis, side);
+      probing_.set(axis, side, Wall::robin(robin.a, robin.b, robin.a));
+      in_space_ = in_space_ || robin.a.varies_in_space() || robin.b.varies_in_space();
+      in_time_ = in_time_ || robin.a.varies_in_time() || robin.b.varies_in_time();
+    }
+  }
+}
+
+void WallGrips::update(MultiFab& probe, double time) {
+  // This also refuses a condition that determines no ghost.
+  fill_wall_offsets(probe, probing_, time);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has_walls(probing_.geometry(), axis)) continue;
+    for (const Side side : {Side::lo, Side::hi})
+      grips_[axis][static_cast<int>(side)] = evaluate(axis, side, probe, time);
+  }
+}
+
+double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double time) const {
+  const WallSide wall{probing_.geometry(), IndexType::cell(), axis, side};
+  const auto& robin = std::get<RobinWall>(Access::data(*probing_.find(axis, side, 0)));
+  constexpr const char* rule = "; they must have one sign, so that the wall draws phi towards a value";
+  if (!robin.a.varies_in_space() && !robin.b.varies_in_space()) {
+    const double a = robin.a({}, time);
+    const double b = robin.b({}, time);
+    if (a * b < 0) throw InputError(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
+    const double ah = a * wall.geom.cell_size()[axis];
+    return ah / (ah + 2 * b);
+  }
+  const GripBeside grip{axis, wall.last_inside(), wall.outward(), false};
+  const char* name = "ashlar::multigrid_grip";
+  constexpr double dirichlet = 1 + 4 * std::numeric_limits<double>::epsilon();
+  if (ParallelReduce(probe, Min{}, grip, name) < 0 || ParallelReduce(probe, Max{}, grip, name) > dirichlet)
+    throw InputError(
+        cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
+  // Each point counts for as much as it grips, so Dirichlet patches on a Neumann wall have a mean of 1.
+  const double total = ParallelReduce(probe, Sum{}, grip, name);
+  const GripBeside square{axis, wall.last_inside(), wall.outward(), true};
+  return total > 0 ? ParallelReduce(probe, Sum{}, square, name) / total : 0;
+}
+
+bool WallGrips::none() const {
+  return std::ranges::all_of(grips_, [](const auto& sides) { return sides[0] == 0 && sides[1] == 0; });
+}
+
+WallFaces WallGrips::faces() const {
+  const Geometry& geom = probing_.geometry();
+  WallFaces faces;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int beyond = has_walls(geom, axis) ? 0 : 1;
+    faces.beside[axis][0] = geom.domain().lo()[axis] - beyond;
+    faces.beside[axis][1] = geom.domain().hi()[axis] + beyond;
+    for (int side = 0; side < 2; ++side) faces.weights[axis][side] = 2 * grips_[axis][side];
+  }
+  return faces;
+}
+
+FaceValues<double> WallGrips::inverse_distances(const Grid& grid, int axis) const {
+  const int cells = grid.domain().size()[axis];
+  const double last = grid.last_width(axis);
+  const double first = cells > 1 ? grid.width(axis) : last;
+  FaceValues<double> faces{.first_face = grid.domain().lo()[axis],
+                           .last_face = grid.domain().hi()[axis] + 1,
+                           .inner = 1 / grid.width(axis),
+                           .before_last = 2 / (grid.width(axis) + last)};
+  if (grid.finest().is_periodic(axis)) {
+    faces.first = faces.last = cells > 1 ? faces.before_last : 0;
+  } else {
+    // Half a cell, and then as far beyond the wall as a straight line must go to reach zero.
+    const auto to_zero = [](double grip, double width) { return 2 * grip / (grip * width + (1 - grip)); };
+    faces.first = to_zero(grips_[axis][0], first);
+    faces.last = to_zero(grips_[axis][1], last);
+  }
+  return faces;
+}
+
+}  // namespace ashlar::detail::multigrid

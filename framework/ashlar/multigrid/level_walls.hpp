@@ -1,0 +1,49 @@
+// What walls do to multigrid's matrices: each ties the cells beside it to zero, more or less firmly.
+#pragma once
+
+#include "ashlar/multigrid/grid.hpp"
+#include "ashlar/multigrid/residual.hpp"
+#include "ashlar/walls/walls.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// Sets the cells of `field` to 0, and its ghosts beyond the walls to what the conditions then give, at
+/// `time`. Those stay valid while the cells change.
+void fill_wall_offsets(MultiFab& field, const Walls& walls, double time);
+
+/// With a wall's value left out, its ghost is (1 - 2 grip) times the cell inside. So a grip of 0 is a Neumann
+/// wall, 1 is a Dirichlet wall, and Robin walls lie between.
+class WallGrips {
+ public:
+  /// An Error if a wall is missing, or is of a kind that gives no symmetric matrix.
+  explicit WallGrips(const Walls& walls);
+
+  bool vary_in_space() const { return in_space_; }
+  bool vary_in_time() const { return in_time_; }
+
+  /// Whether no wall grips anywhere.
+  bool none() const;
+
+  /// The walls with a value of 1.
+  const Walls& probing() const { return probing_; }
+
+  /// Evaluates them. It leaves 0 in the cells of `probe`, and 2 grip beyond the walls.
+  void update(MultiFab& probe, double time);
+
+  /// The weights are of use only if the grips do not vary in space.
+  WallFaces faces() const;
+
+  /// For each face of `grid` along `axis`, 1 over the distance that its flux crosses, in finest cells. A
+  /// wall's is its mean where the grip varies.
+  FaceValues<double> inverse_distances(const Grid& grid, int axis) const;
+
+ private:
+  double evaluate(int axis, Side side, const MultiFab& probe, double time) const;
+
+  Walls probing_;
+  bool in_space_ = false;
+  bool in_time_ = false;
+  double grips_[3][2] = {};
+};
+
+}  // namespace ashlar::detail::multigrid

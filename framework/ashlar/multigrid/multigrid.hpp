@@ -1,0 +1,89 @@
+// Solves (a A - b div B grad) phi = f on cell centres, by conjugate gradients and geometric multigrid.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <tuple>
+
+#include "ashlar/field/fab_array.hpp"
+#include "ashlar/walls/walls.hpp"
+
+namespace ashlar {
+
+/// a A - b div B grad, where nothing may be negative. The default is -div grad. A field left out is 1
+/// everywhere; of one that is given, the solver copies component 0.
+struct EllipticOperator {
+  double a = 0;
+  double b = 1;
+  const MultiFab* a_cells = nullptr;         ///< A
+  std::array<const MultiFab*, 3> b_faces{};  ///< B on x, y and z faces; a flat axis's is not read
+};
+
+/// A solve ends when the residual is within the tolerance, and phi's error within 1e-6 of its range, or 100
+/// times the tolerance if that is more.
+struct SolveOptions {
+  double tolerance = 1e-10;  ///< for SolveResult::residual; 0 goes on to the floor that rounding sets
+  /// The residual must also fall to this fraction of the first guess's. Set it, say to 1e-3, in a time loop:
+  /// a small step could otherwise meet the tolerance with no change at all.
+  double reduction = 1;
+  int max_iterations = 20000;
+  double time = 0;           ///< at which the walls are evaluated
+  bool remove_mean = false;  ///< makes a singular problem's f consistent, rather than refusing it
+  /// The noise in f. A residual whose root mean square is no greater ends the solve, whatever the error, and
+  /// a singular problem's f may have a mean as great.
+  double absolute_tolerance = 0;
+};
+
+/// Residuals are 2-norms, relative to that of the right-hand side, which is f and what the walls add to it.
+/// If that is zero, they are relative to the first guess's residual.
+struct SolveResult {
+  int iterations = 0;
+  double initial_residual = 0;
+  double residual = 0;
+  bool at_rounding_floor = false;  ///< rounding stopped it short of the tolerance
+  double removed_mean = 0;         ///< what was taken from f, if the problem is singular
+};
+
+/// Make it once and solve many times: only the constructor allocates. Everything is collective, and gives
+/// the same bits for any ranks, threads and boxes.
+class Multigrid {
+ public:
+  /// `layout` must cover the domain. Component 0 of `walls` must be Dirichlet, Neumann, or Robin with a and b
+  /// of one sign. A flat axis carries no flux, whatever its walls.
+  Multigrid(const Layout& layout, const Walls& walls, const EllipticOperator& op = {});
+
+  Multigrid(Multigrid&&) noexcept;
+  Multigrid& operator=(Multigrid&&) noexcept;
+  ~Multigrid();
+
+  /// Improves the first guess in `phi`. Of each field only component 0's valid cells are used, and the two
+  /// may be one field. If phi is determined only up to a constant, it keeps its mean. An inconsistent f, or
+  /// a failure to converge, is an Error, and leaves phi as it was.
+  SolveResult solve(MultiFab& phi, const MultiFab& f, const SolveOptions& options = {});
+
+  /// Sets `result` to the operator applied to `phi`, with the walls at `time`. The two may be one field.
+  void apply(MultiFab& result, const MultiFab& phi, double time = 0);
+
+ private:
+  class Solver;
+  Solver& solver() const;
+
+  std::unique_ptr<Solver> solver_;
+};
+
+/// A structured binding of SolveOptions has its first five members, however many it gains.
+template <std::size_t N, class Options>
+  requires std::is_same_v<std::remove_cvref_t<Options>, SolveOptions>
+auto& get(Options&& options) {
+  return std::get<N>(std::tie(options.tolerance, options.reduction, options.max_iterations, options.time,
+                              options.remove_mean));
+}
+
+}  // namespace ashlar
+
+template <>
+struct std::tuple_size<ashlar::SolveOptions> : std::integral_constant<std::size_t, 5> {};
+
+template <std::size_t N>
+struct std::tuple_element<N, ashlar::SolveOptions>
+    : std::tuple_element<N, std::tuple<double, double, int, double, bool>> {};

@@ -1,0 +1,38 @@
+// Moves values between two of multigrid's levels.
+#pragma once
+
+#include <vector>
+
+#include "ashlar/multigrid/grid.hpp"
+#include "ashlar/multigrid/matrix.hpp"
+
+namespace ashlar::detail::multigrid {
+
+/// The two directions are each other's transposes, which keeps a cycle symmetric.
+template <class T>
+class Transfer {
+ public:
+  /// From `grid` on the aligned layout `fine`, to the next level. With `faces`, it serves face fields too.
+  Transfer(const Grid& grid, const Layout& fine, bool faces);
+
+  /// The next level's, which is aligned.
+  const Layout& coarse_layout() const { return coarse_; }
+
+  /// Sets each coarse cell or face to the sum of the fine ones that make it up.
+  void sum_children(FabArray<T>& coarse, const FabArray<T>& fine);
+
+  /// Adds to each fine cell the coarse cell that holds it.
+  void add_parents(FabArray<T>& fine, const FabArray<T>& coarse);
+
+ private:
+  /// Null if the coarse level has the parents' own layout.
+  FabArray<T>* staging(IndexType type);
+
+  Box fine_domain_;
+  IntVect ratio_;
+  Layout parents_;
+  Layout coarse_;
+  std::vector<FabArray<T>> staging_;
+};
+
+}  // namespace ashlar::detail::multigrid

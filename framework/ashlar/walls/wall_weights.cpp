@@ -1,0 +1,126 @@
+#include "ashlar/walls/wall_weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ashlar/core/error.hpp"
+#include "ashlar/core/no_traps.hpp"
+#include "ashlar/field/sampling.hpp"
+
+namespace ashlar::detail {
+
+RobinWeights::RobinWeights(const RobinWall& rule, const WallSide& wall, std::vector<Box> faces, int layers)
+    : wall_(wall),
+      abc_{{{rule.a, {}}, {rule.b, {}}, {rule.c, {}}}},
+      in_space_(rule.a.varies_in_space() || rule.b.varies_in_space() || rule.c.varies_in_space()),
+      steady_(!varies_in_time(rule)),
+      faces_(std::move(faces)),
+      starts_{0},
+      layers_(layers) {
+  for (const Box& face : faces_) starts_.push_back(starts_.back() + face.num_points());
+  device_ = {static_cast<std::size_t>(points() * (layers + 1)), "ashlar::wall_weights"};
+}
+
+bool RobinWeights::varies_in_time(const RobinWall& rule) {
+  return rule.a.varies_in_time() || rule.b.varies_in_time() || rule.c.varies_in_time();
+}
+
+IntVect RobinWeights::index_of(std::int64_t point) const {
+  const auto face = std::upper_bound(starts_.begin(), starts_.end(), point) - starts_.begin() - 1;
+  return nth_point(faces_[face], point - starts_[face]);
+}
+
+IntVect RobinWeights::nearest_inside(const IntVect& index) const {
+  const Box domain = convert(wall_.geom.domain(), wall_.type);
+  IntVect inside = max(domain.lo(), min(index, domain.hi()));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!wall_.geom.is_periodic(axis)) continue;
+    const int period = wall_.geom.domain().size()[axis];
+    inside[axis] = index[axis] - period * floor_div(index[axis] - domain.lo()[axis], period);
+  }
+  return inside;
+}
+
+void RobinWeights::sample(Samples& samples, double time) const {
+  const auto evaluate = [&](const Formula& formula, std::int64_t first, std::int64_t end) {
+    for (std::int64_t point = first; point < end; ++point) {
+      IntVect index = index_of(point);
+      double value = formula(wall_.position(index), time);
+      if (!std::isfinite(value)) {
+        // Where walls meet, ghosts lie past the wall's end, and a formula need not make sense there.
+        index = nearest_inside(index);
+        value = formula(wall_.position(index), time);
+      }
+      if (!std::isfinite(value))
+        refuse_value(formula, value, index, wall_.position(index), time, "it must be finite");
+      samples.values[point] = value;
+    }
+  };
+  if (samples.formula.varies_in_space()) {
+    samples.values.resize(starts_.back());
+    share_formula(samples.formula, starts_.back(),
+                  [&](const Formula& own, std::int64_t first, std::int64_t end) {
+                    const NoTraps no_traps;  // A value that is not finite is replaced or reported.
+                    evaluate(own, first, end);
+                  });
+  } else {
+    samples.values.resize(1);
+    evaluate(samples.formula, 0, 1);
+  }
+}
+
+WallWeights RobinWeights::weights_for(std::int64_t point, int layer, double time) const {
+  double a = abc_[0][point];
+  double b = abc_[1][point];
+  double c = abc_[2][point];
+  // Layer 0 is on the wall if the field is nodal across it. Only a Dirichlet condition gives it a value.
+  if (layer == 0) return b == 0 && a != 0 ? WallWeights{0, c / a} : WallWeights{};
+  const double h = (2 * layer - 1 + wall_.type.nodal()[wall_.axis]) * wall_.geom.cell_size()[wall_.axis];
+  if (a * h + 2 * b == 0) {
+    const IntVect index = nearest_inside(index_of(point));
+    const RealVect position = wall_.position(index);
+    a = abc_[0].formula(position, time);
+    b = abc_[1].formula(position, time);
+    c = abc_[2].formula(position, time);
+    if (a * h + 2 * b == 0) {
+      refuse_value(
+          abc_[0].formula, a, index, position, time,
+          cat("with b = ", b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
+    }
+  }
+  const double divisor = a * h + 2 * b;
+  return {(2 * b - a * h) / divisor, c * (2 * h / divisor)};
+}
+
+void RobinWeights::update(double time) {
+  const bool was_current = std::exchange(current_, false);
+  bool changed = false;
+  for (Samples& samples : abc_) {
+    if (was_current && !samples.formula.varies_in_time()) continue;
+    sample(samples, time);
+    changed = true;
+  }
+  if (changed) {
+    std::vector<WallWeights> staged(on_gpu() ? device_.size() : 0);
+    WallWeights* weights = on_gpu() ? staged.data() : device_.data();
+    for (int layer = 0; layer <= layers_; ++layer) {
+      for (std::int64_t point = 0; point < points(); ++point) *weights++ = weights_for(point, layer, time);
+    }
+    device_.upload(staged);
+  }
+  current_ = true;
+}
+
+void RobinWeights::attach(WallSegment& segment, int face) const {
+  const Box& box = faces_[face];
+  segment.weights = device_.data();
+  segment.origin = in_space_ ? starts_[face] : 0;
+  std::int64_t stride = in_space_ ? 1 : 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    segment.stride[axis] = axis == wall_.axis ? wall_.outward() * points() : stride;
+    segment.origin -= segment.stride[axis] * box.lo()[axis];
+    stride *= box.size()[axis];
+  }
+}
+
+}  // namespace ashlar::detail
