@@ -16,7 +16,7 @@ set_source_files_properties(ashlar/multigrid/hierarchy.cpp ashlar/multigrid/leve
 
 # Most of a checked program's time is spent in the checks, so they are optimised whatever the rest is.
 if(ASHLAR_CHECKED)
-  set_source_files_properties(ashlar/check/access_check.cpp ashlar/check/box_watch.cpp ashlar/field/field_watch.cpp
+  set_source_files_properties(ashlar/check/access_check.cpp ashlar/check/box_watch.cpp ashlar/check/field_watch.cpp
     PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 endif()
 

@@ -1,5 +1,5 @@
 // Every rank's exchange plan, made in one process and compared with brute force.
-#include "ashlar/exchange/copy_plan.hpp"
+#include "ashlar/mesh/copy_plan.hpp"
 
 #include <gtest/gtest.h>
 

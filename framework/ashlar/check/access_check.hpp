@@ -4,16 +4,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "ashlar/check/address.hpp"
 #include "ashlar/core/label.hpp"
-#include "ashlar/index/box.hpp"
-#include "ashlar/runtime/backend.hpp"
-
-// An accessor is always inlined, unless it holds a check: a call then keeps kernels quick to compile.
-#ifdef ASHLAR_DETAIL_CHECKS
-#define ASHLAR_DETAIL_ACCESSOR KOKKOS_FUNCTION __attribute__((noinline, no_sanitize("undefined")))
-#else
-#define ASHLAR_DETAIL_ACCESSOR KOKKOS_FORCEINLINE_FUNCTION
-#endif
 
 namespace ashlar::detail {
 
@@ -68,5 +60,71 @@ T& stand_in() {
   alignas(T) thread_local unsigned char bytes[sizeof(T)];
   return *reinterpret_cast<T*>(bytes);
 }
+
+/// Whether a Stencil's kernel may use this offset and component.
+KOKKOS_FORCEINLINE_FUNCTION bool offset_allowed([[maybe_unused]] int di, [[maybe_unused]] int dj,
+                                                [[maybe_unused]] int dk, [[maybe_unused]] int n,
+                                                [[maybe_unused]] int radius, [[maybe_unused]] int ncomp) {
+#ifdef ASHLAR_DETAIL_CHECKS
+  return check_offset(di, dj, dk, n, radius, ncomp);
+#else
+  return true;
+#endif
+}
+
+// A namespace of its own keeps the rest of `detail` out of lookups by a view's type.
+namespace views {
+
+/// The base of each view. In a checked build it leads to what is known of the view's memory, and otherwise it
+/// is empty.
+class Watched {
+ public:
+  static void link([[maybe_unused]] Watched& view, [[maybe_unused]] BoxWatch* watch) {
+#ifdef ASHLAR_CHECKED
+    view.watch_ = Address<BoxWatch>(watch);
+#endif
+  }
+
+ protected:
+#ifdef ASHLAR_DETAIL_CHECKS
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T& point(T* data, std::int64_t place, const Box& box, int ncomp, int i, int j,
+                                       int k, int n) const {
+    return check_access(box, ncomp, watch_.get(), i, j, k, n, !std::is_const_v<T>) ? data[place]
+                                                                                   : stand_in<T>();
+  }
+  template <class T>
+  KOKKOS_FUNCTION T& element(T* data, std::int64_t place, std::size_t size) const {
+    return check_element(size, watch_.get(), place) ? data[place] : stand_in<T>();
+  }
+  template <class T>
+  KOKKOS_FUNCTION T* raw_pointer(T* data) const {
+    if (!std::is_const_v<T>) note_raw_pointer(watch_.get());
+    return data;
+  }
+#else
+  template <class T, class... Unused>
+  KOKKOS_FORCEINLINE_FUNCTION static T& point(T* data, std::int64_t place, const Unused&... /*unused*/) {
+    return data[place];
+  }
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T& element(T* data, std::int64_t place, std::size_t /*size*/) {
+    return data[place];
+  }
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T* raw_pointer(T* data) {
+    return data;
+  }
+#endif
+
+#ifdef ASHLAR_CHECKED
+ private:
+  Address<BoxWatch> watch_;
+#endif
+};
+
+}  // namespace views
+
+using views::Watched;
 
 }  // namespace ashlar::detail

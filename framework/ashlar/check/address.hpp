@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ashlar/runtime/backend.hpp"
+#include "ashlar/check/checks.hpp"
 
 namespace ashlar::detail {
 
@@ -27,16 +27,6 @@ class Address {
  private:
   T* value_ = nullptr;
 #endif
-};
-
-class BoxWatch;
-
-/// A checked build's views lead to what is known of their memory.
-struct Watched {
-  template <class View>
-  static void link([[maybe_unused]] View& view, [[maybe_unused]] BoxWatch* watch) {
-    if constexpr (checked_build) view.watch_ = Address<BoxWatch>(watch);
-  }
 };
 
 }  // namespace ashlar::detail

@@ -29,6 +29,12 @@ std::int64_t points_before(const Box& box, const IntVect& index) {
   return count;
 }
 
+// An integer that was computed from the marker, as by a count, is still close to it.
+bool is_near(std::uint64_t bits, std::uint64_t marker) {
+  constexpr std::uint64_t most = 1U << 16U;
+  return std::max(bits, marker) - std::min(bits, marker) <= most;
+}
+
 }  // namespace
 
 BoxWatch::BoxWatch(void* first, int value_bytes, bool integral, const Box& valid, const Box& whole, int ncomp,
@@ -135,7 +141,10 @@ void BoxWatch::find_stale(bool mid_sweep) {
 }
 
 void BoxWatch::settle_raw_pointer() {
-  if (!raw_pointer_taken.exchange(false)) return;
+  if (raw_pointer_taken.exchange(false)) note_all_written();
+}
+
+void BoxWatch::note_all_written() {
   for_each_ghost([this](Ghost&, const IntVect& index, int comp) { note_filled(index, comp, nullptr); });
 }
 
@@ -153,8 +162,7 @@ std::uint64_t BoxWatch::plant_marker(const IntVect& index, int comp) const {
 bool BoxWatch::take_marker(const IntVect& index, int comp, std::uint64_t old_bits) const {
   const std::uint64_t bits = bits_at(address(index, comp));
   const std::uint64_t sign = std::uint64_t{1} << (8U * value_bytes_ - 1);
-  constexpr std::uint64_t near = 1U << 16U;
-  if (integral_ ? bits - marker() + near > 2 * near : (bits & ~sign) != marker()) return false;
+  if (!(integral_ ? is_near(bits, marker()) : (bits & ~sign) == marker())) return false;
   store_bits(address(index, comp), old_bits);
   return true;
 }

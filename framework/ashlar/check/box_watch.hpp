@@ -59,6 +59,7 @@ class BoxWatch {
   /// Whether anything has written it since it was last noted. If so it is current, and has no source.
   bool note_if_written(const IntVect& index, int comp);
 
+  void note_all_written();
   void forget_ghosts();
 
   /// Marks the ghosts whose source on this rank has changed. In mid-sweep, a box that has not had its own

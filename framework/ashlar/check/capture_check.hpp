@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "ashlar/runtime/backend.hpp"
+#include "ashlar/check/checks.hpp"
 
 namespace ashlar {
 

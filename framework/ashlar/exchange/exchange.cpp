@@ -37,8 +37,7 @@ std::vector<std::vector<Segment>> rounds_of(std::vector<std::pair<Copy, Segment>
 
 Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, const std::vector<int>& dst_boxes,
                    Combine combine, Comm comm)
-    : comm_(std::move(comm)) {
-  if constexpr (checked_build) plan_ = plan;
+    : comm_(std::move(comm)), plan_(kept_for_checks(plan)) {
   const auto append = [](std::vector<Peer>& peers, const Copy& copy) {
     const std::int64_t offset = peers.empty() ? 0 : peers.back().first + peers.back().points;
     if (peers.empty() || peers.back().rank != copy.peer) peers.push_back({copy.peer, offset, 0});

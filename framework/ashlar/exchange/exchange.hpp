@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ashlar/exchange/copy_batch.hpp"
-#include "ashlar/exchange/copy_plan.hpp"
+#include "ashlar/mesh/copy_plan.hpp"
 #include "ashlar/runtime/comm.hpp"
 
 namespace ashlar::detail {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "ashlar/check/checks.hpp"
 #include "ashlar/core/error.hpp"
 #include "ashlar/runtime/agreements.hpp"
 #include "ashlar/runtime/polling.hpp"
@@ -44,7 +45,7 @@ void await_ranks_with_new_layouts(const Comm& comm) {
 void require_same_layouts(const Comm& comm, std::uint64_t fingerprint) {
   if (comm.size() == 1) return;
   const auto compare = [&] { require_same_on_all_ranks(comm, fingerprint, "a Layout's boxes or owners"); };
-  if (checked_build) return compare();
+  extra_check(compare);
   Agreements::of(comm).reach(cache_key("layouts", fingerprint), 0, [&] {
     await_ranks_with_new_layouts(comm);
     compare();

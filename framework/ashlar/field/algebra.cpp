@@ -37,7 +37,7 @@ FabArray<T>::FabArray(const Layout& layout, int ncomp, const IntVect& nghost, In
     : data_(std::make_shared<detail::Storage<T>>(detail::FieldShape{layout, type, nghost, ncomp},
                                                  detail::Memory::device)) {
   set(0);  // Each page is first touched by the thread that will work on it.
-  if constexpr (detail::checked_build) data_->watch().forget_ghosts();
+  data_->checks().forget_ghosts();
 }
 
 template <class T>

@@ -55,7 +55,7 @@ class FabArray {
 
   /// This rank's boxes, for a range-for. Launches tile for the cache themselves, so tiles add no speed.
   detail::TileRange mfiter(const IntVect& tile_size = std::numeric_limits<int>::max()) const {
-    if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
+    detail::begin_sweep(layout());
     return {layout(), type(), nghost(), tile_size};
   }
 
@@ -113,7 +113,7 @@ class FabArray {
   }
 
   const Array4<T>& view(const MFIter& mfi) const {
-    detail::require(mfi.layout() == layout(), "array: the MFIter walks a field on another layout");
+    detail::require(mfi.layout().matches(layout()), "array: the MFIter walks a field on another layout");
     return data_->array(mfi.local_index());
   }
 

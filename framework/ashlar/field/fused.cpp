@@ -1,6 +1,6 @@
 #include "ashlar/field/fused.hpp"
 
-#include "ashlar/exchange/copy_plan.hpp"
+#include "ashlar/mesh/copy_plan.hpp"
 
 namespace ashlar::detail {
 

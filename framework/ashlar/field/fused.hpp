@@ -90,7 +90,7 @@ auto fuse_each(const F& f, const IntVect& width, First& first, Rest&... rest) {
     require(all_le(needed, shape->nghost), "a fused launch over ", first.type(), " needs ", needed,
             " ghost layers on ", shape->type, ", and a field has ", shape->nghost);
   }
-  if constexpr (checked_build) FieldWatch::begin_sweep(first.layout());
+  begin_sweep(first.layout());
   return FusedBody<F, First, Rest...>{f, {storage(first).table(), storage(rest).table()...}};
 }
 
@@ -140,8 +140,7 @@ void for_fields(const List& list, const IntVect& width, const F& f, const Label&
 /// In a checked build, uses a collective call on `list` to check ghosts against their sources on other ranks.
 template <class List>
 void audit_ghosts(const List& list) {
-  if constexpr (checked_build)
-    std::apply([](const auto&... each) { (storage(each).watch().audit(), ...); }, list);
+  std::apply([](const auto&... each) { (storage(each).checks().audit(), ...); }, list);
 }
 
 }  // namespace detail

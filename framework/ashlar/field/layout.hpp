@@ -3,13 +3,19 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "ashlar/check/field_checks.hpp"
+#include "ashlar/core/access.hpp"
 #include "ashlar/core/cache.hpp"
 #include "ashlar/mesh/distribution_mapping.hpp"
 #include "ashlar/runtime/comm.hpp"
 
 namespace ashlar {
+
+class Layout;
+
 namespace detail {
 
 struct LayoutData {
@@ -18,16 +24,12 @@ struct LayoutData {
   Comm comm;
   std::vector<int> local_boxes;
   std::uint64_t fingerprint;
-  mutable Cache cache;  ///< exchange plans and work tables
+  std::uint64_t family;  ///< the fingerprint of the layout that it was coarsened or refined from, or its own
+  mutable Cache cache;   ///< exchange plans and work tables
 };
 
-/// The way in to what public classes keep private.
-struct Access {
-  template <class Object>
-  static const auto& data(const Object& object) {
-    return object.data();
-  }
-};
+/// A layout that matches `layout`, with `boxes` in place of its own, one for one.
+Layout matching_layout(const Layout& layout, const BoxArray& boxes);
 
 }  // namespace detail
 
@@ -51,11 +53,35 @@ class Layout {
     return a.comm() == b.comm() && a.data_->fingerprint == b.data_->fingerprint;
   }
 
+  /// Whether they are equal, or `coarsen` and `refine` have made them from each other or from equal layouts.
+  /// Box b of one then lies over box b of the other, on the same rank.
+  bool matches(const Layout& other) const {
+    return comm() == other.comm() &&
+           (data_->family == other.data_->family || data_->fingerprint == other.data_->fingerprint);
+  }
+
  private:
   friend struct detail::Access;
+  friend Layout detail::matching_layout(const Layout& layout, const BoxArray& boxes);
+
+  Layout(const BoxArray& boxes, DistributionMapping owners, const Comm& comm,
+         std::optional<std::uint64_t> family);
+
   const std::shared_ptr<const detail::LayoutData>& data() const { return data_; }
 
   std::shared_ptr<const detail::LayoutData> data_;
 };
 
+/// Each box coarsened or refined, on the rank that it was on. The result matches `layout`.
+[[nodiscard]] Layout coarsen(const Layout& layout, const IntVect& ratio);
+[[nodiscard]] Layout refine(const Layout& layout, const IntVect& ratio);
+
+namespace detail {
+
+/// Tells a checked build that an MFIter loop, a fused launch or a transfer starts on `layout`.
+inline void begin_sweep(const Layout& layout) {
+  FieldChecks::begin_sweep(layout.comm(), Access::data(layout)->fingerprint);
+}
+
+}  // namespace detail
 }  // namespace ashlar

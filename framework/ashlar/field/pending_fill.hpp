@@ -1,6 +1,7 @@
 // A ghost fill whose messages are on their way.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "ashlar/exchange/exchange.hpp"
@@ -8,8 +9,6 @@
 
 namespace ashlar {
 namespace detail {
-
-class WallPlan;
 
 /// The exchange that fills a field's ghosts, from the layout's cache.
 Exchange& ghost_exchange(const FieldShape& shape, const Geometry& geom, const FillOptions& options);
@@ -30,15 +29,16 @@ class PendingFill {
  private:
   friend class FabArray<T>;
 
+  using FillWalls = std::function<void(const detail::Storage<T>&)>;
+
   PendingFill(std::shared_ptr<detail::Storage<T>> field, const Geometry& geom, const FillOptions& options,
-              std::shared_ptr<detail::WallPlan> walls, double time);
+              FillWalls fill_walls);
 
   std::shared_ptr<detail::Storage<T>> field_;
   detail::Ends<T> ends_;
   detail::Exchange* exchange_;
   detail::Exchange::Messages* messages_;
-  std::shared_ptr<detail::WallPlan> walls_;
-  double time_;
+  FillWalls fill_walls_;
 };
 
 }  // namespace ashlar

@@ -83,7 +83,7 @@ template <class T>
 void FabArray<T>::set(const Formula& formula, const Geometry& geom, int comp, double time) {
   data()->checked(comp, "set");
   data_->require_within(geom.domain());
-  if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
+  detail::begin_sweep(layout());
   detail::succeed_together(layout().comm(), [&] { detail::sample_boxes(*data_, formula, geom, comp, time); });
 }
 

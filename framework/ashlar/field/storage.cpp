@@ -24,7 +24,10 @@ void FieldShape::require_alike(const FieldShape& other, const char* caller) cons
 
 template <class T>
 Storage<T>::Storage(const FieldShape& shape, Memory memory)
-    : FieldShape(shape), claim_(layout, 2 * nghost + type.nodal(), 1.0 * sizeof(T) * ncomp, memory) {
+    : FieldShape(shape),
+      claim_(layout, 2 * nghost + type.nodal(), 1.0 * sizeof(T) * ncomp, memory),
+      checks_({layout.boxes(), layout.local_boxes(), layout.comm(), Access::data(layout)->fingerprint, type,
+               nghost, ncomp}) {
   require(ncomp >= 1, "FabArray: ncomp must be 1 or more, and is ", ncomp);
   require(all_le(0, nghost), "FabArray: nghost must not be negative, and is ", nghost);
   constexpr std::size_t line = alignment / sizeof(T);
@@ -37,12 +40,11 @@ Storage<T>::Storage(const FieldShape& shape, Memory memory)
     starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
   }
   values_ = {starts.back(), "ashlar::field", memory};
-  if constexpr (checked_build) watch_ = std::make_unique<FieldWatch>(*this);
+  if (memory == Memory::scratch) mark_undefined(values_.data(), values_.size() * sizeof(T));
   for (int local = 0; local < num_local(); ++local) {
     T* const first = values_.data() + starts[local];
     arrays_.emplace_back(first, fabbox(local), ncomp);
-    if constexpr (checked_build)
-      Watched::link(arrays_.back(), watch_->add_box(first, sizeof(T), std::is_integral_v<T>));
+    checks_.add_box(arrays_.back(), first);
   }
   table_ = {arrays_.size(), "ashlar::field_table", memory};
   table_.upload(arrays_);

@@ -3,7 +3,6 @@
 
 #include "ashlar/exchange/same_layouts.hpp"
 #include "ashlar/field/pending_fill.hpp"
-#include "ashlar/walls/wall_plan.hpp"
 
 namespace ashlar {
 namespace detail {
@@ -38,13 +37,6 @@ CopyRule ghost_rule(const FieldShape& shape, const Geometry& geom, const FillOpt
   return {shape.type, min(shape.nghost, options.width), Periodicity(geom).period(), options.faces_only, true};
 }
 
-template <class T>
-void note_fill(Storage<T>& field, const Geometry& geom, const FillOptions& options,
-               std::weak_ptr<const void> walls = {}, std::weak_ptr<WallPlan> plan = {}) {
-  const auto [first, count] = field.checked(options.comps, "fill_boundary");
-  field.note_fill({geom, first, count, options.faces_only, options.width, std::move(walls), std::move(plan)});
-}
-
 }  // namespace
 
 Exchange& ghost_exchange(const FieldShape& shape, const Geometry& geom, const FillOptions& options) {
@@ -55,14 +47,13 @@ Exchange& ghost_exchange(const FieldShape& shape, const Geometry& geom, const Fi
 
 template <class T>
 PendingFill<T>::PendingFill(std::shared_ptr<detail::Storage<T>> field, const Geometry& geom,
-                            const FillOptions& options, std::shared_ptr<detail::WallPlan> walls, double time)
+                            const FillOptions& options, FillWalls fill_walls)
     : field_(std::move(field)),
       ends_(detail::in_place(*field_, options.comps, "fill_boundary")),
       exchange_(&detail::ghost_exchange(*field_, geom, options)),
       messages_(&exchange_->start(ends_)),
-      walls_(std::move(walls)),
-      time_(time) {
-  if constexpr (detail::checked_build) field_->watch().audit();
+      fill_walls_(std::move(fill_walls)) {
+  field_->checks().audit();
 }
 
 template <class T>
@@ -76,22 +67,15 @@ void PendingFill<T>::finish() {
   const auto field = std::exchange(field_, nullptr);
   if (!field) return;
   exchange_->finish(ends_, *messages_);
-  if constexpr (detail::checked_build)
-    field->watch().note_exchange(*exchange_->plan(), ends_.dst_comp, ends_.ncomp);
-  if (walls_) walls_->fill(*field, time_);
+  field->checks().note_exchange(exchange_->plan(), ends_.dst_comp, ends_.ncomp);
+  if (fill_walls_) fill_walls_(*field);
 }
 
 template <class T>
 PendingFill<T> FabArray<T>::start_fill_boundary(const Geometry& geom, const FillOptions& options) {
-  detail::note_fill(*data(), geom, options);
-  return {data(), geom, options, nullptr, 0};
-}
-
-template <class T>
-PendingFill<T> FabArray<T>::start_fill_boundary(const Walls& walls, double time, const FillOptions& options) {
-  const auto plan = detail::WallPlan::get(*data(), walls, options);
-  detail::note_fill(*data(), walls.geometry(), options, detail::Access::data(walls), plan);
-  return {data(), walls.geometry(), options, plan, time};
+  const auto [first, count] = data()->checked(options.comps, "fill_boundary");
+  data_->note_fill({geom, first, count, options.faces_only, options.width, {}, {}});
+  return {data_, geom, options, nullptr};
 }
 
 template <class T>
@@ -100,14 +84,9 @@ void FabArray<T>::fill_boundary(const Geometry& geom, const FillOptions& options
 }
 
 template <class T>
-void FabArray<T>::fill_boundary(const Walls& walls, double time, const FillOptions& options) {
-  start_fill_boundary(walls, time, options).finish();
-}
-
-template <class T>
 void FabArray<T>::sum_boundary(const Geometry& geom, Components comps) {
   const detail::Ends<T> ends = detail::in_place(*data(), comps, "sum_boundary");
-  if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
+  detail::begin_sweep(layout());
   detail::cached_exchange(*data_, *data_, detail::ghost_rule(*data_, geom, {}), detail::Combine::add)
       .run(ends);
   fill_boundary(geom, {.comps = comps, .width = 0});
@@ -123,7 +102,7 @@ void FabArray<T>::copy_from(const FabArray& src, int src_comp, int dst_comp, int
   detail::require(src.layout().comm() == layout().comm(), "copy_from: the two layouts have different Comms");
   detail::require(&src != this || std::abs(src_comp - dst_comp) >= ncomp,
                   "copy_from: within one field, the two runs of components must not overlap");
-  if constexpr (detail::checked_build) detail::FieldWatch::begin_sweep(layout());
+  detail::begin_sweep(layout());
   detail::cached_exchange(*src.data_, *data_, {type(), 0, 0}, detail::Combine::replace)
       .run(detail::Ends<T>{src.data_->table(), data_->table(), src_comp, dst_comp, ncomp});
 }
@@ -135,14 +114,12 @@ void FabArray<T>::copy_from(const FabArray& src) {
   copy_from(src, 0, 0, ncomp());
 }
 
-#define ASHLAR_INSTANTIATE(T)                                                                         \
-  template class PendingFill<T>;                                                                      \
-  template PendingFill<T> FabArray<T>::start_fill_boundary(const Geometry&, const FillOptions&);      \
-  template PendingFill<T> FabArray<T>::start_fill_boundary(const Walls&, double, const FillOptions&); \
-  template void FabArray<T>::fill_boundary(const Geometry&, const FillOptions&);                      \
-  template void FabArray<T>::fill_boundary(const Walls&, double, const FillOptions&);                 \
-  template void FabArray<T>::sum_boundary(const Geometry&, Components);                               \
-  template void FabArray<T>::copy_from(const FabArray&, int, int, int);                               \
+#define ASHLAR_INSTANTIATE(T)                                                                    \
+  template class PendingFill<T>;                                                                 \
+  template PendingFill<T> FabArray<T>::start_fill_boundary(const Geometry&, const FillOptions&); \
+  template void FabArray<T>::fill_boundary(const Geometry&, const FillOptions&);                 \
+  template void FabArray<T>::sum_boundary(const Geometry&, Components);                          \
+  template void FabArray<T>::copy_from(const FabArray&, int, int, int);                          \
   template void FabArray<T>::copy_from(const FabArray&);
 ASHLAR_INSTANTIATE(double)
 ASHLAR_INSTANTIATE(float)

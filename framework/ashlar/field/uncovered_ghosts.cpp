@@ -1,7 +1,7 @@
 #include "ashlar/field/uncovered_ghosts.hpp"
 
-#include "ashlar/exchange/copy_plan.hpp"
 #include "ashlar/field/fused.hpp"
+#include "ashlar/mesh/copy_plan.hpp"
 
 namespace ashlar::detail {
 namespace {

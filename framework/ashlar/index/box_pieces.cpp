@@ -1,10 +1,11 @@
 #include "ashlar/index/box_pieces.hpp"
 
 #include <algorithm>
-#include <utility>
-
 #include <cmath>
 #include <numeric>
+#include <utility>
+
+#include "ashlar/core/error.hpp"
 
 namespace ashlar::detail {
 
@@ -71,6 +72,23 @@ std::vector<Box> with_ghosts(const Box& valid, const IntVect& width, bool faces_
     pieces.push_back(slice(grown, axis, valid.hi()[axis] + 1, grown.hi()[axis]));
   }
   return pieces;
+}
+
+Box coarsen_exactly(const Box& cells, const IntVect& ratio) {
+  require(all_le(1, ratio), "coarsen: the ratio must be 1 or more, and is ", ratio);
+  const Box coarse = coarsen(cells, ratio);
+  require(refine(coarse, ratio) == cells, "coarsen: the box of ", cells,
+          " does not hold whole coarse cells at a ratio of ", ratio);
+  return coarse;
+}
+
+Box refine_exactly(const Box& cells, const IntVect& ratio) {
+  require(all_le(1, ratio), "refine: the ratio must be 1 or more, and is ", ratio);
+  constexpr int farthest = 1 << 30;
+  require(all_le(max(-cells.lo(), cells.hi() + 1), coarsen(IntVect(farthest - 1), ratio)),
+          "refine: at a ratio of ", ratio, " the box of ", cells, " would have indices beyond the limit of ",
+          farthest);
+  return refine(cells, ratio);
 }
 
 void subtract(std::vector<Box>& pieces, const Box& hole) {

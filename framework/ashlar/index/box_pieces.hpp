@@ -41,6 +41,10 @@ std::vector<Box> split_by_points(const Box& box, int most);
 /// `valid` and `width` layers round it, as disjoint boxes. `faces_only` leaves out edges and corners.
 std::vector<Box> with_ghosts(const Box& valid, const IntVect& width, bool faces_only);
 
+/// `coarsen` and `refine` of a box of cells, with an Error unless the result covers just the same space.
+Box coarsen_exactly(const Box& cells, const IntVect& ratio);
+Box refine_exactly(const Box& cells, const IntVect& ratio);
+
 /// Removes the points of `hole` from `pieces`, which stay disjoint.
 void subtract(std::vector<Box>& pieces, const Box& hole);
 

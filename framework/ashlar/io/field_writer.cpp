@@ -163,10 +163,8 @@ void write_fields(const std::string& path, const std::vector<NamedField>& fields
                   const FileKind& kind) {
   require(!fields.empty(), "cannot write ", path, ": there are no fields");
   const Comm& comm = shape_of(fields[0]).layout.comm();
-  if constexpr (checked_build) {
-    for (const NamedField& named : fields)
-      named.visit([](const auto& field) { storage(field).watch().audit(); });
-  }
+  for (const NamedField& named : fields)
+    named.visit([](const auto& field) { storage(field).checks().audit(); });
   const h5::Session session;
   Draft draft(comm, path);
   std::optional<MpiIoName> shared_name;

@@ -5,7 +5,6 @@
 #include <type_traits>
 
 #include "ashlar/check/access_check.hpp"
-#include "ashlar/check/address.hpp"
 #include "ashlar/index/box.hpp"
 
 namespace ashlar {
@@ -13,7 +12,7 @@ namespace ashlar {
 /// Indexed by global (i, j, k) and a component, with i fastest in memory. It owns nothing, and is valid while
 /// its field's storage lives. Only kernels may read or write through it: on a GPU the host cannot.
 template <class T>
-class Array4 {
+class Array4 : public detail::Watched {
  public:
   Array4() = default;
 
@@ -31,25 +30,17 @@ class Array4 {
   /// A writable view serves as a read-only one.
   template <class U, std::enable_if_t<std::is_same_v<const U, T>, int> = 0>
   KOKKOS_FUNCTION Array4(const Array4<U>& other)
-      : data_(other.data_.get()),
+      : Watched(other),
+        data_(other.data_.get()),
         row_(other.row_),
         plane_(other.plane_),
         component_(other.component_),
         origin_(other.origin_),
         box_(other.box_),
-        ncomp_(other.ncomp_) {
-#ifdef ASHLAR_CHECKED
-    watch_ = other.watch_;
-#endif
-  }
+        ncomp_(other.ncomp_) {}
 
   ASHLAR_DETAIL_ACCESSOR T& operator()(int i, int j, int k, int n = 0) const {
-#ifdef ASHLAR_DETAIL_CHECKS
-    if (!detail::check_access(box_, ncomp_, watch_.get(), i, j, k, n, !std::is_const_v<T>)) {
-      return detail::stand_in<T>();
-    }
-#endif
-    return data_.get()[origin_ + n * component_ + k * plane_ + j * row_ + i];
+    return point(data_.get(), origin_ + n * component_ + k * plane_ + j * row_ + i, box_, ncomp_, i, j, k, n);
   }
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(const IntVect& index, int n = 0) const {
     return (*this)(index[0], index[1], index[2], n);
@@ -60,12 +51,7 @@ class Array4 {
   KOKKOS_FUNCTION int ncomp() const { return ncomp_; }
 
   /// The element at the low corner of component 0. What is done through it is beyond a checked build's sight.
-  KOKKOS_FUNCTION T* data() const {
-#ifdef ASHLAR_DETAIL_CHECKS
-    if (!std::is_const_v<T>) detail::note_raw_pointer(watch_.get());
-#endif
-    return data_.get();
-  }
+  KOKKOS_FUNCTION T* data() const { return raw_pointer(data_.get()); }
 
   /// Elements between neighbours along `axis`; 3 is the component.
   KOKKOS_FUNCTION std::int64_t stride(int axis) const {
@@ -75,7 +61,6 @@ class Array4 {
  private:
   template <class U>
   friend class Array4;
-  friend struct detail::Watched;
 
   detail::Address<T> data_;
   std::int64_t row_ = 0;
@@ -84,9 +69,6 @@ class Array4 {
   std::int64_t origin_ = 0;
   Box box_;
   int ncomp_ = 0;
-#ifdef ASHLAR_CHECKED
-  detail::Address<detail::BoxWatch> watch_;
-#endif
 };
 
 }  // namespace ashlar

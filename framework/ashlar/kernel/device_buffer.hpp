@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "ashlar/check/access_check.hpp"
-#include "ashlar/check/address.hpp"
 #include "ashlar/core/error.hpp"
 #include "ashlar/runtime/buffer.hpp"
 
@@ -13,7 +12,7 @@ namespace ashlar {
 
 /// It owns nothing. Only kernels may read or write through it.
 template <class T>
-class DeviceSpan {
+class DeviceSpan : public detail::Watched {
  public:
   DeviceSpan() = default;
 
@@ -22,32 +21,19 @@ class DeviceSpan {
 
   /// A writable span serves as a read-only one.
   template <class U, std::enable_if_t<std::is_same_v<const U, T>, int> = 0>
-  KOKKOS_FUNCTION DeviceSpan(const DeviceSpan<U>& other) : data_(other.data()), size_(other.size()) {
-#ifdef ASHLAR_CHECKED
-    watch_ = other.watch_;
-#endif
-  }
+  KOKKOS_FUNCTION DeviceSpan(const DeviceSpan<U>& other)
+      : Watched(other), data_(other.data()), size_(other.size()) {}
 
   KOKKOS_FORCEINLINE_FUNCTION T& operator[](std::int64_t index) const {
-#ifdef ASHLAR_DETAIL_CHECKS
-    if (!detail::check_element(size_, watch_.get(), index)) return detail::stand_in<T>();
-#endif
-    return data_.get()[index];
+    return element(data_.get(), index, size_);
   }
 
   KOKKOS_FUNCTION T* data() const { return data_.get(); }
   KOKKOS_FUNCTION std::size_t size() const { return size_; }
 
  private:
-  template <class U>
-  friend class DeviceSpan;
-  friend struct detail::Watched;
-
   detail::Address<T> data_;
   std::size_t size_ = 0;
-#ifdef ASHLAR_CHECKED
-  detail::Address<detail::BoxWatch> watch_;
-#endif
 };
 
 /// It can be moved, not copied. Its destructor waits for the kernels launched so far.

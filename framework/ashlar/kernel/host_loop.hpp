@@ -69,15 +69,9 @@ ASHLAR_DETAIL_FLATTEN void sweep_forwards(const Box box, const Cell cell) {
   });
 }
 
-/// A checked build goes backwards, so that a kernel which depends on the order gives another answer.
 template <class Cell>
 void sweep(const Box& box, const Cell& cell) {
-  if constexpr (checked_build) {
-    const IntVect ends = box.lo() + box.hi();
-    for_each_point(box, [&](const IntVect& p) { cell(ends[0] - p[0], ends[1] - p[1], ends[2] - p[2]); });
-  } else {
-    sweep_forwards(box, cell);
-  }
+  in_any_order(box, cell, [](const Box& all, const auto& each) { sweep_forwards(all, each); });
 }
 
 }  // namespace ashlar::detail

@@ -33,13 +33,6 @@
 #define ASHLAR_DETAIL_NO_UNROLL
 #endif
 
-// Inlines everything that a host function calls, the user's lambda above all, so that its loops vectorise.
-#ifdef ASHLAR_CHECKED
-#define ASHLAR_DETAIL_FLATTEN
-#else
-#define ASHLAR_DETAIL_FLATTEN __attribute__((flatten))
-#endif
-
 #if defined(__CUDACC__) && !defined(__clang__)
 #pragma nv_diag_suppress 1675  // nvcc passes on a GCC pragma, and says that it does not know it
 #endif

@@ -22,7 +22,7 @@ struct HostBoxKernel {
   int ncomp;
 
   void operator()(int share, int comp) const {
-    const int n = checked_build ? ncomp - 1 - comp : comp;
+    const int n = in_any_order(comp, ncomp);
     for_each_piece(box, share, shares, [&](const Box& piece) {
       sweep(piece, [local = f, n](int i, int j, int k) { local(i, j, k, n); });
     });

@@ -18,6 +18,7 @@ class ScratchFab {
       : values_(count(box, ncomp), "ashlar::scratch", detail::Memory::scratch),
         array_(values_.data(), box, ncomp) {
     detail::Watched::link(array_, detail::device_memory());
+    detail::mark_undefined(values_.data(), values_.size() * sizeof(T));
   }
 
   Array4<T> array() & { return array_; }

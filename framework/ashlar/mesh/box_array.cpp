@@ -111,4 +111,16 @@ std::vector<int> BoxArray::intersecting(const Box& region) const {
   return found;
 }
 
+BoxArray coarsen(const BoxArray& boxes, const IntVect& ratio) {
+  std::vector<Box> changed(boxes.begin(), boxes.end());
+  for (Box& box : changed) box = detail::coarsen_exactly(box, ratio);
+  return BoxArray(std::move(changed));
+}
+
+BoxArray refine(const BoxArray& boxes, const IntVect& ratio) {
+  std::vector<Box> changed(boxes.begin(), boxes.end());
+  for (Box& box : changed) box = detail::refine_exactly(box, ratio);
+  return BoxArray(std::move(changed));
+}
+
 }  // namespace ashlar

@@ -57,4 +57,8 @@ class BoxArray {
   std::shared_ptr<const Data> data_;
 };
 
+/// Each box coarsened or refined, in the same order. A box that does not hold whole coarse cells is an error.
+[[nodiscard]] BoxArray coarsen(const BoxArray& boxes, const IntVect& ratio);
+[[nodiscard]] BoxArray refine(const BoxArray& boxes, const IntVect& ratio);
+
 }  // namespace ashlar

@@ -3,8 +3,16 @@
 #include <cmath>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/index/box_pieces.hpp"
 
 namespace ashlar {
+namespace {
+
+Geometry with_domain(const Geometry& geom, const Box& domain) {
+  return {domain, geom.lo(), geom.hi(), {geom.is_periodic(0), geom.is_periodic(1), geom.is_periodic(2)}};
+}
+
+}  // namespace
 
 Geometry::Geometry(const Box& domain, const RealVect& lo, const RealVect& hi,
                    const std::array<bool, 3>& periodic)
@@ -17,6 +25,14 @@ Geometry::Geometry(const Box& domain, const RealVect& lo, const RealVect& hi,
                     " must lie a finite way above lo ", lo, " along ", detail::axis_name(axis));
     periodic_[axis] = periodic[axis] ? 1 : 0;
   }
+}
+
+Geometry coarsen(const Geometry& geom, const IntVect& ratio) {
+  return with_domain(geom, detail::coarsen_exactly(geom.domain(), ratio));
+}
+
+Geometry refine(const Geometry& geom, const IntVect& ratio) {
+  return with_domain(geom, detail::refine_exactly(geom.domain(), ratio));
 }
 
 Periodicity::Periodicity(const Geometry& geom) {

@@ -56,6 +56,10 @@ class Geometry {
   IntVect periodic_;
 };
 
+/// The same space in cells `ratio` times as long, or as short. A ratio of 1 keeps an axis flat.
+[[nodiscard]] Geometry coarsen(const Geometry& geom, const IntVect& ratio);
+[[nodiscard]] Geometry refine(const Geometry& geom, const IntVect& ratio);
+
 /// The part of a Geometry that decides which points are the same. Pass a Geometry, or nothing for no
 /// wrapping.
 class Periodicity {

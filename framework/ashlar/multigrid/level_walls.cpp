@@ -36,26 +36,12 @@ struct GripBeside {
   }
 };
 
-// A checked build takes a wall's ghost for stale once its mirror changes, unless a kernel has written it.
-struct RewriteGhosts {
-  IntVect reach;
-
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& u) const {
-    const IntVect cell(i, j, k);
-    const Box valid = grow(u.box(), -reach);
-    int outside = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      outside += cell[axis] < valid.lo()[axis] || cell[axis] > valid.hi()[axis];
-    if (outside == 1) u(cell) += 0;
-  }
-};
-
 }  // namespace
 
 void fill_wall_offsets(MultiFab& field, const Walls& walls, double time) {
   field.set(0);
   field.fill_boundary(walls, time, star);
-  if (checked_build) ParallelFor(field, Grow{field.nghost()}, RewriteGhosts{field.nghost()});
+  storage(field).checks().note_ghosts_written();  // They stay right when their mirrors change.
 }
 
 WallGrips::WallGrips(const Walls& walls) : probing_(walls.geometry()) {

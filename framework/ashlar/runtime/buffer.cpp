@@ -42,7 +42,6 @@ std::unique_ptr<void, Release> take_scratch(std::size_t bytes, const char* label
     idle.erase(best);
   }
   taken.get_deleter().memory = Memory::scratch;
-  if (checked_build && !on_gpu()) std::memset(taken.get(), 0xff, bytes);  // NaN, so that a read of it shows
   return taken;
 }
 

@@ -30,17 +30,13 @@ class Neighbourhood {
 
   /// Component `n` of the field, before the step.
   ASHLAR_DETAIL_ACCESSOR double operator()(int di, int dj, int dk, int n = 0) const {
-#ifdef ASHLAR_DETAIL_CHECKS
-    if (!detail::check_offset(di, dj, dk, n, Radius, NComp)) return 0;
-#endif
+    if (!detail::offset_allowed(di, dj, dk, n, Radius, NComp)) return 0;
     return planes_[dk + Radius][n * field_.comp + dj * field_.y + di * field_.x];
   }
 
   /// Component `n` of the coefficients.
   ASHLAR_DETAIL_ACCESSOR double coefficient(int di, int dj, int dk, int n = 0) const {
-#ifdef ASHLAR_DETAIL_CHECKS
-    if (!detail::check_offset(di, dj, dk, n, Radius, NCoef)) return 0;
-#endif
+    if (!detail::offset_allowed(di, dj, dk, n, Radius, NCoef)) return 0;
     return coefficients_[n * fixed_.comp + dk * fixed_.z + dj * fixed_.y + di * fixed_.x];
   }
 

@@ -85,7 +85,7 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
       topic_(cache_key("walls", Access::data(shape.layout)->fingerprint, Access::data(walls)->serial,
                        shape.type, options.comps, options.faces_only, options.width)),
       weights_of_(wall_segment_index(1, 0, shape.ncomp, 0, 0), -1) {
-  if (checked_build) require_no_spare_conditions(walls, shape.ncomp);
+  extra_check([&] { require_no_spare_conditions(walls, shape.ncomp); });
   const Geometry& geom = walls.geometry();
   std::vector<WallSegment> segments(wall_segment_index(shape.num_local(), 0, shape.ncomp, 0, 0));
   for (int axis = 0; axis < 3; ++axis) {
@@ -102,7 +102,6 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
     if (shape.type.nodal()[axis] != 0) wall_points_.emplace_back(valid_parts(waves[0].regions, shape));
     for (Wave& wave : waves) {
       wave.table = WorkTable(wave.regions);
-      if (!checked_build) wave.regions = {};
       waves_.push_back(std::move(wave));
     }
   }
@@ -211,11 +210,9 @@ void WallPlan::fill(const Storage<T>& field, double time) {
   for (const Wave& wave : waves_) {
     const FillWalls<T> kernel{segments(), field.table(), field.ncomp};
     if (!wave.table.empty()) kernel.launch(wave.table);
-    if constexpr (checked_build) {
-      for (const auto& [ghosts, id] : wave.regions) {
-        const WallSegment segment = on_gpu() ? WallSegment{} : segments()[id];
-        field.watch().note_wall(id / 6 / field.ncomp, id / 6 % field.ncomp, ghosts, segment);
-      }
+    for (const Region& ghosts : wave.regions) {
+      field.checks().note_wall(ghosts.id / 6 / field.ncomp, ghosts.id / 6 % field.ncomp, ghosts.box,
+                               [&](const IntVect& ghost) { return segments()[ghosts.id].source_of(ghost); });
     }
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);

@@ -43,6 +43,11 @@ struct WallSegment {
     return order == 0 ? last : last + layer * (last - before_last);
   }
 
+  /// The point that a ghost's value comes from; of two, the nearer.
+  IntVect source_of(const IntVect& ghost) const {
+    return ghost.with(axis, kind == Kind::mirror ? mirror_sum - ghost[axis] : last_inside);
+  }
+
   /// The value of ghost (i, j, k), given `u(i, j, k)` for the points in line with it.
   template <class Values>
   KOKKOS_FORCEINLINE_FUNCTION double ghost(int i, int j, int k, const Values& u) const {

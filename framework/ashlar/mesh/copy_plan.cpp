@@ -1,4 +1,4 @@
-#include "ashlar/exchange/copy_plan.hpp"
+#include "ashlar/mesh/copy_plan.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,12 +1,9 @@
-#include "ashlar/field/field_watch.hpp"
+#include "ashlar/check/field_watch.hpp"
 
 #include <algorithm>
 
+#include "ashlar/check/access_check.hpp"
 #include "ashlar/core/error.hpp"
-#include "ashlar/field/storage.hpp"
-#include "ashlar/index/box_pieces.hpp"
-#include "ashlar/kernel/reduce_ops.hpp"
-#include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -19,7 +16,7 @@ std::vector<FieldWatch*>& live_watches() {
 
 }  // namespace
 
-FieldWatch::FieldWatch(const FieldShape& shape) : shape_(shape), watching_(!on_gpu() && shape.nghost != 0) {
+FieldWatch::FieldWatch(const WatchedField& field) : field_(field), watching_(!on_gpu() && field.nghost != 0) {
   live_watches().push_back(this);
 }
 
@@ -27,14 +24,14 @@ FieldWatch::~FieldWatch() { std::erase(live_watches(), this); }
 
 BoxWatch* FieldWatch::add_box(void* first, int value_bytes, bool integral) {
   if (!watching_) return device_memory();
-  const int local = static_cast<int>(boxes_.size());
-  BoxWatch& box = boxes_.emplace_back(first, value_bytes, integral, shape_.validbox(local),
-                                      shape_.fabbox(local), shape_.ncomp, sweep_);
-  const BoxArray& all = shape_.layout.boxes();
-  for (const int other : all.intersecting(shape_.fabbox(local))) {
-    if (other == shape_.layout.local_boxes()[local]) continue;
-    for_each_point(intersect(shape_.fabbox(local), convert(all[other], shape_.type)), [&](const IntVect& p) {
-      for (int comp = 0; comp < shape_.ncomp && !box.valid().contains(p); ++comp)
+  const int index = field_.local_boxes[boxes_.size()];
+  const Box valid = convert(field_.boxes[index], field_.type);
+  const Box whole = grow(valid, field_.nghost);
+  BoxWatch& box = boxes_.emplace_back(first, value_bytes, integral, valid, whole, field_.ncomp, sweep_);
+  for (const int other : field_.boxes.intersecting(whole)) {
+    if (other == index) continue;
+    for_each_point(intersect(whole, convert(field_.boxes[other], field_.type)), [&](const IntVect& p) {
+      for (int comp = 0; comp < field_.ncomp && !box.valid().contains(p); ++comp)
         box.ghost(p, comp).covered = true;
     });
   }
@@ -42,13 +39,13 @@ BoxWatch* FieldWatch::add_box(void* first, int value_bytes, bool integral) {
 }
 
 BoxWatch& FieldWatch::box_of(int index) {
-  const std::vector<int>& local = shape_.layout.local_boxes();
+  const std::vector<int>& local = field_.local_boxes;
   return boxes_[std::lower_bound(local.begin(), local.end(), index) - local.begin()];
 }
 
-void FieldWatch::begin_sweep(const Layout& layout) {
+void FieldWatch::begin_sweep(const Comm& comm, std::uint64_t layout) {
   for (FieldWatch* watch : live_watches()) {
-    if (watch->shape_.layout != layout) continue;
+    if (watch->field_.comm != comm || watch->field_.layout != layout) continue;
     watch->find_changes();
     ++watch->sweep_;
   }
@@ -70,8 +67,25 @@ void FieldWatch::forget_ghosts() {
   for (BoxWatch& box : boxes_) box.forget_ghosts();
 }
 
-void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) {
-  if (shape_.nghost == 0) return;
+void FieldWatch::note_ghosts_written() {
+  for (BoxWatch& box : boxes_) box.note_all_written();
+}
+
+void FieldWatch::note_copy(const std::optional<CopyPlan>& plan, int first_comp, int ncomp) {
+  if (!watching_ || !plan) return;
+  for (const std::vector<Copy>* list : {&plan->local, &plan->receives}) {
+    for (const Copy& copy : *list) {
+      BoxWatch& to = box_of(copy.dst);
+      if (to.valid().contains(copy.region)) continue;
+      for_each_point(copy.region, [&](const IntVect& p) {
+        for (int n = 0; n < ncomp && !to.valid().contains(p); ++n) to.note_filled(p, first_comp + n, nullptr);
+      });
+    }
+  }
+}
+
+void FieldWatch::note_exchange(const std::optional<CopyPlan>& plan, int first_comp, int ncomp) {
+  if (field_.nghost == 0 || !plan) return;
   ++fills_;
   for (BoxWatch& box : boxes_) box.settle_raw_pointer();
   for (int comp = first_comp; comp < first_comp + ncomp; ++comp) {
@@ -81,7 +95,7 @@ void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) 
       link.filled_in = sweep_;
       return link;
     };
-    for (const Copy& copy : plan.sends) {
+    for (const Copy& copy : plan->sends) {
       Link& link = link_with(copy.peer);
       link.changed_in.resize(link.changed_in.size() + copy.region.num_points(), never);
       if (!watching_) continue;
@@ -90,7 +104,7 @@ void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) 
         link.sent.push_back({&from, p, from.bits_at(from.address(p, comp))});
       });
     }
-    for (const Copy& copy : plan.receives) {
+    for (const Copy& copy : plan->receives) {
       Link& link = link_with(copy.peer);
       BoxWatch* const to = watching_ ? &box_of(copy.dst) : nullptr;
       for_each_point(copy.region, [&](const IntVect& p) {
@@ -100,7 +114,7 @@ void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) 
       });
     }
     if (!watching_) continue;
-    for (const Copy& copy : plan.local) {
+    for (const Copy& copy : plan->local) {
       BoxWatch& to = box_of(copy.dst);
       const BoxWatch& from = box_of(copy.src);
       for_each_point(copy.region, [&](const IntVect& p) {
@@ -110,14 +124,13 @@ void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) 
   }
 }
 
-void FieldWatch::note_wall(int local, int comp, const Box& ghosts, const WallSegment& wall) {
+void FieldWatch::note_wall(int local, int comp, const Box& ghosts,
+                           const std::function<IntVect(const IntVect&)>& source_of) {
   if (!watching_) return;
   BoxWatch& box = boxes_[local];
   for_each_point(ghosts, [&](const IntVect& p) {
     if (box.valid().contains(p)) return;
-    const IntVect from =
-        p.with(wall.axis,
-               wall.kind == WallSegment::Kind::mirror ? wall.mirror_sum - p[wall.axis] : wall.last_inside);
+    const IntVect from = source_of(p);
     box.note_filled(p, comp,
                     box.valid().contains(from) ? box.address(from, comp) : box.ghost(from, comp).source);
   });
@@ -125,18 +138,20 @@ void FieldWatch::note_wall(int local, int comp, const Box& ghosts, const WallSeg
 
 // A rank that has made its part of the field anew knows nothing of the earlier fills.
 void FieldWatch::drop_unmatched_links() {
-  const Comm& comm = shape_.layout.comm();
-  if (comm.all_reduce(fills_, Min{}) == comm.all_reduce(fills_, Max{})) return;
+  std::int64_t most[] = {fills_, -fills_};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, field_.comm.native()),
+            "MPI_Allreduce");
+  if (most[0] == -most[1]) return;
   links_.clear();
   fills_ = 0;
 }
 
 void FieldWatch::audit() {
-  if (shape_.nghost == 0 || shape_.layout.comm().size() == 1) return;
+  if (field_.nghost == 0 || field_.comm.size() == 1) return;
   drop_unmatched_links();
   find_changes();
   constexpr int tag = 1;
-  MPI_Comm comm = shape_.layout.comm().native();
+  MPI_Comm comm = field_.comm.native();
   std::vector<std::vector<int>> messages;
   std::vector<MPI_Request> requests;
   for (const auto& [key, link] : links_) {
@@ -159,7 +174,7 @@ void FieldWatch::audit() {
     const std::string found = judge(link, key.first, messages[2 * next++]);
     if (fault.empty()) fault = found;
   }
-  succeed_together(shape_.layout.comm(), [&] { require(fault.empty(), fault); });
+  succeed_together(field_.comm, [&] { require(fault.empty(), fault); });
 }
 
 std::string FieldWatch::judge(const Link& link, int comp, const std::vector<int>& answer) const {

@@ -2,24 +2,34 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "ashlar/check/box_watch.hpp"
-#include "ashlar/exchange/copy_plan.hpp"
-#include "ashlar/field/layout.hpp"
-#include "ashlar/walls/wall_segment.hpp"
+#include "ashlar/mesh/copy_plan.hpp"
+#include "ashlar/runtime/comm.hpp"
 
 namespace ashlar::detail {
 
-struct FieldShape;
+/// The references last as long as the field.
+struct WatchedField {
+  const BoxArray& boxes;
+  const std::vector<int>& local_boxes;
+  const Comm& comm;
+  std::uint64_t layout;  ///< its fingerprint
+  IndexType type;
+  IntVect nghost;
+  int ncomp;
+};
 
 /// Time is counted in sweeps: an MFIter loop or a fused launch on the field's layout. A ghost is stale from
 /// the sweep after the one that changed its source. A rank on a GPU watches nothing, but answers the others'
 /// audits.
 class FieldWatch {
  public:
-  explicit FieldWatch(const FieldShape& shape);
+  explicit FieldWatch(const WatchedField& field);
   ~FieldWatch();
   FieldWatch(const FieldWatch&) = delete;
   FieldWatch& operator=(const FieldWatch&) = delete;
@@ -27,11 +37,19 @@ class FieldWatch {
   /// For each local box in turn.
   BoxWatch* add_box(void* first, int value_bytes, bool integral);
 
-  static void begin_sweep(const Layout& layout);
+  static void begin_sweep(const Comm& comm, std::uint64_t layout);
 
+  /// All ghosts are unfilled, or all hold values that depend on no other point.
   void forget_ghosts();
-  void note_exchange(const CopyPlan& plan, int first_comp, int ncomp);
-  void note_wall(int local, int comp, const Box& ghosts, const WallSegment& wall);
+  void note_ghosts_written();
+
+  /// `plan` has filled ghosts from this field, or has written some from another.
+  void note_exchange(const std::optional<CopyPlan>& plan, int first_comp, int ncomp);
+  void note_copy(const std::optional<CopyPlan>& plan, int first_comp, int ncomp);
+
+  /// A wall has filled each of `ghosts` from the point `source_of(ghost)` of the same box.
+  void note_wall(int local, int comp, const Box& ghosts,
+                 const std::function<IntVect(const IntVect&)>& source_of);
 
   /// Asks other ranks when the sources of ghosts changed, and throws if one was read later. Collective.
   void audit();
@@ -58,7 +76,7 @@ class FieldWatch {
   void drop_unmatched_links();
   std::string judge(const Link& link, int comp, const std::vector<int>& answer) const;
 
-  const FieldShape& shape_;
+  WatchedField field_;
   bool watching_;
   int sweep_ = 0;
   std::int64_t fills_ = 0;  // that the links have come from

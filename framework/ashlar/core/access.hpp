@@ -1,0 +1,13 @@
+// The way in to what public classes keep private.
+#pragma once
+
+namespace ashlar::detail {
+
+struct Access {
+  template <class Object>
+  static const auto& data(const Object& object) {
+    return object.data();
+  }
+};
+
+}  // namespace ashlar::detail
