@@ -136,10 +136,12 @@ def time_steps(options: argparse.Namespace) -> str:
     if faults := results.disagreements():
         sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
     seconds, megabytes = output_of(options.bin / "benchmark", 1, 1, 1, "plan").split()[-3:-1]
+    median, slow = output_of(*shlex.split(options.launcher), options.bin / "benchmark", 1, 1, 1, "remesh").split()[-2:]
     title = f"{options.cells}^3 cells, {results.machine}"
     plot(results, title, options.out / "benchmark.png")
     return (f"{title}\n\n{table(results)}\n\n"
-            f"One rank's layout and plan, for 262,144 boxes on 32,768 ranks: {seconds} s and {megabytes} MB.\n")
+            f"One rank's layout and plan, for 262,144 boxes on 32,768 ranks: {seconds} s and {megabytes} MB.\n"
+            f"A new mesh of 1,000 boxes of 16^3: {median} ms, and {slow} ms at the 99th percentile.\n")
 
 
 def time_poisson(options: argparse.Namespace) -> str:

@@ -1,4 +1,5 @@
-// Times Ashlar's forms of one heat step, its sums, its files and its planning. scripts/benchmark.sh runs it.
+// Times Ashlar's forms of one heat step, its sums, files, planning and remeshing. scripts/benchmark.sh runs
+// it.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <random>
 
 #include "problem.hpp"
 
@@ -249,9 +251,45 @@ void plan() {
   const auto start = std::chrono::steady_clock::now();
   const BoxArray boxes(Box(0, 2047), 32);
   const DistributionMapping owners(boxes, 32768);
-  const auto copies = detail::plan_copy({boxes, owners}, {boxes, owners}, {{}, 1, 2048, false, true}, 12345);
+  const auto copies = detail::plan_copy({boxes, owners}, {boxes, owners},
+                                        {{}, 2048, {.owned = true}, {.ghosts = 1}, true}, 12345);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   std::printf("plan %.3f %.1f %zu\n", seconds.count(), peak_megabytes() - before, copies.receives.size());
+}
+
+// A round makes a new layout of 1,000 boxes of 16^3, in a random order and place, and two fields on it. It
+// copies from the last round's field, fills the ghosts, and waits for the device.
+void remesh(const Comm& comm) {
+  constexpr int warm_up = 20;
+  constexpr int rounds = 1000;
+  const Geometry geom(Box(0, 175), {0, 0, 0}, {1, 1, 1}, {true, true, true});
+  std::mt19937 random(1);
+  const auto offset = [&] { return static_cast<int>(random() % 16); };
+  MultiFab last(Layout(BoxArray(geom.domain(), 16), comm), 1, 1);
+  last.set(1);
+  std::vector<double> milliseconds;
+  for (int round = -warm_up; round < rounds; ++round) {
+    const BoxArray grid(shift(Box(0, 159), {offset(), offset(), offset()}), 16);
+    std::vector<Box> boxes(grid.begin(), grid.end());
+    std::shuffle(boxes.begin(), boxes.end(), random);
+    const auto start = std::chrono::steady_clock::now();
+    {
+      const Layout layout(BoxArray(std::move(boxes)), comm);
+      MultiFab state(layout, 1, 1);
+      const MultiFab work(layout, 1, 0);
+      state.copy_from(last);
+      state.fill_boundary(geom);
+      last = std::move(state);
+    }
+    synchronize();
+    const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+    if (round >= 0) milliseconds.push_back(taken.count());
+  }
+  // Only the cells that every layout has covered keep their ones.
+  if (last.sum() != std::pow(145, 3)) throw Error("remesh: values were lost or invented");
+  std::sort(milliseconds.begin(), milliseconds.end());
+  if (comm.rank() == 0)
+    std::printf("remesh %.2f %.2f\n", milliseconds[rounds / 2], milliseconds[rounds * 99 / 100]);
 }
 
 void run_cases(Runtime& runtime) {
@@ -275,6 +313,10 @@ void run_cases(Runtime& runtime) {
   for (const Request& request : parse(runtime.args())) {
     if (request.name == "plan") {
       if (first) plan();
+      continue;
+    }
+    if (request.name == "remesh") {
+      remesh(runtime.comm());
       continue;
     }
     if (!cases.contains(request.name)) throw InputError("there is no case named " + request.name);

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <map>
-#include <optional>
+#include <set>
 #include <tuple>
 
 #include "support/random_mesh.hpp"
@@ -29,10 +29,12 @@ std::map<Spot, Spot> owners_of_points(const BoxArray& boxes, IndexType type, con
 
 auto fields_of(const Copy& copy) { return std::tuple(copy.src, copy.dst, copy.region, copy.shift); }
 
-// Each destination's source under all ranks' plans. Checks that both ends of each message agree.
-std::map<Spot, Spot> planned(const detail::Placement& src, const detail::Placement& dst,
-                             const detail::CopyRule& rule, int nranks) {
-  std::map<Spot, Spot> sources;
+using Pairs = std::multiset<std::pair<Spot, Spot>>;  // each a destination and a source
+
+// What all ranks' plans copy. Checks that both ends of each message agree.
+Pairs planned(const detail::Placement& src, const detail::Placement& dst, const detail::CopyRule& rule,
+              int nranks) {
+  Pairs sources;
   std::map<std::pair<int, int>, std::vector<decltype(fields_of({}))>> sent;
   auto received = sent;
   for (int rank = 0; rank < nranks; ++rank) {
@@ -44,8 +46,7 @@ std::map<Spot, Spot> planned(const detail::Placement& src, const detail::Placeme
         EXPECT_EQ(dst.owners[copy.dst], rank);
         EXPECT_EQ(src.owners[copy.src], list == &plan.local ? rank : copy.peer);
         for_each_point(copy.region, [&](const IntVect& p) {
-          EXPECT_TRUE(sources.emplace(spot(copy.dst, p), spot(copy.src, p - copy.shift)).second)
-              << p << " is written twice";
+          sources.emplace(spot(copy.dst, p), spot(copy.src, p - copy.shift));
         });
       }
     }
@@ -54,19 +55,34 @@ std::map<Spot, Spot> planned(const detail::Placement& src, const detail::Placeme
   return sources;
 }
 
-std::map<Spot, Spot> brute_force(const BoxArray& src, const BoxArray& dst, const detail::CopyRule& rule,
-                                 const Geometry& geom) {
-  const auto owners = owners_of_points(src, rule.type, geom);
-  std::map<Spot, Spot> sources;
-  for (int b = 0; b < dst.size(); ++b) {
-    const Box valid = convert(dst[b], rule.type);
-    for_each_point(grow(valid, rule.ghosts), [&](const IntVect& p) {
-      const auto owner = owners.find(spot(0, wrapped(p, geom)));
-      if (owner == owners.end() || (rule.faces_only && axes_outside(valid, p) > 1)) return;
-      if (!rule.in_place || owner->second != spot(b, p)) sources[spot(b, p)] = owner->second;
+// The places that take part at one end, by the point of space that they hold.
+std::multimap<Spot, Spot> taking_part(const BoxArray& boxes, IndexType type, const detail::Points& points,
+                                      const Geometry& geom) {
+  std::multimap<Spot, Spot> places;
+  if (points.owned) {
+    places.merge(owners_of_points(boxes, type, geom));
+    return places;
+  }
+  for (int b = 0; b < boxes.size(); ++b) {
+    const Box valid = convert(boxes[b], type);
+    for_each_point(grow(valid, points.ghosts), [&](const IntVect& p) {
+      if (!points.faces_only || axes_outside(valid, p) <= 1)
+        places.emplace(spot(0, wrapped(p, geom)), spot(b, p));
     });
   }
-  return sources;
+  return places;
+}
+
+Pairs brute_force(const BoxArray& src, const BoxArray& dst, const detail::CopyRule& rule,
+                  const Geometry& geom) {
+  const auto sources = taking_part(src, rule.type, rule.from, geom);
+  Pairs pairs;
+  for (const auto& [point, to] : taking_part(dst, rule.type, rule.to, geom)) {
+    for (auto [from, end] = sources.equal_range(point); from != end; ++from) {
+      if (!rule.in_place || from->second != to) pairs.emplace(to, from->second);
+    }
+  }
+  return pairs;
 }
 
 }  // namespace
@@ -76,8 +92,14 @@ TEST(CopyPlan, AgreesWithBruteForce) {
     Random random(seed);
     const Geometry geom = random.geometry(1, 7);
     const int nranks = random.between(1, 9);
-    const detail::CopyRule rule{random.centring(), random.vect(0, 4), Periodicity(geom).period(),
-                                random.coin(), seed % 3 != 0};
+    // A fill or a copy, a sum back to the owners, and a deposit.
+    const detail::Points owned{.owned = true};
+    const detail::Points wide{.ghosts = random.vect(0, 4), .faces_only = random.coin()};
+    const detail::Points narrow{.ghosts = random.vect(0, 1)};
+    const std::pair<detail::Points, detail::Points> ends[] = {
+        {owned, wide}, {owned, wide}, {wide, owned}, {narrow, narrow}};
+    const detail::CopyRule rule{random.centring(), Periodicity(geom).period(), ends[seed % 4].first,
+                                ends[seed % 4].second, seed % 3 != 0};
     const BoxArray src = random.boxes(geom.domain(), 12, random.coin());
     const DistributionMapping src_owners = random.owners(src, nranks);
     const BoxArray dst = rule.in_place ? src : random.boxes(geom.domain(), 12, random.coin());
@@ -92,7 +114,7 @@ TEST(CopyPlan, AgreesWithBruteForceOnAThousandRanks) {
   const Geometry geom(Box(0, {23, 21, 19}), {0, 0, 0}, {1, 1, 1}, {true, false, true});
   const BoxArray boxes(geom.domain(), 2);
   const DistributionMapping owners(boxes, 1000);
-  const detail::CopyRule rule{{}, 1, Periodicity(geom).period(), false, true};
+  const detail::CopyRule rule{{}, Periodicity(geom).period(), {.owned = true}, {.ghosts = 1}, true};
   EXPECT_TRUE(planned({boxes, owners}, {boxes, owners}, rule, 1000) == brute_force(boxes, boxes, rule, geom));
 }
 

@@ -9,8 +9,11 @@
 namespace ashlar::detail {
 namespace {
 
-int place_of(const std::vector<int>& boxes, int box) {
-  return static_cast<int>(std::lower_bound(boxes.begin(), boxes.end(), box) - boxes.begin());
+// Each of this rank's boxes' place among them, by its index.
+std::vector<int> places_of(const std::vector<int>& boxes) {
+  std::vector<int> places(boxes.empty() ? 0 : boxes.back() + 1);
+  for (int place = 0; place < std::ssize(boxes); ++place) places[boxes[place]] = place;
+  return places;
 }
 
 // Additions to one point go in separate launches, in an order that does not depend on the ranks.
@@ -38,6 +41,8 @@ std::vector<std::vector<Segment>> rounds_of(std::vector<std::pair<Copy, Segment>
 Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, const std::vector<int>& dst_boxes,
                    Combine combine, Comm comm)
     : comm_(std::move(comm)), plan_(kept_for_checks(plan)) {
+  const std::vector<int> src_place = places_of(src_boxes);
+  const std::vector<int> dst_place = places_of(dst_boxes);
   const auto append = [](std::vector<Peer>& peers, const Copy& copy) {
     const std::int64_t offset = peers.empty() ? 0 : peers.back().first + peers.back().points;
     if (peers.empty() || peers.back().rank != copy.peer) peers.push_back({copy.peer, offset, 0});
@@ -56,16 +61,16 @@ Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, cons
     }
   };
   pack.reserve(plan.sends.size());
+  local.reserve(plan.local.size());
   for (const Copy& copy : plan.sends) {
     pack.push_back(
-        {place_of(src_boxes, copy.src), Segment::in_buffer, copy.region, copy.shift, append(send_to_, copy)});
+        {src_place[copy.src], Segment::in_buffer, copy.region, copy.shift, append(send_to_, copy)});
   }
   for (const Copy& copy : plan.local) {
-    arrive(local, copy,
-           {place_of(src_boxes, copy.src), place_of(dst_boxes, copy.dst), copy.region, copy.shift, 0});
+    arrive(local, copy, {src_place[copy.src], dst_place[copy.dst], copy.region, copy.shift, 0});
   }
   for (const Copy& copy : plan.receives) {
-    const int place = place_of(dst_boxes, copy.dst);
+    const int place = dst_place[copy.dst];
     arrive(unpack, copy, {Segment::in_buffer, place, copy.region, 0, append(receive_from_, copy)});
     late_regions_.push_back({copy.region, place});
   }

@@ -22,6 +22,15 @@ struct FillOptions {
   IntVect width = std::numeric_limits<int>::max();  ///< at most this many layers
 };
 
+/// What `copy_from` and `add_from` move: `{.dst_ghosts = 2, .periodicity = geom}`.
+struct CopyOptions {
+  Components src_comps{};
+  int dst_comp = 0;           ///< where the first of them goes
+  IntVect dst_ghosts{};       ///< layers of the destination's ghosts that take values too
+  Periodicity periodicity{};  ///< pass the Geometry, and the source's periodic images count too
+  bool deposit = false;       ///< for `add_from`: the source's ghosts and each copy of a shared point add too
+};
+
 /// Its memory is where kernels run. It can be moved and swapped, and `copy_from` copies its values.
 /// Whatever involves other ranks' boxes is collective: filling, summing back, copying and reductions.
 template <class T>
@@ -80,9 +89,13 @@ class FabArray {
   /// keep their values, and those beyond a wall add to nothing.
   void sum_boundary(const Geometry& geom, Components comps = {});
 
-  /// Copies valid points from a field on any layout, where the two overlap.
+  /// Copies valid points from a field on any layout, where the two overlap. Other points are left alone.
+  void copy_from(const FabArray& src, const CopyOptions& options);
   void copy_from(const FabArray& src, int src_comp, int dst_comp, int ncomp);
   void copy_from(const FabArray& src);
+
+  /// The same, but adds to what this field holds, in an order that the ranks do not affect.
+  void add_from(const FabArray& src, const CopyOptions& options = {});
 
   /// Sets valid points and ghosts.
   void set(T value, Components comps = {});

@@ -1,6 +1,6 @@
 #include "ashlar/field/fused.hpp"
 
-#include "ashlar/mesh/copy_plan.hpp"
+#include "ashlar/mesh/cover.hpp"
 
 namespace ashlar::detail {
 
@@ -17,8 +17,7 @@ const WorkTable& grown_table(const FieldShape& shape, const IntVect& width) {
 
 const WorkTable& owned_table(const FieldShape& shape, const Periodicity& periodicity) {
   const IntVect period = periodicity.period();
-  require(all_le(shape.layout.boxes().bounds().size() * min(period, 1), period), "the field's boxes cover ",
-          shape.layout.boxes().bounds(), ", which is more than its Geometry's period of ", period);
+  require_one_period(shape.layout.boxes(), period, "the field");
   if (shape.type == IndexType::cell()) return grown_table(shape, 0);
   return *shape.cache().get<WorkTable>(cache_key("owned", shape.type, period), [&] {
     std::vector<Region> regions;

@@ -10,18 +10,9 @@
 namespace ashlar::detail {
 
 std::vector<Box> split_evenly(const Box& box, const IntVect& counts) {
-  const auto start = [&](const IntVect& piece) {
-    IntVect index = box.lo();
-    for (int axis = 0; axis < 3; ++axis) {
-      index[axis] += static_cast<int>(std::int64_t{box.size()[axis]} * piece[axis] / counts[axis]);
-    }
-    return index;
-  };
   std::vector<Box> pieces;
   pieces.reserve(counts.product());
-  for_each_point(Box(0, counts - 1), [&](const IntVect& piece) {
-    pieces.emplace_back(start(piece), start(piece + 1) - 1, box.type());
-  });
+  for_each_even_piece(box, counts, [&](const Box& piece) { pieces.push_back(piece); });
   return pieces;
 }
 
@@ -54,13 +45,16 @@ std::vector<Box> split_by_weights(const Box& box, std::span<const double> weight
   return pieces;
 }
 
-std::vector<Box> split_by_points(const Box& box, int most) {
-  if (box.empty()) return {};
+IntVect counts_for_points(const Box& box, int most) {
   IntVect size = 1;
   for (int axis = 0; axis < 3; ++axis) {
     size[axis] = std::min(box.size()[axis], most / static_cast<int>(size.product()));
   }
-  return split_evenly(box, ceil_div(box.size(), size));
+  return ceil_div(box.size(), size);
+}
+
+std::vector<Box> split_by_points(const Box& box, int most) {
+  return box.empty() ? std::vector<Box>() : split_evenly(box, counts_for_points(box, most));
 }
 
 std::vector<Box> with_ghosts(const Box& valid, const IntVect& width, bool faces_only) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ashlar/index/box.hpp"
@@ -26,7 +27,21 @@ inline IntVect nth_point(const Box& box, std::int64_t n) {
                             static_cast<int>(row / size[1]));
 }
 
-/// `box` cut into `counts` pieces along each axis, as evenly as can be, in memory order.
+/// Calls `visit(piece)` for `box` cut into `counts` pieces along each axis, as evenly as can be, in memory
+/// order.
+template <class Visit>
+void for_each_even_piece(const Box& box, const IntVect& counts, const Visit& visit) {
+  const auto along = [&](int axis, const Box& part, const auto& next) {
+    if (counts[axis] == 1) return next(part);
+    for (int n = 1, lo = box.lo()[axis]; n <= counts[axis]; ++n) {
+      const int end = box.lo()[axis] + static_cast<int>(std::int64_t{box.size()[axis]} * n / counts[axis]);
+      next(slice(part, axis, std::exchange(lo, end), end - 1));
+    }
+  };
+  along(2, box, [&](const Box& slab) { along(1, slab, [&](const Box& row) { along(0, row, visit); }); });
+}
+
+/// The same pieces as a list.
 std::vector<Box> split_evenly(const Box& box, const IntVect& counts);
 
 /// `box` cut into pieces of `size`, with smaller ones at the high sides, in memory order.
@@ -37,6 +52,9 @@ std::vector<Box> split_by_weights(const Box& box, std::span<const double> weight
 
 /// `box` cut into runs of memory that hold at most `most` points each, in memory order.
 std::vector<Box> split_by_points(const Box& box, int most);
+
+/// How many of those runs lie along each axis.
+IntVect counts_for_points(const Box& box, int most);
 
 /// `valid` and `width` layers round it, as disjoint boxes. `faces_only` leaves out edges and corners.
 std::vector<Box> with_ghosts(const Box& valid, const IntVect& width, bool faces_only);

@@ -16,10 +16,15 @@ WorkItem whole(const Box& box, int id) { return {.lo = box.lo(), .id = id, .size
 std::vector<WorkItem> cut_for_gpu(const std::vector<Region>& regions, WorkTable::Cut cut) {
   const std::int64_t total = count_cells(regions);
   std::vector<WorkItem> items;
-  for (const auto& [box, id] : regions) {
+  items.reserve(regions.size() + (cut == WorkTable::Cut::small ? total / WorkTable::small_cells : 0));
+  for (const Region& region : regions) {
+    const auto& [box, id] = region;
     if (box.empty()) continue;
-    if (cut == WorkTable::Cut::small) {
-      for (const Box& piece : split_by_points(box, WorkTable::small_cells)) items.push_back(whole(piece, id));
+    const auto add_whole = [&items, &region](const Box& piece) { items.push_back(whole(piece, region.id)); };
+    if (cut == WorkTable::Cut::small && box.num_points() <= WorkTable::small_cells) {
+      add_whole(box);
+    } else if (cut == WorkTable::Cut::small) {
+      for_each_even_piece(box, counts_for_points(box, WorkTable::small_cells), add_whole);
     } else {
       const GpuTile tile = gpu_tile(box.size(), total);
       for (const Box& piece : split_by_size(box, tile.cells())) items.push_back(first_block(piece, id, tile));

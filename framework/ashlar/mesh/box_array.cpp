@@ -37,20 +37,16 @@ double step_cost(const IntVect& length, const IntVect& counts) {
   return per_cell * static_cast<double>(size.product());
 }
 
-bool bin_order(const std::pair<IntVect, int>& a, const std::pair<IntVect, int>& b) {
-  return detail::precedes(a.first, b.first);
-}
-
 }  // namespace
 
-BoxArray::BoxArray(const Box& domain, const IntVect& max_grid_size)
-    : data_(sort_into_bins(cut(domain, max_grid_size))) {}
+BoxArray::BoxArray(const Box& domain, const IntVect& max_grid_size) { take(cut(domain, max_grid_size)); }
 
-BoxArray::BoxArray(std::vector<Box> boxes) : data_(sort_into_bins(std::move(boxes))) {
+BoxArray::BoxArray(std::vector<Box> boxes) {
+  take(std::move(boxes));
   for (int a = 0; a < size(); ++a) {
-    for (const int b : intersecting((*this)[a])) {
+    data_->for_each_meeting((*this)[a], [&](int b) {
       detail::require(a == b, "BoxArray: box ", a, ", ", (*this)[a], ", overlaps box ", b, ", ", (*this)[b]);
-    }
+    });
   }
 }
 
@@ -72,41 +68,19 @@ BoxArray BoxArray::for_ranks(const Box& domain, int nranks) {
   return BoxArray(detail::split_evenly(domain, best));
 }
 
-std::shared_ptr<const BoxArray::Data> BoxArray::sort_into_bins(std::vector<Box> boxes) {
+void BoxArray::take(std::vector<Box> boxes) {
   detail::require(boxes.size() <= max_boxes, "BoxArray: ", boxes.size(), " boxes, and the limit is ",
                   max_boxes);
-  auto data = std::make_shared<Data>();
   for (const Box& box : boxes) {
     require_cells(box);
-    data->bounds =
-        data->bounds.empty() ? box : Box(min(data->bounds.lo(), box.lo()), max(data->bounds.hi(), box.hi()));
-    data->num_cells += box.num_points();
-    data->bin_size = max(data->bin_size, box.size());
+    num_cells_ += box.num_points();
   }
-  data->binned.reserve(boxes.size());
-  for (const Box& box : boxes) {
-    data->binned.emplace_back(coarsen(box.lo(), data->bin_size), static_cast<int>(data->binned.size()));
-  }
-  std::sort(data->binned.begin(), data->binned.end(), bin_order);
-  data->boxes = std::move(boxes);
-  return data;
+  data_ = std::make_shared<detail::BoxSearch>(std::move(boxes));
 }
 
 std::vector<int> BoxArray::intersecting(const Box& region) const {
   std::vector<int> found;
-  if (region.empty()) return found;
-  const Box cells = intersect(bounds(), Box(region.lo() - region.type().nodal(), region.hi()));
-  if (cells.empty()) return found;
-  const Box bins = coarsen(Box(cells.lo() - data_->bin_size + 1, cells.hi()), data_->bin_size);
-  const auto& binned = data_->binned;
-  detail::for_each_point(slice(bins, 0, bins.lo()[0], bins.lo()[0]), [&](const IntVect& row) {
-    const auto first = std::lower_bound(binned.begin(), binned.end(), std::pair(row, 0), bin_order);
-    const auto last =
-        std::upper_bound(first, binned.end(), std::pair(row.with(0, bins.hi()[0]), 0), bin_order);
-    for (auto entry = first; entry != last; ++entry) {
-      if (!intersect((*this)[entry->second], cells).empty()) found.push_back(entry->second);
-    }
-  });
+  data_->for_each_meeting(region, [&](int index) { found.push_back(index); });
   std::sort(found.begin(), found.end());
   return found;
 }

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <utility>
 #include <vector>
 
-#include "ashlar/index/box.hpp"
+#include "ashlar/core/access.hpp"
+#include "ashlar/mesh/box_search.hpp"
 
 namespace ashlar {
 
@@ -26,35 +26,30 @@ class BoxArray {
   /// rows.
   static BoxArray for_ranks(const Box& domain, int nranks);
 
-  int size() const { return static_cast<int>(data_->boxes.size()); }
-  const Box& operator[](int index) const { return data_->boxes[index]; }
-  auto begin() const { return data_->boxes.begin(); }
-  auto end() const { return data_->boxes.end(); }
+  int size() const { return static_cast<int>(data_->boxes().size()); }
+  const Box& operator[](int index) const { return data_->boxes()[index]; }
+  auto begin() const { return data_->boxes().begin(); }
+  auto end() const { return data_->boxes().end(); }
 
-  std::int64_t num_cells() const { return data_->num_cells; }
+  std::int64_t num_cells() const { return num_cells_; }
   /// The smallest box that holds them all.
-  Box bounds() const { return data_->bounds; }
+  Box bounds() const { return data_->bounds(); }
 
   /// The boxes that share a point with `region` once given its centring, in rising order.
   std::vector<int> intersecting(const Box& region) const;
 
   friend bool operator==(const BoxArray& a, const BoxArray& b) {
-    return a.data_ == b.data_ || a.data_->boxes == b.data_->boxes;
+    return a.data_ == b.data_ || a.data_->boxes() == b.data_->boxes();
   }
 
  private:
-  // Boxes are sorted into bins by their low corner. No box is longer than a bin.
-  struct Data {
-    std::vector<Box> boxes;
-    Box bounds;
-    std::int64_t num_cells = 0;
-    IntVect bin_size = 1;
-    std::vector<std::pair<IntVect, int>> binned;
-  };
+  friend struct detail::Access;
+  const std::shared_ptr<const detail::BoxSearch>& data() const { return data_; }
 
-  static std::shared_ptr<const Data> sort_into_bins(std::vector<Box> boxes);
+  void take(std::vector<Box> boxes);
 
-  std::shared_ptr<const Data> data_;
+  std::shared_ptr<const detail::BoxSearch> data_;
+  std::int64_t num_cells_ = 0;
 };
 
 /// Each box coarsened or refined, in the same order. A box that does not hold whole coarse cells is an error.

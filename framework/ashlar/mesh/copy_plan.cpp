@@ -1,34 +1,56 @@
 #include "ashlar/mesh/copy_plan.hpp"
 
 #include <algorithm>
-#include <map>
+#include <span>
 #include <tuple>
-
-#include "ashlar/index/box_pieces.hpp"
+#include <unordered_map>
 
 namespace ashlar::detail {
 namespace {
 
-// Calls `visit(index, offset)` for each box that meets `region` when moved by `offset`, a number of periods.
-template <class Visit>
-void for_each_image(const BoxArray& boxes, const Box& region, const IntVect& period, Visit&& visit) {
-  const Box bounds = convert(boxes.bounds(), region.type());
-  const IntVect wraps = min(period, 1);
-  const IntVect first = wraps * ceil_div(region.lo() - bounds.hi(), max(period, 1));
-  const IntVect last = wraps * coarsen(region.hi() - bounds.lo(), max(period, 1));
-  for_each_point(Box(first, last), [&](const IntVect& periods) {
-    const IntVect offset = periods * period;
-    for (const int index : boxes.intersecting(shift(region, -offset))) visit(index, offset);
-  });
-}
+// One end of a transfer, which gives each box's points as disjoint pieces.
+class PlanEnd {
+ public:
+  PlanEnd(const Placement& placement, const Points& points, const CopyRule& rule)
+      : placement_(placement),
+        points_(points),
+        rule_(rule),
+        whole_(points.owned ? rule.type == IndexType::cell() : !points.faces_only) {}
 
-void sort_lists(CopyPlan& plan) {
-  for (std::vector<Copy>* list : {&plan.local, &plan.sends, &plan.receives}) {
-    std::sort(list->begin(), list->end(), [](const Copy& a, const Copy& b) {
-      return a.peer != b.peer ? a.peer < b.peer : canonical_order(a, b);
+  int owner(int index) const { return placement_.owners[index]; }
+  Box reach(int index) const { return grow(convert(placement_.boxes[index], rule_.type), points_.ghosts); }
+
+  // It is valid until the next call.
+  std::span<const Box> pieces(int index) {
+    if (whole_) return {&(only_ = reach(index)), 1};
+    const auto [entry, is_new] = pieces_.try_emplace(index);
+    if (is_new) {
+      entry->second = points_.owned
+                          ? owned_points(placement_.boxes, index, rule_.type, rule_.period)
+                          : with_ghosts(convert(placement_.boxes[index], rule_.type), points_.ghosts, true);
+    }
+    return entry->second;
+  }
+
+  // Calls `visit(index, offset)` for each box that may have points in `region` when moved by `offset`.
+  template <class Visit>
+  void for_each_near(const Box& region, const Visit& visit) const {
+    const Box grown = grow(region, points_.ghosts);
+    for_each_image(placement_.boxes, grown, rule_.period, [&](const IntVect& offset) {
+      Access::data(placement_.boxes)->for_each_meeting(shift(grown, -offset), [&](int index) {
+        visit(index, offset);
+      });
     });
   }
-}
+
+ private:
+  Placement placement_;
+  Points points_;
+  const CopyRule& rule_;
+  bool whole_;
+  Box only_;
+  std::unordered_map<int, std::vector<Box>> pieces_;
+};
 
 }  // namespace
 
@@ -40,64 +62,44 @@ bool canonical_order(const Copy& a, const Copy& b) {
   return key(a) < key(b);
 }
 
-std::vector<Box> owned_points(const BoxArray& boxes, int index, IndexType type, const IntVect& period) {
-  const Box valid = convert(boxes[index], type);
-  std::vector<Box> pieces = {valid};
-  if (type == IndexType::cell()) return pieces;
-  for_each_image(boxes, valid, period, [&](int other, const IntVect& offset) {
-    if (other < index || (other == index && precedes(0, offset))) {
-      subtract(pieces, shift(convert(boxes[other], type), offset));
-    }
-  });
-  return pieces;
-}
-
-std::vector<Box> uncovered_points(const BoxArray& boxes, const Box& region, const IntVect& period) {
-  std::vector<Box> pieces = {region};
-  for_each_image(boxes, region, period, [&](int other, const IntVect& offset) {
-    subtract(pieces, shift(convert(boxes[other], region.type()), offset));
-  });
-  return pieces;
-}
-
 CopyPlan plan_copy(const Placement& src, const Placement& dst, const CopyRule& rule, int rank) {
-  std::map<int, std::vector<Box>> owned;
-  const auto add = [&](std::vector<Copy>& list, int from, int to, const IntVect& offset, int peer) {
+  PlanEnd source(src, rule.from, rule);
+  PlanEnd target(dst, rule.to, rule);
+  const auto add = [&](std::vector<Copy>& list, int from, int to, std::span<const Box> wanted,
+                       const IntVect& offset, int peer) {
     if (rule.in_place && from == to && offset == 0) return;
-    const auto [entry, is_new] = owned.try_emplace(from);
-    if (is_new) entry->second = owned_points(src.boxes, from, rule.type, rule.period);
-    for (const Box& wanted : with_ghosts(convert(dst.boxes[to], rule.type), rule.ghosts, rule.faces_only)) {
-      for (const Box& piece : entry->second) {
-        const Box region = intersect(wanted, shift(piece, offset));
+    for (const Box& offered : source.pieces(from)) {
+      for (const Box& piece : wanted) {
+        const Box region = intersect(piece, shift(offered, offset));
         if (!region.empty()) list.push_back({from, to, region, offset, peer});
       }
     }
   };
-  const auto reach = [&](const Box& cells) { return grow(convert(cells, rule.type), rule.ghosts); };
 
   CopyPlan plan;
-  for (const int to : dst.owners.boxes_of(rank)) {
-    for_each_image(src.boxes, reach(dst.boxes[to]), rule.period, [&](int from, const IntVect& offset) {
-      add(src.owners[from] == rank ? plan.local : plan.receives, from, to, offset, src.owners[from]);
+  const std::vector<int> own = dst.owners.boxes_of(rank);
+  constexpr std::size_t neighbours = 26;
+  plan.local.reserve(own.size() * neighbours);
+  for (const int to : own) {
+    const std::span<const Box> wanted = target.pieces(to);
+    source.for_each_near(target.reach(to), [&](int from, const IntVect& offset) {
+      add(source.owner(from) == rank ? plan.local : plan.receives, from, to, wanted, offset,
+          source.owner(from));
     });
   }
-  for (const int from : src.owners.boxes_of(rank)) {
-    for_each_image(dst.boxes, reach(src.boxes[from]), rule.period, [&](int to, const IntVect& offset) {
-      if (dst.owners[to] != rank) add(plan.sends, from, to, -offset, dst.owners[to]);
+  if (std::ssize(own) < dst.owners.size()) {
+    for (const int from : src.owners.boxes_of(rank)) {
+      target.for_each_near(source.reach(from), [&](int to, const IntVect& offset) {
+        if (target.owner(to) != rank) add(plan.sends, from, to, target.pieces(to), -offset, target.owner(to));
+      });
+    }
+  }
+  for (std::vector<Copy>* list : {&plan.sends, &plan.receives}) {
+    std::sort(list->begin(), list->end(), [](const Copy& a, const Copy& b) {
+      return a.peer != b.peer ? a.peer < b.peer : canonical_order(a, b);
     });
   }
-  sort_lists(plan);
   return plan;
-}
-
-CopyPlan reversed(const CopyPlan& plan) {
-  CopyPlan back{plan.local, plan.receives, plan.sends};
-  for (std::vector<Copy>* list : {&back.local, &back.sends, &back.receives}) {
-    for (Copy& copy : *list)
-      copy = {copy.dst, copy.src, shift(copy.region, -copy.shift), -copy.shift, copy.peer};
-  }
-  sort_lists(back);
-  return back;
 }
 
 }  // namespace ashlar::detail

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "ashlar/mesh/cover.hpp"
 #include "ashlar/mesh/distribution_mapping.hpp"
 
 namespace ashlar::detail {
@@ -16,7 +17,7 @@ struct Copy {
   int peer = 0;  ///< the rank at the other end
 };
 
-/// Each list is sorted by peer, and then in an order that both ends agree on.
+/// Sends and receives are sorted by peer, and then in an order that both ends agree on.
 struct CopyPlan {
   std::vector<Copy> local;
   std::vector<Copy> sends;
@@ -28,29 +29,27 @@ struct Placement {
   const DistributionMapping& owners;
 };
 
-struct CopyRule {
-  IndexType type;
-  IntVect ghosts;           ///< layers to fill round each destination box
-  IntVect period;           ///< 0 on an axis that does not wrap
-  bool faces_only = false;  ///< leave out ghosts that are outside their box on two or three axes
-  bool in_place = false;    ///< source and destination are one field, so no point is copied to itself
+/// Which of each box's points take part at one end of a transfer.
+struct Points {
+  bool owned = false;       ///< only those that it owns, so that the boxes together hold each point once
+  IntVect ghosts{};         ///< or else its valid points, and these layers round them
+  bool faces_only = false;  ///< less the ghosts that are outside the box on two or three axes
 };
 
-/// Every destination point takes its value from the one source point that owns it. The boxes must lie
-/// within one period.
-CopyPlan plan_copy(const Placement& src, const Placement& dst, const CopyRule& rule, int rank);
+struct CopyRule {
+  IndexType type;
+  IntVect period;  ///< 0 on an axis that does not wrap
+  Points from;
+  Points to;
+  bool in_place = false;  ///< source and destination are one field, so no point is copied to itself
+};
 
-/// The same copies the other way.
-CopyPlan reversed(const CopyPlan& plan);
+/// A copy from each source point to each destination point at the same place, or whole periods away. If the
+/// source's points are `owned`, each destination point has one source at most, so no two copies race. The
+/// boxes at an `owned` end must lie within one period.
+CopyPlan plan_copy(const Placement& src, const Placement& dst, const CopyRule& rule, int rank);
 
 /// The order of copies that does not depend on who owns the boxes.
 bool canonical_order(const Copy& a, const Copy& b);
-
-/// The points of centring `type` that box `index` owns. Of all the places that hold one point, the owner is
-/// in the box of lowest index, and is the first there in memory.
-std::vector<Box> owned_points(const BoxArray& boxes, int index, IndexType type, const IntVect& period);
-
-/// The points of `region` that lie in no box, nor in any periodic image of one.
-std::vector<Box> uncovered_points(const BoxArray& boxes, const Box& region, const IntVect& period);
 
 }  // namespace ashlar::detail

@@ -83,6 +83,8 @@ DistributionMapping::DistributionMapping(const BoxArray& boxes, const std::vecto
     if (weights[rank] > 0) ranks.push_back(rank);
   }
   detail::require(!ranks.empty(), "DistributionMapping: no rank has a weight above 0");
+  std::fill(owners_.begin(), owners_.end(), ranks[0]);
+  if (ranks.size() == 1) return;
   std::vector<double> weight_left(ranks.size() + 1);
   for (std::size_t n = ranks.size(); n-- > 0;) weight_left[n] = weight_left[n + 1] + weights[ranks[n]];
   const bool equal =
