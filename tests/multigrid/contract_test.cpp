@@ -131,12 +131,14 @@ TEST(Memory, NoneIsAllocatedEvenByTheFirstSolve) {
       tools::set_allocate_data_callback(
           [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++allocations; });
       allocations = 0;
+      const std::size_t used = detail::state().pool->used_bytes();
       solver.solve(phi, f, {.time = 1, .remove_mean = true});
       solver.apply(f, phi, 2);
       EXPECT_EQ(allocations, 0);
-      const MultiFab counted(layout, 1, 0);
       tools::set_callbacks(before);
-      EXPECT_EQ(allocations > 0, !layout.local_boxes().empty());
+      EXPECT_EQ(detail::state().pool->used_bytes(), used);
+      const MultiFab counted(layout, 1, 0);
+      EXPECT_EQ(detail::state().pool->used_bytes() > used, !layout.local_boxes().empty());
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "support/allocation_log.hpp"
 #include "support/fields.hpp"
 
 namespace ashlar::test {
@@ -18,7 +19,7 @@ struct Room : testing::Test {
     if (detail::on_gpu()) GTEST_SKIP() << "a GPU counts its own memory";
     std::filesystem::create_directories(root / "proc");
     set_free(40);
-    detail::state().idle_scratch.clear();
+    free_unused_memory();
     real = std::exchange(detail::state().host_memory, detail::HostMemory(alone, root));
   }
 
@@ -32,8 +33,6 @@ struct Room : testing::Test {
   }
 
   Layout of_size(int mebibytes) const { return {BoxArray(Box(0, {511, 255, mebibytes - 1}), 512), alone}; }
-
-  static std::size_t idle_blocks() { return detail::state().idle_scratch.size(); }
 };
 
 TEST_F(Room, GrowsWhenMemoryIsFreed) {
@@ -50,24 +49,29 @@ TEST_F(Room, ShrinksWhenMemoryIsTaken) {
   EXPECT_TRUE(fails_with("no room for 36 MiB of ashlar::field", [&] { MultiFab(of_size(36), 1, 0); }));
 }
 
-TEST_F(Room, KeepsIdleScratchOnlyWhileThereIsEnough) {
-  MultiFab::scratch(of_size(30), 1, 0);
-  const std::size_t idle = idle_blocks();
-  ASSERT_GT(idle, 0U);
+TEST_F(Room, KeepsIdleMemoryOnlyWhileThereIsEnough) {
   const MultiFab small(of_size(1), 1, 0);
-  MultiFab::scratch(of_size(30), 1, 0);
-  EXPECT_EQ(idle_blocks(), idle);
-  const MultiFab large(of_size(10), 1, 0);
-  EXPECT_EQ(idle_blocks(), 0U);
+  const AllocationLog log;
+  for (int n = 0; n < 2; ++n) MultiFab::scratch(of_size(30), 1, 0);
+  const ScratchFab<double> brief(Box(0, {511, 255, 2}));
+  EXPECT_GE(log.mebibytes(), 33);
+  EXPECT_LT(log.mebibytes(), 60);
+  const MultiFab most(of_size(36), 1, 0);
+  EXPECT_LT(log.mebibytes(), 60);
 }
 
-TEST(Scratch, IsFreedBeforeAnAllocationIsRefused) {
-  {
-    const ScratchFab<double> brief(Box(0, 7), 1);
-  }
-  ASSERT_FALSE(detail::state().idle_scratch.empty());
-  EXPECT_TRUE(fails_with("no room", [] { device_allocate(std::size_t{1} << 50U); }));
-  EXPECT_TRUE(detail::state().idle_scratch.empty());
+TEST_F(Room, CountsIdleMemoryThatANewBlockCannotUse) {
+  const AllocationLog log;
+  detail::Buffer<char>(std::size_t{38} << 20U, "idle");
+  const MultiFab small = MultiFab::scratch(of_size(3), 1, 0);
+  EXPECT_LT(log.mebibytes(), 38);
+}
+
+TEST_F(Room, FreesIdleMemoryBeforeAFieldIsRefused) {
+  const AllocationLog log;
+  MultiFab::scratch(of_size(30), 1, 0);
+  EXPECT_TRUE(fails_with("need at least 41 MiB", [&] { MultiFab(of_size(41), 1, 0); }));
+  EXPECT_EQ(log.mebibytes(), 0);
 }
 
 }  // namespace ashlar::test

@@ -43,8 +43,8 @@ MemoryClaim::~MemoryClaim() {
 
 void require_room_for_field(const Comm& comm, const std::vector<double>& bytes) {
   if (on_gpu()) {
-    allocate(static_cast<std::size_t>(bytes[comm.rank()]), Memory::device, "ashlar::field");
-    return;
+    allocate(static_cast<std::size_t>(bytes[comm.rank()]), Memory::field, "ashlar::field");
+    return free_unused_memory();
   }
   HostMemory& memory = *state().host_memory;
   double on_node = 0;

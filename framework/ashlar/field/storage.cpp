@@ -39,15 +39,15 @@ Storage<T>::Storage(const FieldShape& shape, Memory memory)
             "out of memory: no room for a field on ", fabbox(local));
     starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
   }
-  values_ = {starts.back(), "ashlar::field", memory};
+  values_ = {starts.back(), "ashlar::field", memory == Memory::scratch ? memory : Memory::field};
   if (memory == Memory::scratch) mark_undefined(values_.data(), values_.size() * sizeof(T));
+  arrays_.reserve(num_local());
   for (int local = 0; local < num_local(); ++local) {
     T* const first = values_.data() + starts[local];
     arrays_.emplace_back(first, fabbox(local), ncomp);
     checks_.add_box(arrays_.back(), first);
   }
-  table_ = {arrays_.size(), "ashlar::field_table", memory};
-  table_.upload(arrays_);
+  table_ = {arrays_, "ashlar::field_table"};
   ++state().live_fields;
 }
 

@@ -45,8 +45,8 @@ class DeviceBuffer {
   DeviceBuffer() = default;
 
   /// The values start undefined.
-  explicit DeviceBuffer(std::size_t size) : values_(size, "ashlar::device_buffer") {}
-  explicit DeviceBuffer(const std::vector<T>& host) : values_(host, "ashlar::device_buffer") {}
+  explicit DeviceBuffer(std::size_t size) : values_(size, "ashlar::device_buffer", detail::Memory::user) {}
+  explicit DeviceBuffer(const std::vector<T>& host) : DeviceBuffer(host.size()) { copy_from_host(host); }
 
   std::size_t size() const { return values_.size(); }
   T* data() { return values_.data(); }

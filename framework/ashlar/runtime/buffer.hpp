@@ -10,28 +10,22 @@
 #include <vector>
 
 #include "ashlar/runtime/device.hpp"
+#include "ashlar/runtime/pool.hpp"
 
 namespace ashlar::detail {
 
-enum class Memory : std::uint8_t {
-  device,   ///< where kernels run
-  pinned,   ///< on the host, and within kernels' reach
-  scratch,  ///< where kernels run, from a pool that it returns to with no wait
-};
-
-inline constexpr std::size_t alignment = 128;
-
 struct Release {
-  void* block = nullptr;
+  std::shared_ptr<Pool> pool;  ///< so that a block may outlive the Runtime
+  Block block;
   Memory memory = Memory::device;
-  std::size_t bytes = 0;
-  bool for_gpu = false;
-  void operator()(void* aligned) const noexcept;
+  void operator()(void* /*address*/) const noexcept { pool->give_back(block, memory); }
 };
 
-/// Uninitialised, and aligned to `alignment`. An Error that names `label` if there is no room, even with
-/// the idle scratch freed.
+/// From the pool, uninitialised. An Error that names `label` if there is no room.
 std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label);
+
+/// A copy that is ordered with the kernels, and does not wait for them. `host` is free on return.
+void upload(void* device, const void* host, std::size_t bytes);
 
 template <class T>
 class Buffer {
@@ -47,8 +41,8 @@ class Buffer {
   T* data() const { return static_cast<T*>(data_.get()); }
   std::size_t size() const { return data_ ? size_ : 0; }
 
-  /// Overwrites the first `values.size()` elements.
-  void upload(std::span<const T> values) { copy_to_device(data(), values.data(), values.size_bytes()); }
+  /// Overwrites the first `values.size()` elements, for the kernels launched from now on.
+  void upload(std::span<const T> values) { detail::upload(data(), values.data(), values.size_bytes()); }
 
  private:
   std::unique_ptr<void, Release> data_;

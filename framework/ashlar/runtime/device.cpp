@@ -1,5 +1,6 @@
 #include "ashlar/runtime/device.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "ashlar/core/error.hpp"
@@ -23,13 +24,12 @@ void copy_bytes(void* to, const void* from, std::size_t bytes) {
 
 }  // namespace
 
-void synchronize() {
-  static const std::string label = "ashlar::synchronize";
-  if (detail::on_gpu()) detail::Gpu().fence(label);
-}
+void synchronize() { detail::state().pool->synchronize(); }
+
+void free_unused_memory() { detail::state().pool->free_unused(); }
 
 void* device_allocate(std::size_t bytes) {
-  auto block = detail::allocate(bytes, detail::Memory::device, "ashlar::device_allocate");
+  auto block = detail::allocate(bytes, detail::Memory::user, "ashlar::device_allocate");
   void* const address = block.get();
   if (block) detail::state().users_blocks.emplace(address, std::move(block));
   return address;
@@ -53,6 +53,17 @@ void copy_to_host(void* host, const void* device, std::size_t bytes) {
 
 void copy_on_device(void* to, const void* from, std::size_t bytes) {
   copy_bytes<detail::GpuSpace, detail::GpuSpace>(to, from, bytes);
+}
+
+// A GPU copies from pinned memory in its own time. Large tables go in pieces, so that little is pinned.
+void detail::upload(void* device, const void* host, std::size_t bytes) {
+  if (!on_gpu()) return copy_to_device(device, host, bytes);
+  constexpr std::size_t most = std::size_t{8} << 20U;
+  for (std::size_t at = 0; at < bytes; at += most) {
+    const Buffer<char> piece(std::min(most, bytes - at), "ashlar::upload", Memory::pinned);
+    std::memcpy(piece.data(), static_cast<const char*>(host) + at, piece.size());
+    copy_bytes<GpuSpace, Kokkos::HostSpace>(static_cast<char*>(device) + at, piece.data(), piece.size());
+  }
 }
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)

@@ -18,6 +18,10 @@ void* device_allocate(std::size_t bytes);
 /// `device_allocate`'s.
 void device_free(void* device);
 
+/// What Ashlar frees stays in a pool, which it empties before it runs out itself. This empties it for another
+/// library's sake.
+void free_unused_memory();
+
 /// Both come after the kernels launched so far, and are complete on return.
 void copy_to_device(void* device, const void* host, std::size_t bytes);
 void copy_to_host(void* host, const void* device, std::size_t bytes);

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "ashlar/core/error.hpp"
-#include "ashlar/runtime/state.hpp"
+#include "ashlar/runtime/device.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -113,7 +113,7 @@ std::vector<int> HostMemory::sharers_in(const Comm& comm) const {
 
 void HostMemory::require_room(double bytes) {
   if (claimed_ + bytes <= room_.bytes) return;
-  state().idle_scratch.clear();
+  free_unused_memory();
   MemoryRoom now = memory_room(root_);
   now.bytes += touched_;
   if (now.bytes > room_.bytes) room_ = now;
@@ -135,11 +135,8 @@ void HostMemory::release(double bytes, double touched) {
   touched_ -= touched;
 }
 
-bool HostMemory::can_touch(double bytes, double idle) const {
-  // The other sharers are taken to keep as much idle. A small block costs less to touch than to measure for.
-  constexpr double worth_measuring = 0x1p25;
-  if (idle > 0 && claimed_ + idle * sharers_.size() > room_.bytes) return false;
-  return bytes < worth_measuring || bytes <= memory_room(root_).bytes;
-}
+bool HostMemory::can_keep(double idle) const { return claimed_ + idle * sharers_.size() <= room_.bytes; }
+
+bool HostMemory::can_touch(double bytes) const { return bytes <= memory_room(root_).bytes; }
 
 }  // namespace ashlar::detail

@@ -33,16 +33,18 @@ class HostMemory {
   std::vector<int> sharers_in(const Comm& comm) const;
 
   /// Throws an Error that gives the need and the room, unless the sharers together can have `bytes` more.
-  /// Before it does, it frees the idle scratch and measures the room again.
+  /// Before it does, it frees the idle memory and measures the room again.
   void require_room(double bytes);
 
   /// Counts `bytes` more for the sharers together, of which this rank is about to touch `touched`.
   void claim(double bytes, double touched);
   void release(double bytes, double touched);
 
-  /// Whether this rank can touch a new block of `bytes` now, while it keeps `idle` bytes that no field
-  /// claims.
-  bool can_touch(double bytes, double idle) const;
+  /// Whether the fields leave room for each sharer to keep `idle` bytes in its pool.
+  bool can_keep(double idle) const;
+
+  /// Whether this rank can touch `bytes` more now. It measures the room.
+  bool can_touch(double bytes) const;
 
  private:
   std::string root_;

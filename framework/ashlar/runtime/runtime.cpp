@@ -130,6 +130,7 @@ void Runtime::start(std::optional<MPI_Comm> comm) {
 }
 
 Runtime::~Runtime() {
+  free_unused_memory();  // A Layout that lives on keeps the pool too.
   if (parts_->state.live_fields > 0 && parts_->comm.rank() == 0) {
     std::fprintf(stderr, "error: a field outlives the Runtime (%d in all); destroy fields before it ends\n",
                  parts_->state.live_fields);
@@ -147,10 +148,10 @@ void Runtime::set_place(Place place) {
   if (place == state.place) return;
   detail::require(detail::has_gpu, "set_place: this build's Kokkos has no GPU back end");
   state.sum_scratch = {};
-  state.idle_scratch.clear();
-  detail::require(state.live_blocks == 0 && state.live_fields == 0,
+  detail::require(state.pool->used_bytes() == 0 && state.live_fields == 0,
                   "set_place: a rank keeps to one place, so set it before making any field or buffer");
   state.place = place;
+  state.pool = std::make_shared<detail::Pool>(place == Place::gpu);
 }
 
 std::vector<double> Runtime::share_with_cpus(double cpu_percent) {

@@ -26,12 +26,11 @@ struct State {
   int threads = 1;
   bool mpi_takes_device_pointers = false;
   int live_fields = 0;
-  int live_blocks = 0;
+  std::shared_ptr<Pool> pool = std::make_shared<Pool>(has_gpu);
   std::map<void*, std::unique_ptr<void, Release>> users_blocks;
   std::optional<HostMemory> host_memory;
   bool unsafe_to_finalize = false;  ///< a failed write has left HDF5 liable to crash or hang as MPI ends
   Buffer<std::int64_t> sum_scratch;
-  std::vector<std::unique_ptr<void, Release>> idle_scratch;
   Phase phase = Phase::kernels;
   std::optional<PhaseClock> clock;
 };
