@@ -17,6 +17,11 @@
 namespace ashlar::detail {
 namespace {
 
+void put_file(const std::filesystem::path& path, const char* text) {
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path) << text;
+}
+
 std::string progress_text(bool terminal) {
   char* text = nullptr;
   std::size_t size = 0;
@@ -43,12 +48,28 @@ TEST(Cores, AreDividedAmongTheRanksBoundToThem) {
   EXPECT_EQ(fair_threads(all, std::vector(40, all)), 1);
 }
 
+TEST(Cores, AreRationedByTheTightestCgroup) {
+  std::string root = testing::TempDir() + "ashlar_XXXXXX";
+  ASSERT_NE(mkdtemp(root.data()), nullptr);
+  const auto cores_with = [&](const std::string& path, const char* text) {
+    put_file(root + path, text);
+    return rationed_cores(root);
+  };
+  EXPECT_EQ(cores_with("/proc/self/cgroup", "6:cpuset:/b\n5:cpu,cpuacct:/a\n0::/job/step\n"), 1024);
+  EXPECT_EQ(cores_with("/sys/fs/cgroup/job/step/cpu.max", "max 100000\n"), 1024);
+  EXPECT_EQ(cores_with("/sys/fs/cgroup/cpu.max", "750000 100000\n"), 8);
+  EXPECT_EQ(cores_with("/sys/fs/cgroup/job/cpu.max", "250000 50000\n"), 5);
+  EXPECT_EQ(cores_with("/sys/fs/cgroup/cpu/a/cpu.cfs_period_us", "1000\n"), 5);
+  EXPECT_EQ(cores_with("/sys/fs/cgroup/cpu/a/cpu.cfs_quota_us", "-1\n"), 5);
+  EXPECT_EQ(cores_with("/sys/fs/cgroup/cpu/a/cpu.cfs_quota_us", "2000\n"), 2);
+  std::filesystem::remove_all(root);
+}
+
 TEST(HostMemory, IsTheLeastThatTheNodeAndItsCgroupsAllow) {
   std::string root = testing::TempDir() + "ashlar_XXXXXX";
   ASSERT_NE(mkdtemp(root.data()), nullptr);
   const auto room_with = [&](const std::string& path, const char* text) {
-    std::filesystem::create_directories(std::filesystem::path(root + path).parent_path());
-    std::ofstream(root + path) << text;
+    put_file(root + path, text);
     return memory_room(root).bytes;
   };
   EXPECT_EQ(room_with("/proc/self/cgroup", "5:cpu:/a\n4:memory:/docker/unseen\n0::/job/step\n"), INFINITY);

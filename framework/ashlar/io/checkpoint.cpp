@@ -107,9 +107,8 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
       damage = error.what();
     }
   });
-  const int first = comm.all_reduce(damage.empty() ? comm.size() : comm.rank(),
-                                    [](int a, int b) { return std::min(a, b); });
-  if (first < comm.size()) return broadcast(comm, damage, first);
+  const Outcome first = first_failure(comm, {damage.empty() ? 0 : 1, damage});
+  if (first.status != 0) return first.message;
   for (std::size_t n = 0; n < sums.size(); ++n) {
     if (comm.all_reduce(sums[n], std::plus()) != index->components[n].checksum) {
       return cat(path, " is damaged: the values of '", index->header.names[n],

@@ -91,7 +91,7 @@ Draft::~Draft() {
 }
 
 void Draft::on_all_ranks(const std::function<void()>& work) const {
-  succeed_promptly(comm_, [&] {
+  const auto explained = [&] {
     errno = 0;
     try {
       work();
@@ -101,7 +101,8 @@ void Draft::on_all_ranks(const std::function<void()>& work) const {
       throw Error(
           cat("cannot write ", path_, ": ", is_storage_error(cause) ? system_cause(cause) : error.what()));
     }
-  });
+  };
+  succeed_together(comm_, explained, brief_patience);
 }
 
 void Draft::collectively(const std::function<void()>& work) const {

@@ -1,9 +1,11 @@
 #include "ashlar/runtime/comm.hpp"
 
 #include <array>
-#include <cstdint>
+#include <map>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/runtime/agreements.hpp"
+#include "ashlar/runtime/polling.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {
@@ -17,20 +19,32 @@ bool mpi_is_running() {
   return started != 0 && ended == 0;
 }
 
-void free_comm(MPI_Comm* comm) {
-  const std::unique_ptr<MPI_Comm> owned(comm);
-  if (mpi_is_running()) MPI_Comm_free(comm);
-}
-
 }  // namespace
 
-Comm::Comm(MPI_Comm parent) {
+struct Comm::Shared {
+  MPI_Comm native = MPI_COMM_NULL;
+  detail::Agreements agreements;
+  std::map<int, MPI_Datatype> types;  // by size
+  std::map<MPI_User_function*, MPI_Op> operations;
+
+  Shared() = default;
+  Shared(const Shared&) = delete;
+  Shared& operator=(const Shared&) = delete;
+  ~Shared() {
+    if (native == MPI_COMM_NULL || !mpi_is_running()) return;
+    for (auto& type : types) MPI_Type_free(&type.second);
+    for (auto& operation : operations) MPI_Op_free(&operation.second);
+    MPI_Comm_free(&native);
+  }
+};
+
+Comm::Comm(MPI_Comm parent) : shared_(std::make_shared<Shared>()) {
   detail::require(mpi_is_running(), "Comm: MPI is not running; make a Runtime first");
   detail::require(parent != MPI_COMM_NULL,
                   "Comm: this rank is not in the communicator, which is MPI_COMM_NULL");
   MPI_Comm copy = MPI_COMM_NULL;
   detail::check_mpi(MPI_Comm_dup(parent, &copy), "MPI_Comm_dup");
-  handle_ = {new MPI_Comm(copy), free_comm};
+  shared_->native = copy;
   detail::check_mpi(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   detail::check_mpi(MPI_Comm_rank(copy, &rank_), "MPI_Comm_rank");
   detail::check_mpi(MPI_Comm_size(copy, &size_), "MPI_Comm_size");
@@ -38,7 +52,7 @@ Comm::Comm(MPI_Comm parent) {
 
 MPI_Comm Comm::native() const {
   detail::require(mpi_is_running(), "a Comm was used after the Runtime ended");
-  return *handle_;
+  return shared_->native;
 }
 
 void Comm::barrier() const {
@@ -58,17 +72,20 @@ Comm Comm::split(int group) const {
 void Comm::reduce_bytes(void* value, int bytes, MPI_User_function* join) const {
   if (size_ == 1) return;
   const detail::InPhase waiting(detail::Phase::waiting, "ashlar::all_reduce");
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Op op = MPI_OP_NULL;
-  detail::check_mpi(MPI_Type_contiguous(bytes, MPI_BYTE, &type), "MPI_Type_contiguous");
-  detail::check_mpi(MPI_Type_commit(&type), "MPI_Type_commit");
-  detail::check_mpi(MPI_Op_create(join, /*commute=*/1, &op), "MPI_Op_create");
-  detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, value, 1, type, op, native()), "MPI_Allreduce");
-  detail::check_mpi(MPI_Op_free(&op), "MPI_Op_free");
-  detail::check_mpi(MPI_Type_free(&type), "MPI_Type_free");
+  MPI_Comm comm = native();
+  const auto [type, is_new_type] = shared_->types.try_emplace(bytes, MPI_DATATYPE_NULL);
+  if (is_new_type) {
+    detail::check_mpi(MPI_Type_contiguous(bytes, MPI_BYTE, &type->second), "MPI_Type_contiguous");
+    detail::check_mpi(MPI_Type_commit(&type->second), "MPI_Type_commit");
+  }
+  const auto [op, is_new_op] = shared_->operations.try_emplace(join, MPI_OP_NULL);
+  if (is_new_op) detail::check_mpi(MPI_Op_create(join, /*commute=*/1, &op->second), "MPI_Op_create");
+  detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, value, 1, type->second, op->second, comm), "MPI_Allreduce");
 }
 
 namespace detail {
+
+Agreements& Agreements::of(const Comm& comm) { return comm.shared_->agreements; }
 
 void check_mpi(int status, const char* call) {
   if (status == MPI_SUCCESS) return;
@@ -86,21 +103,46 @@ std::string broadcast(const Comm& comm, std::string text, int root) {
   return text;
 }
 
-void succeed_together(const Comm& comm, const std::function<void()>& work) {
-  std::string failure;  // a letter for the kind of error, then its message
+Outcome attempt(const std::function<void()>& work) {
   try {
     work();
+    return {};
   } catch (const InputError& error) {
-    failure = cat('I', error.what());
+    return {2, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {1, "out of memory"};
   } catch (const std::exception& error) {
-    failure = cat('E', error.what());
+    return {1, error.what()};
+  } catch (...) {
+    return {1, "something other than a std::exception was thrown"};
   }
-  const int first = comm.all_reduce(failure.empty() ? comm.size() : comm.rank(),
-                                    [](int a, int b) { return a < b ? a : b; });
-  if (first == comm.size()) return;
-  failure = broadcast(comm, failure, first);
-  if (failure[0] == 'I') throw InputError(failure.substr(1));
-  throw Error(failure.substr(1));
+}
+
+Outcome first_failure(const Comm& comm, const Outcome& own, Patience patience) {
+  if (comm.size() == 1) return own;
+  const InPhase waiting(Phase::waiting, "ashlar::all_reduce");
+  struct {
+    int rank;
+    int status;
+  } first{own.status != 0 ? comm.rank() : comm.size(), own.status};
+  if (patience) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, comm.native(), &request),
+              "MPI_Iallreduce");
+    poll_until_done(request, [&](std::chrono::steady_clock::duration waited) {
+      if (own.status != 0 && waited > *patience) abort_job(comm, own.status, own.message);
+    });
+  } else {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, comm.native()), "MPI_Allreduce");
+  }
+  if (first.status == 0) return {};
+  return {first.status, broadcast(comm, own.message, first.rank)};
+}
+
+void succeed_together(const Comm& comm, const std::function<void()>& work, Patience patience) {
+  const auto [status, message] = first_failure(comm, attempt(work), patience);
+  if (status == 2) throw InputError(message);
+  if (status != 0) throw Error(message);
 }
 
 }  // namespace detail

@@ -3,13 +3,20 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 
 namespace ashlar {
+namespace detail {
+
+class Agreements;
+
+}  // namespace detail
 
 /// A handle to a private duplicate of an MPI communicator. Copies share it.
 class Comm {
@@ -42,12 +49,15 @@ class Comm {
     return value;
   }
 
-  friend bool operator==(const Comm& a, const Comm& b) { return a.handle_ == b.handle_; }
+  friend bool operator==(const Comm& a, const Comm& b) { return a.shared_ == b.shared_; }
 
  private:
+  friend class detail::Agreements;
+  struct Shared;
+
   void reduce_bytes(void* value, int bytes, MPI_User_function* join) const;
 
-  std::shared_ptr<MPI_Comm> handle_;
+  std::shared_ptr<Shared> shared_;
   int rank_ = 0;
   int size_ = 1;
 };
@@ -60,8 +70,27 @@ void check_mpi(int status, const char* call);
 /// Rank `root`'s text, on every rank.
 std::string broadcast(const Comm& comm, std::string text, int root);
 
-/// Runs `work`, which must not communicate. If it throws on any rank, all throw the lowest such rank's error.
-void succeed_together(const Comm& comm, const std::function<void()>& work);
+/// How some work ended.
+struct Outcome {
+  int status = 0;  ///< as `run` returns it: 2 for an InputError, and 1 for any other failure
+  std::string message;
+};
+
+Outcome attempt(const std::function<void()>& work);
+
+/// How long a rank that has failed waits for the others, before it prints its error and aborts the job.
+using Patience = std::optional<std::chrono::seconds>;
+inline constexpr Patience endless_patience;
+
+/// For work that communicates, since the others may then be waiting for this rank.
+inline constexpr Patience brief_patience = std::chrono::seconds(3);
+
+/// The outcome of the lowest rank that failed, if any did. Collective, and all give the same `patience`.
+Outcome first_failure(const Comm& comm, const Outcome& own, Patience patience = endless_patience);
+
+/// Runs `work`. If it throws on any rank, all throw the lowest such rank's error.
+void succeed_together(const Comm& comm, const std::function<void()>& work,
+                      Patience patience = endless_patience);
 
 }  // namespace detail
 }  // namespace ashlar

@@ -14,6 +14,8 @@
 #include <fstream>
 #include <thread>
 
+#include "ashlar/runtime/cgroup.hpp"
+
 namespace ashlar::detail {
 namespace {
 
@@ -57,17 +59,26 @@ CoreSet cores_of_rank() {
   return cores;
 }
 
-// A container may ration time instead of cores. Without a ration the file says "max".
-int rationed_cores() {
-  double quota = 0;
-  double period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
-    return static_cast<int>(std::ceil(quota / period));
-  }
-  return static_cast<int>(CoreSet().size());
-}
-
 }  // namespace
+
+int rationed_cores(const std::string& root) {
+  auto cores = static_cast<double>(CoreSet().size());
+  for (const auto& [folder, version] : cgroups_for("cpu", root)) {
+    // Without a ration the quota is "max" or -1.
+    double quota = 0;
+    double period = 0;
+    if (version == 1) {
+      quota = number_in(folder + "/cpu.cfs_quota_us").value_or(0);
+      period = number_in(folder + "/cpu.cfs_period_us").value_or(0);
+    } else {
+      std::ifstream file(folder + "/cpu.max");
+      file.imbue(std::locale::classic());
+      file >> quota >> period;
+    }
+    if (quota > 0 && period > 0) cores = std::min(cores, std::ceil(quota / period));
+  }
+  return static_cast<int>(cores);
+}
 
 int fair_threads(const CoreSet& mine, const std::vector<CoreSet>& node) {
   double share = 0;
@@ -94,12 +105,13 @@ CoreSurvey survey_cores(const Comm& comm) {
   CoreSet used;
   for (const CoreSet& set : sets) used |= set;
 
+  const int ration = rationed_cores();
   CoreSurvey survey;
   survey.node = comm.rank();
   check_mpi(MPI_Bcast(&survey.node, 1, MPI_INT, 0, node.native()), "MPI_Bcast");
   survey.node_rank = node.rank();
-  survey.node_cores = std::min(static_cast<int>((cores_of_job() | used).count()), rationed_cores());
-  survey.fair_threads = std::min(fair_threads(mine, sets), std::max(1, rationed_cores() / node.size()));
+  survey.node_cores = std::min(static_cast<int>((cores_of_job() | used).count()), ration);
+  survey.fair_threads = std::min(fair_threads(mine, sets), std::max(1, ration / node.size()));
   survey.bound_cores = static_cast<int>(mine.count());
   survey.idle_cores = std::max(0, survey.node_cores - static_cast<int>(used.count()));
   return survey;

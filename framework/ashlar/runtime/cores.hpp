@@ -13,6 +13,10 @@ using CoreSet = std::bitset<1024>;
 /// The threads that a rank bound to `mine` can run when each core is divided among the ranks bound to it.
 int fair_threads(const CoreSet& mine, const std::vector<CoreSet>& node);
 
+/// A container may ration time instead of cores: this is the cores' worth that it allows. `root` holds proc
+/// and sys.
+int rationed_cores(const std::string& root = "");
+
 struct CoreSurvey {
   int node = 0;          ///< the lowest rank on this rank's node
   int node_rank = 0;     ///< this rank's place among those of its node

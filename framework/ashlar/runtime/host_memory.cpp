@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <limits>
 #include <numeric>
-#include <optional>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/runtime/cgroup.hpp"
 #include "ashlar/runtime/device.hpp"
 
 namespace ashlar::detail {
@@ -16,31 +14,18 @@ namespace {
 
 constexpr double boundless = std::numeric_limits<double>::infinity();
 
-// The number after the word `key`, or at the start if there is no key.
-std::optional<double> number_in(const std::string& path, const std::string& key = "") {
-  std::ifstream file(path);
-  file.imbue(std::locale::classic());
-  for (std::string word; word != key && file >> word;) continue;
-  double number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
-
-struct CgroupFiles {
-  const char* controller;
-  const char* mount;
-  const char* limit;
-  const char* usage;
-  std::string statistic_prefix;
-};
-
 // Cached files count as used, and give way to anything else.
-MemoryRoom cgroup_room(const std::string& folder, const CgroupFiles& files) {
+MemoryRoom cgroup_room(const Cgroup& group) {
+  const bool is_v1 = group.version == 1;
+  const std::string files = group.folder + "/memory.";
+  const std::string limit_file = files + (is_v1 ? "limit_in_bytes" : "max");
+  const double limit = number_in(limit_file).value_or(boundless);
+  if (limit > 0x1p62) return {boundless, limit_file};  // There is none, and the statistics are slow to read.
   const auto cached = [&](const char* kind) {
-    return number_in(folder + "/memory.stat", files.statistic_prefix + kind).value_or(0);
+    return number_in(files + "stat", cat(is_v1 ? "total_" : "", kind)).value_or(0);
   };
-  const double used =
-      number_in(folder + files.usage).value_or(0) - cached("active_file") - cached("inactive_file");
-  return {std::max(0.0, number_in(folder + files.limit).value_or(boundless) - used), folder + files.limit};
+  const double used = number_in(files + (is_v1 ? "usage_in_bytes" : "current")).value_or(0);
+  return {std::max(0.0, limit - used + cached("active_file") + cached("inactive_file")), limit_file};
 }
 
 // The ranks on this node that give the same `key`.
@@ -63,22 +48,9 @@ MemoryRoom memory_room(const std::string& root) {
   MemoryRoom least{1024 * (number_in(meminfo, "MemAvailable:").value_or(boundless) +
                            number_in(meminfo, "SwapFree:").value_or(0)),
                    meminfo};
-  const CgroupFiles versions[] = {
-      {":memory:", "/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "/memory.usage_in_bytes", "total_"},
-      {"::", "/sys/fs/cgroup", "/memory.max", "/memory.current", ""}};
-  std::ifstream groups(root + "/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    line.erase(0, line.find(':'));
-    for (const CgroupFiles& files : versions) {
-      if (!line.starts_with(files.controller)) continue;
-      for (std::filesystem::path group = line.substr(std::strlen(files.controller));;
-           group = group.parent_path()) {
-        const bool is_top = !group.has_relative_path();
-        const MemoryRoom room = cgroup_room(root + files.mount + (is_top ? "" : group.string()), files);
-        if (room.bytes < least.bytes) least = room;
-        if (is_top) break;
-      }
-    }
+  for (const Cgroup& group : cgroups_for("memory", root)) {
+    const MemoryRoom room = cgroup_room(group);
+    if (room.bytes < least.bytes) least = room;
   }
   return least;
 }

@@ -15,10 +15,6 @@ int run(int argc, char** argv, const std::function<void(Runtime&)>& body);
 
 namespace detail {
 
-/// As `succeed_together`, for `work` that communicates or may take long. A rank that fails waits three
-/// seconds for the others, and then prints its error and aborts the job.
-void succeed_promptly(const Comm& comm, const std::function<void()>& work);
-
 /// Collective. An Error that names `what` unless every rank has the same `value`.
 void require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char* what);
 
