@@ -59,7 +59,7 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
     }
     if (const auto damage = is_named ? checkpoint_damage(named, comm_) : std::nullopt)
       throw InputError(*damage);
-    CheckpointHeader header = load_checkpoint(*path, state, geom_);
+    CheckpointHeader header = load_checkpoint(*path, {{geom_, state}});
     std::error_code absent;
     if (!std::filesystem::equivalent(*path, numbered_path(prefix_, header.step), absent))
       foreign_through_ = header.step;
@@ -163,8 +163,8 @@ void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now,
   }
   notes.app = app_;
   notes.other_inputs = other_inputs_;
-  save_checkpoint(path, state, {{geom_, now.time, now.step, names_of(state), inputs_.resolved()}, base},
-                  notes);
+  save_checkpoint(path, {{geom_, state}},
+                  {{geom_, now.time, now.step, names_of(state), inputs_.resolved()}, base}, notes);
   files_[now.step] = true;
   if (keep_) remove_old(now.step);
 }

@@ -38,14 +38,6 @@ void refuse_value(const Formula& formula, double value, const IntVect& index, co
 namespace {
 
 template <class T>
-struct Place {
-  Array4<T> field;
-  Array4<const T> samples;
-  int comp;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { field(i, j, k, comp) = samples(i, j, k); }
-};
-
-template <class T>
 bool can_hold(double value) {
   return value >= std::numeric_limits<T>::lowest() && value <= std::numeric_limits<T>::max();
 }
@@ -54,7 +46,7 @@ template <class T>
 void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometry& geom, int comp,
                   double time) {
   const Buffer<T> staging(staged_points, "ashlar::samples", Memory::pinned);
-  for (const std::vector<StagedPiece>& batch : staging_batches(field, field.type)) {
+  for (const StagedBatch& batch : staging_batches(field, field.type)) {
     share_formula(formula, batch.back().end(), [&](const Formula& own, std::int64_t first, std::int64_t end) {
       const StagedPiece* piece = batch.data();
       for (std::int64_t n = first; n < end; ++n) {
@@ -69,10 +61,7 @@ void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometr
         staging.data()[n] = static_cast<T>(value);
       }
     });
-    for (const auto& [box, local, start] : batch) {
-      ParallelFor(box, Place<T>{field.array(local), {staging.data() + start, box, 1}, comp}, "ashlar::set");
-    }
-    synchronize();
+    copy_staged(Towards::field, batch, staging.data(), field, comp);
   }
 }
 

@@ -11,7 +11,7 @@ namespace ashlar::detail {
 /// The size of a staging buffer.
 inline constexpr int staged_points = 1 << 20;
 
-/// Part of a local box, and where its points start in the buffer.
+/// Points for one local box, and where they start in the buffer.
 struct StagedPiece {
   Box box;
   int local;
@@ -20,19 +20,16 @@ struct StagedPiece {
   std::int64_t end() const { return start + box.num_points(); }
 };
 
+/// Pieces that are in the buffer together.
+using StagedBatch = std::vector<StagedPiece>;
+
 /// This rank's valid points of centring `type`, in order, in batches that each fit the buffer.
-inline std::vector<std::vector<StagedPiece>> staging_batches(const FieldShape& shape, IndexType type) {
-  std::vector<std::vector<StagedPiece>> batches;
-  for (int local = 0; local < shape.num_local(); ++local) {
-    for (const Box& piece : split_by_points(convert(shape.validbox(local), type), staged_points)) {
-      if (batches.empty() || batches.back().back().end() + piece.num_points() > staged_points) {
-        batches.push_back({{piece, local, 0}});
-      } else {
-        batches.back().push_back({piece, local, batches.back().back().end()});
-      }
-    }
-  }
-  return batches;
-}
+std::vector<StagedBatch> staging_batches(const FieldShape& shape, IndexType type);
+
+enum class Towards { field, buffer };
+
+/// Copies between a pinned `buffer` and the valid points of `field` that `batch` holds, and waits for that.
+template <class T>
+void copy_staged(Towards towards, const StagedBatch& batch, T* buffer, const Storage<T>& field, int comp);
 
 }  // namespace ashlar::detail

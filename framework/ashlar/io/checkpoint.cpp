@@ -6,8 +6,10 @@
 #include "ashlar/io/checkpoint_index.hpp"
 #include "ashlar/io/checksum.hpp"
 #include "ashlar/io/draft.hpp"
+#include "ashlar/io/field_reader.hpp"
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
+#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {
@@ -30,8 +32,8 @@ std::string read_note(hid_t root, const char* name) {
 
 // The checksum of this rank's equal share of the values, whichever boxes they belong to.
 template <class Bits>
-std::uint64_t checksum_of_share(hid_t file, const CheckpointIndex::Component& component, const Comm& comm) {
-  const h5::Handle data = h5::open(file, component.stored.dataset);
+std::uint64_t checksum_of_share(hid_t file, const StoredValues& component, const Comm& comm) {
+  const h5::Handle data = h5::open(file, component.dataset);
   const hsize_t total = h5::num_values(data);
   const hsize_t share = (total + comm.size() - 1) / comm.size();
   const hsize_t end = std::min(total, share * (comm.rank() + 1));
@@ -45,36 +47,52 @@ std::uint64_t checksum_of_share(hid_t file, const CheckpointIndex::Component& co
   return sum;
 }
 
-// Calls `visit(field, comp, name, component)` for each component of `fields`, with its match in the file.
-template <class Visit>
-void for_each_match(const std::vector<NamedField>& fields, const CheckpointIndex& index, const Visit& visit) {
-  for (const NamedField& named : fields) {
-    for (int comp = 0; comp < shape_of(named).ncomp; ++comp) {
-      const std::string& name = named.names()[comp];
-      const CheckpointIndex::Component& component = index.components[find_component(index.header, name)];
-      named.visit([&](const auto& field) { visit(storage(field), comp, name, component); });
-    }
-  }
-}
-
 }  // namespace
 
-void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+template <class T>
+T saved_number(const PlainNumbers& numbers, const std::string& name) {
+  const auto found = numbers.find(name);
+  if (found == numbers.end()) {
+    std::string others;
+    for (const auto& other : numbers) others += cat(others.empty() ? ", only '" : ", '", other.first, "'");
+    throw InputError(cat("it has no number '", name, "'", others));
+  }
+  if (const T* value = std::get_if<T>(&found->second)) return *value;
+  throw InputError(
+      cat("'", name, "' is ", type_name(found->second), " in the file and ", type_name(T{}), " here"));
+}
+
+template double saved_number(const PlainNumbers&, const std::string&);
+template std::int64_t saved_number(const PlainNumbers&, const std::string&);
+
+void save_checkpoint(const std::string& path, const std::vector<FileLevel>& levels,
                      const CheckpointHeader& header, const CheckpointNotes& notes) {
   const InPhase phase(Phase::output, "ashlar::write_checkpoint");
-  std::optional<CheckpointIndex> index;
-  write_fields(
-      path, fields, header,
-      {.exact = true,
-       .dataset_of = checkpoint_data_path,
-       .add_structure =
-           [&](hid_t file) {
-             add_checkpoint_tree(file, index.emplace(index_for(fields, header)));
-             for (const auto& [name, note] : note_attributes) {
-               if (!(notes.*note).empty()) h5::attribute(h5::open(file, "checkpoint"), name, notes.*note);
-             }
-           },
-       .finish = [&](hid_t file, const auto& checksums) { write_checksums(file, *index, checksums); }});
+  const Comm& comm = comm_of(levels, path);
+  const int version = levels.size() == 1 && header.numbers.empty() ? 1 : 2;
+  const auto check = [&] {
+    for (const auto& number : header.numbers) require_storable_name(number.first, "number");
+  };
+  const auto add_structure = [&](hid_t file, const StoredLevels& stored) {
+    add_checkpoint_tree(file, {version, header, stored});
+    for (const auto& [name, note] : note_attributes) {
+      if (!(notes.*note).empty()) h5::attribute(h5::open(file, "checkpoint"), name, notes.*note);
+    }
+  };
+  const auto finish = [&](hid_t file, const StoredLevels& stored) {
+    if (comm.rank() == 0) write_checksums(file, {version, header, stored});
+  };
+  Digest numbers;
+  add_numbers(numbers, header.numbers);
+  require_same_on_all_ranks(comm, numbers.sum(), "a checkpoint's numbers");
+  write_fields(path, levels, header,
+               {.version = version,
+                .exact = true,
+                .more_bytes = 512 * header.numbers.size(),
+                .dataset_of = checkpoint_data_path,
+                .check = check,
+                .add_structure = add_structure,
+                .finish = finish});
 }
 
 CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm) {
@@ -90,13 +108,16 @@ CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm) {
 
 std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm) {
   const InPhase phase(Phase::output, "ashlar::verify_checkpoint");
-  std::optional<CheckpointIndex> index;
-  std::vector<std::uint64_t> sums;
+  StoredLevels levels;
+  std::map<std::string, std::uint64_t> sums;  // by dataset
   const auto add_up = [&](hid_t file) {
-    for (const auto& component : index.emplace(read_index(file)).components) {
-      const bool is_wide = H5Tget_size(component.number_type) == 8;
-      sums.push_back((is_wide ? checksum_of_share<std::uint64_t>
-                              : checksum_of_share<std::uint32_t>)(file, component, comm));
+    levels = read_index(file).levels;
+    for (const StoredLevel& level : levels) {
+      for (const StoredValues& component : level.components) {
+        const bool is_wide = H5Tget_size(component.number_type) == 8;
+        const auto of_share = is_wide ? checksum_of_share<std::uint64_t> : checksum_of_share<std::uint32_t>;
+        sums[component.dataset] = of_share(file, component, comm);
+      }
     }
   };
   std::string damage;
@@ -109,38 +130,28 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
   });
   const Outcome first = first_failure(comm, {damage.empty() ? 0 : 1, damage});
   if (first.status != 0) return first.message;
-  for (std::size_t n = 0; n < sums.size(); ++n) {
-    if (comm.all_reduce(sums[n], std::plus()) != index->components[n].checksum) {
-      return cat(path, " is damaged: the values of '", index->header.names[n],
-                 "' do not match their checksum");
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    for (const StoredValues& component : levels[level].components) {
+      if (comm.all_reduce(sums[component.dataset], std::plus()) == component.checksum) continue;
+      return cat(path, " is damaged: the values of '", component.name, "'",
+                 level > 0 ? cat(" on level ", level) : "", " do not match their checksum");
     }
   }
   return std::nullopt;
 }
 
-CheckpointHeader load_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
-                                 const Geometry& geom) {
+CheckpointOutline outline_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm) {
   const InPhase phase(Phase::output, "ashlar::read_checkpoint");
-  const Comm& comm = shape_of(fields[0]).layout.comm();
   std::optional<CheckpointIndex> index;
-  const auto check = [&](hid_t file) {
-    require_same_grid(index.emplace(read_index(file)).header, geom);
-    for_each_match(fields, *index,
-                   []<class T>(const Storage<T>& field, int, const auto& name, const auto& match) {
-                     if (match.number_type != h5::type_of<T>()) {
-                       throw InputError(cat("'", name, "' is ", h5::name_of(match.number_type),
-                                            " in the file and ", h5::name_of(h5::type_of<T>()), " here"));
-                     }
-                     require_readable(match.stored, field, name);
-                   });
-  };
-  const auto read = [&](hid_t file) {
-    for_each_match(fields, *index, [&](const auto& field, int comp, const auto&, const auto& match) {
-      read_values(file, match.stored, field, comp);
-    });
-  };
-  succeed_together(comm, [&] { read_file(path, check); });
+  const auto read = [&](hid_t file) { require_same_grid(index.emplace(read_index(file)).header.geom, geom); };
   succeed_together(comm, [&] { read_file(path, read); });
+  return {index->header, outline_of(index->levels)};
+}
+
+CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels) {
+  const InPhase phase(Phase::output, "ashlar::read_checkpoint");
+  std::optional<CheckpointIndex> index;
+  read_fields(path, levels, [&](hid_t file) { return index.emplace(read_index(file)).levels; });
   return index->header;
 }
 
@@ -148,7 +159,8 @@ CheckpointHeader load_checkpoint(const std::string& path, const std::vector<Name
 
 void write_checkpoint(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
                       double time, std::int64_t step, const CheckpointOptions& options) {
-  detail::save_checkpoint(path, fields, {{geom, time, step, detail::names_of(fields), options.inputs}, {}});
+  detail::save_checkpoint(path, {{geom, fields}},
+                          {{geom, time, step, detail::names_of(fields), options.inputs}, {}});
 }
 
 FileHeader read_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
@@ -160,7 +172,7 @@ FileHeader read_checkpoint(const std::string& path, const std::vector<NamedField
   }
   const Comm& comm = detail::shape_of(fields[0]).layout.comm();
   if (const auto damage = detail::checkpoint_damage(path, comm)) throw InputError(*damage);
-  return detail::load_checkpoint(path, fields, geom);
+  return detail::load_checkpoint(path, {{geom, fields}});
 }
 
 }  // namespace ashlar

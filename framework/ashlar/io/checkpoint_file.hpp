@@ -15,8 +15,23 @@ struct TimeBase {
   std::int64_t step = 0;
 };
 
+using PlainNumber = std::variant<double, std::int64_t>;
+using PlainNumbers = std::map<std::string, PlainNumber>;
+
+/// The number `name`, which is a T, or an InputError. It is not collective.
+template <class T>
+T saved_number(const PlainNumbers& numbers, const std::string& name);
+
+/// Its geometry and names are level 0's.
 struct CheckpointHeader : FileHeader {
   TimeBase base;
+  PlainNumbers numbers{};  ///< the same on every rank; their bits are kept
+};
+
+/// All of a checkpoint that can be read before its fields are made.
+struct CheckpointOutline {
+  CheckpointHeader header;
+  std::vector<SavedLevel> levels;
 };
 
 /// What the Driver adds, outside the checksums, where older readers pass over it. Any may be empty.
@@ -28,17 +43,21 @@ struct CheckpointNotes {
   std::string other_inputs;  ///< the last step that other inputs computed, and the keys that differed
 };
 
-void save_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
+/// Levels may differ in their components, and may have no boxes.
+void save_checkpoint(const std::string& path, const std::vector<FileLevel>& levels,
                      const CheckpointHeader& header, const CheckpointNotes& notes = {});
 
 CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm);
 
 /// Reads the whole file, shared among the ranks, and says what is wrong with it, if anything. A file that
-/// cannot be opened, a plotfile or another format version is not damage, but an InputError.
+/// cannot be opened, a plotfile or a later format version is not damage, but an InputError.
 std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm);
 
-/// For a file that has no damage.
-CheckpointHeader load_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
-                                 const Geometry& geom);
+/// Each component's boxes are those that were saved, in their order. An InputError unless level 0 is on
+/// `geom`.
+CheckpointOutline outline_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm);
+
+/// For a file that has no damage. It may have more levels than these.
+CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels);
 
 }  // namespace ashlar::detail

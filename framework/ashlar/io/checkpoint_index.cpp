@@ -1,15 +1,16 @@
 #include "ashlar/io/checkpoint_index.hpp"
 
-#include "ashlar/io/checksum.hpp"
-#include "ashlar/io/field_writer.hpp"
+#include <algorithm>
+
 #include "ashlar/io/header_tree.hpp"
 
 namespace ashlar::detail {
 namespace {
 
 constexpr const char* checksums_path = "/checkpoint/checksums";
+constexpr const char* numbers_path = "/checkpoint/numbers";
 
-std::string component_path(const std::string& name) { return "/checkpoint/Level0/" + name; }
+std::string level_path(std::size_t level) { return "/checkpoint/" + level_name(level); }
 
 std::vector<int> rows_of(const StoredValues& stored, const Geometry& geom) {
   return box_rows({stored.boxes.begin(), stored.boxes.end()}, geom.domain());
@@ -25,64 +26,85 @@ IndexType centring_with(const IntVect& nodal) {
   throw Error(cat(nodal, " is not a centring"));
 }
 
+// Level 0's are in the order of the header's names, and a finer level's in the order of their own.
+std::vector<StoredValues> listed_components(const CheckpointIndex& index, std::size_t level) {
+  std::vector<StoredValues> components = index.levels[level].components;
+  const auto by_name = [](const StoredValues& a, const StoredValues& b) { return a.name < b.name; };
+  if (level > 0) std::sort(components.begin(), components.end(), by_name);
+  return components;
+}
+
 // The order is part of the format.
 std::uint64_t checksum_of(const CheckpointIndex& index) {
   const CheckpointHeader& header = index.header;
-  const Geometry& geom = header.geom;
   Digest digest;
   const auto add = [&](const auto&... values) { (digest.add(values), ...); };
   const auto add_each = [&](const auto& values) {
     for (const auto value : values) digest.add(value);
   };
-  add(format_version, header.step, header.time, header.base.step, header.base.time, header.base.dt);
-  for (int axis = 0; axis < 3; ++axis) {
-    add(geom.domain().lo()[axis], geom.domain().hi()[axis], geom.lo()[axis], geom.hi()[axis],
-        geom.is_periodic(axis));
+  add(index.version, header.step, header.time, header.base.step, header.base.time, header.base.dt);
+  for (std::size_t level = 0; level < index.levels.size(); ++level) {
+    const Geometry& geom = index.levels[level].geom;
+    for (int axis = 0; axis < 3; ++axis) {
+      add(geom.domain().lo()[axis], geom.domain().hi()[axis], geom.lo()[axis], geom.hi()[axis],
+          geom.is_periodic(axis));
+    }
+    if (level == 0) add(header.inputs);
+    for (const StoredValues& stored : listed_components(index, level)) {
+      add(stored.name, h5::name_of(stored.number_type));
+      add_each(h5::list(stored.type.nodal()));
+      add(stored.boxes.size());
+      add_each(rows_of(stored, geom));
+      add_each(stored.starts);
+    }
   }
-  add(header.inputs);
-  for (std::size_t n = 0; n < header.names.size(); ++n) {
-    const StoredValues& stored = index.components[n].stored;
-    add(header.names[n], h5::name_of(index.components[n].number_type));
-    add_each(h5::list(stored.type.nodal()));
-    add(stored.boxes.size());
-    add_each(rows_of(stored, geom));
-    add_each(stored.starts);
-  }
+  add_numbers(digest, header.numbers);
   return digest.sum();
 }
 
-CheckpointIndex::Component read_component(hid_t file, const std::string& name, const Geometry& geom) {
-  const h5::Handle group = h5::open(file, component_path(name));
+StoredValues read_component(hid_t file, std::size_t level, const std::string& name, const Geometry& geom) {
+  const h5::Handle group = h5::open(file, cat(level_path(level), '/', name));
   const h5::Handle data = h5::open(group, "values");
-  StoredValues stored{
-      checkpoint_data_path(name), boxes_from_rows(h5::read_array<int>(group, "boxes"), geom.domain()),
-      centring_with(h5::read_triple<IntVect>(group, "nodal")), h5::read_array<std::int64_t>(group, "starts")};
+  StoredValues stored{name,
+                      checkpoint_data_path(level, name),
+                      h5::number_type(data),
+                      boxes_from_rows(h5::read_array<int>(group, "boxes"), geom.domain()),
+                      centring_with(h5::read_triple<IntVect>(group, "nodal")),
+                      h5::read_array<std::int64_t>(group, "starts")};
   require(std::ssize(stored.starts) == stored.boxes.size() &&
               static_cast<hsize_t>(stored.num_points()) == h5::num_stored_values(data),
           "the boxes of '", name, "' do not match its values");
-  return {h5::number_type(data), std::move(stored)};
+  return stored;
+}
+
+PlainNumbers read_numbers(hid_t file) {
+  PlainNumbers numbers;
+  if (!h5::exists(file, numbers_path)) return numbers;
+  const h5::Handle group = h5::open(file, numbers_path);
+  for (const std::string& name : h5::members(group)) {
+    const h5::Handle data = h5::open(group, name);
+    require(h5::num_values(data) == 1, "its number '", name, "' is not one value");
+    if (H5Tget_class(h5::Handle(H5Dget_type(data), "H5Dget_type")) == H5T_FLOAT) {
+      numbers[name] = h5::read_array<double>(group, name.c_str())[0];
+    } else {
+      numbers[name] = h5::read_array<std::int64_t>(group, name.c_str())[0];
+    }
+  }
+  return numbers;
 }
 
 }  // namespace
 
-std::string checkpoint_data_path(const std::string& name) { return component_path(name) + "/values"; }
+std::string checkpoint_data_path(std::size_t level, const std::string& name) {
+  return cat(level_path(level), '/', name, "/values");
+}
 
-CheckpointIndex index_for(const std::vector<NamedField>& fields, const CheckpointHeader& header) {
-  CheckpointIndex index{header, {}};
-  for (const NamedField& named : fields) {
-    const FieldShape& shape = shape_of(named);
-    const BoxArray& boxes = shape.layout.boxes();
-    std::vector<std::int64_t> starts(boxes.size());
-    std::int64_t at = 0;
-    for (const int b : stored_order(shape.layout)) {
-      starts[b] = std::exchange(at, at + convert(boxes[b], shape.type).num_points());
-    }
-    const hid_t type = named.visit([]<class T>(const FabArray<T>&) { return h5::type_of<T>(); });
-    for (const std::string& name : named.names()) {
-      index.components.push_back({type, {checkpoint_data_path(name), boxes, shape.type, starts}});
-    }
+void add_numbers(Digest& digest, const PlainNumbers& numbers) {
+  for (const auto& [name, number] : numbers) {
+    digest.add(name);
+    digest.add(type_name(number));
+    std::visit([&](auto value) { digest.add(value); }, number);
   }
-  return index;
 }
 
 void add_checkpoint_tree(hid_t file, const CheckpointIndex& index) {
@@ -91,37 +113,57 @@ void add_checkpoint_tree(hid_t file, const CheckpointIndex& index) {
   h5::attribute(root, "base_step", header.base.step);
   h5::attribute(root, "base_time", header.base.time);
   h5::attribute(root, "dt", header.base.dt);
-  h5::reserve(file, checksums_path, H5T_NATIVE_UINT64, 1 + header.names.size());
-  h5::group(root, "Level0");
-  for (std::size_t n = 0; n < header.names.size(); ++n) {
-    const StoredValues& stored = index.components[n].stored;
-    const h5::Handle group = h5::group(file, component_path(header.names[n]));
-    h5::attribute(group, "nodal", h5::list(stored.type.nodal()));
-    h5::array(group, "boxes", {stored.starts.size(), 6}, rows_of(stored, header.geom));
-    h5::array(group, "starts", {stored.starts.size()}, stored.starts);
-    h5::reserve(group, "values", index.components[n].number_type, stored.num_points());
+  hsize_t checksums = 1;
+  for (std::size_t level = 0; level < index.levels.size(); ++level) {
+    const h5::Handle components = h5::group(file, level_path(level));
+    for (const StoredValues& stored : index.levels[level].components) {
+      const h5::Handle group = h5::group(components, stored.name);
+      h5::attribute(group, "nodal", h5::list(stored.type.nodal()));
+      h5::array(group, "boxes", {stored.starts.size(), 6}, rows_of(stored, index.levels[level].geom));
+      h5::array(group, "starts", {stored.starts.size()}, stored.starts);
+      h5::reserve(group, "values", stored.number_type, stored.num_points());
+      ++checksums;
+    }
+  }
+  h5::reserve(file, checksums_path, H5T_NATIVE_UINT64, checksums);
+  if (header.numbers.empty()) return;
+  const h5::Handle numbers = h5::group(file, numbers_path);
+  for (const auto& number : header.numbers) {
+    std::visit([&](auto value) { h5::array(numbers, number.first.c_str(), {}, std::vector{value}); },
+               number.second);
   }
 }
 
-void write_checksums(hid_t file, const CheckpointIndex& index, std::vector<std::uint64_t> values) {
-  values.insert(values.begin(), checksum_of(index));
-  h5::write_run<std::uint64_t>(h5::open(file, checksums_path), 0, values);
+void write_checksums(hid_t file, const CheckpointIndex& index) {
+  std::vector<std::uint64_t> checksums = {checksum_of(index)};
+  for (std::size_t level = 0; level < index.levels.size(); ++level) {
+    for (const StoredValues& stored : listed_components(index, level)) checksums.push_back(stored.checksum);
+  }
+  h5::write_run<std::uint64_t>(h5::open(file, checksums_path), 0, checksums);
 }
 
 CheckpointIndex read_index(hid_t file) {
-  FileHeader header = header_of(file);
+  const FileHeader header = header_of(file);
   if (h5::exists(file, "VTKHDF")) throw InputError("it is a plotfile, not a checkpoint");
   if (!h5::exists(file, "checkpoint")) throw InputError("it has Ashlar's header, but is not a checkpoint");
   const h5::Handle root = h5::open(file, "checkpoint");
   const TimeBase base{h5::read_scalar<double>(root, "dt"), h5::read_scalar<double>(root, "base_time"),
                       h5::read_scalar<std::int64_t>(root, "base_step")};
-  CheckpointIndex index{{std::move(header), base}, {}};
+  CheckpointIndex index{format_version_of(file), {header, base, read_numbers(file)}, {}};
   const auto checksums = h5::read_array<std::uint64_t>(file, checksums_path);
-  require(checksums.size() == 1 + index.header.names.size(), "its names do not match its checksums");
-  for (const std::string& name : index.header.names) {
-    index.components.push_back(read_component(file, name, index.header.geom));
-    index.components.back().checksum = checksums[index.components.size()];
+  std::size_t next = 1;
+  for (const Geometry& geom : geometries_of(file, header.geom)) {
+    const std::size_t level = index.levels.size();
+    std::vector<StoredValues> components;
+    for (const std::string& name :
+         level == 0 ? header.names : h5::members(h5::open(file, level_path(level)))) {
+      require(next < checksums.size(), "its names do not match its checksums");
+      components.push_back(read_component(file, level, name, geom));
+      components.back().checksum = checksums[next++];
+    }
+    index.levels.push_back({geom, std::move(components)});
   }
+  require(next == checksums.size(), "its names do not match its checksums");
   require(checksum_of(index) == checksums[0], "its description does not match its checksum");
   return index;
 }

@@ -2,31 +2,30 @@
 #pragma once
 
 #include "ashlar/io/checkpoint_file.hpp"
-#include "ashlar/io/field_reader.hpp"
+#include "ashlar/io/checksum.hpp"
+#include "ashlar/io/stored_values.hpp"
 
 namespace ashlar::detail {
 
 struct CheckpointIndex {
-  struct Component {
-    hid_t number_type;
-    StoredValues stored;
-    std::uint64_t checksum = 0;
-  };
-
+  int version;  ///< the file's own, which its checksum covers
   CheckpointHeader header;
-  std::vector<Component> components;  ///< one for each of the header's names
+  StoredLevels levels;
 };
 
-std::string checkpoint_data_path(const std::string& name);
+std::string checkpoint_data_path(std::size_t level, const std::string& name);
 
-/// The index of a checkpoint of `fields`, without checksums.
-CheckpointIndex index_for(const std::vector<NamedField>& fields, const CheckpointHeader& header);
+inline std::string type_name(const PlainNumber& number) {
+  return std::holds_alternative<double>(number) ? "double" : "int64";
+}
+
+void add_numbers(Digest& digest, const PlainNumbers& numbers);
 
 /// Adds /checkpoint to a new file, with room for the values and the checksums.
 void add_checkpoint_tree(hid_t file, const CheckpointIndex& index);
 
-/// Writes the index's own checksum, and then those of the components' `values`.
-void write_checksums(hid_t file, const CheckpointIndex& index, std::vector<std::uint64_t> values);
+/// Writes the index's own checksum, and then those of the components' values.
+void write_checksums(hid_t file, const CheckpointIndex& index);
 
 /// An Error if it does not match its checksum, or the datasets do not match it.
 CheckpointIndex read_index(hid_t file);

@@ -4,18 +4,10 @@
 #include <map>
 
 #include "ashlar/field/staging.hpp"
-#include "ashlar/kernel/parallel_for.hpp"
+#include "ashlar/io/header_tree.hpp"
 
 namespace ashlar::detail {
 namespace {
-
-template <class T>
-struct Unstage {
-  Array4<T> field;
-  Array4<const T> staged;
-  int comp;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { field(i, j, k, comp) = staged(i, j, k); }
-};
 
 // The local boxes that each stored box serves. The lowest stored box comes last, and so owns what it shares.
 using Readers = std::map<int, std::vector<int>, std::greater<>>;
@@ -42,49 +34,27 @@ Box rows_needed(const Box& box, const std::vector<int>& locals, const FieldShape
   return slice(slice(box, 1, lo[1], hi[1]), 2, lo[2], hi[2]);
 }
 
-}  // namespace
-
-std::int64_t StoredValues::num_points() const {
-  std::int64_t points = 0;
-  for (const Box& box : boxes) points += convert(box, type).num_points();
-  return points;
-}
-
-void require_same_grid(const FileHeader& header, const Geometry& geom) {
-  const auto compare = [&](const std::string& what, const auto& property) {
-    if (property(header.geom) == property(geom)) return;
-    throw InputError(cat("it is for another grid: ", what, " is ", property(header.geom), " in the file and ",
-                         property(geom), " here"));
-  };
-  compare("n_cell", [](const Geometry& g) { return g.domain().size(); });
-  compare("the lowest index", [](const Geometry& g) { return g.domain().lo(); });
-  compare("lo", [](const Geometry& g) { return g.lo(); });
-  compare("hi", [](const Geometry& g) { return g.hi(); });
-  for (int axis = 0; axis < 3; ++axis) {
-    compare(cat("the boundary in ", axis_name(axis)), [axis](const Geometry& g) {
-      return std::string(g.is_periodic(axis) ? "periodic" : "not periodic");
-    });
-  }
-}
-
-std::size_t find_component(const FileHeader& header, const std::string& name) {
-  const auto found = std::find(header.names.begin(), header.names.end(), name);
-  if (found != header.names.end()) return found - header.names.begin();
+const StoredValues& find_component(const StoredLevel& level, const std::string& name) {
   std::string others;
-  for (const std::string& other : header.names) others += cat(others.empty() ? "'" : ", '", other, "'");
+  for (const StoredValues& stored : level.components) {
+    if (stored.name == name) return stored;
+    others += cat(others.empty() ? "'" : ", '", stored.name, "'");
+  }
   throw InputError(cat("it has no component '", name, "', only ", others));
 }
 
-void require_readable(const StoredValues& stored, const FieldShape& field, const std::string& name) {
-  if (stored.type != field.type) {
-    throw InputError(cat("'", name, "' is on ", stored.type, " in the file and on ", field.type, " here"));
-  }
+template <class T>
+void require_readable(const StoredValues& stored, const Storage<T>& field) {
+  const auto mismatch = [&](const auto& in_file, const auto& here) {
+    return InputError(cat("'", stored.name, "' is ", in_file, " in the file and ", here, " here"));
+  };
+  if (stored.number_type != h5::type_of<T>())
+    throw mismatch(h5::name_of(stored.number_type), h5::name_of(h5::type_of<T>()));
+  if (stored.type != field.type) throw mismatch(cat("on ", stored.type), cat("on ", field.type));
   for (const int own : field.layout.local_boxes()) {
     const Box cells = field.layout.boxes()[own];
-    std::int64_t missing = cells.num_points();
-    for (const int b : stored.boxes.intersecting(cells))
-      missing -= intersect(cells, stored.boxes[b]).num_points();
-    if (missing > 0) throw InputError(cat("it has no '", name, "' for ", missing, " of the ", cells));
+    if (const std::int64_t missing = cells_outside(stored.boxes, cells); missing > 0)
+      throw InputError(cat("it has no '", stored.name, "' for ", missing, " of the ", cells));
   }
 }
 
@@ -105,17 +75,75 @@ void read_values(hid_t file, const StoredValues& stored, const Storage<T>& field
                      .count = planes,
                      .stride = plane},
                     h5::type_of(staging.data()), staging.data());
-      for (const int local : locals) {
-        ParallelFor(intersect(piece, field.validbox(local)),
-                    Unstage<T>{field.array(local), {staging.data(), piece, 1}, comp}, "ashlar::read");
-      }
-      synchronize();
+      StagedBatch batch;
+      for (const int local : locals) batch.push_back({piece, local, 0});
+      copy_staged(Towards::field, batch, staging.data(), field, comp);
     }
   }
 }
 
-template void read_values(hid_t, const StoredValues&, const Storage<double>&, int);
-template void read_values(hid_t, const StoredValues&, const Storage<float>&, int);
-template void read_values(hid_t, const StoredValues&, const Storage<int>&, int);
+// Calls `visit(stored, field, comp)` for each component of `fields`, with its match in the file.
+template <class Visit>
+void for_each_match(const StoredLevel& level, const std::vector<NamedField>& fields, const Visit& visit) {
+  for (const NamedField& named : fields) {
+    for (int comp = 0; comp < shape_of(named).ncomp; ++comp) {
+      const StoredValues& stored = find_component(level, named.names().at(comp));
+      named.visit([&](const auto& field) { visit(stored, storage(field), comp); });
+    }
+  }
+}
+
+void require_readable(const StoredLevels& stored, const std::vector<FileLevel>& levels) {
+  if (levels.size() > stored.size())
+    throw InputError(cat("it has ", stored.size(), " level(s), and ", levels.size(), " are to be read"));
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    try {
+      require_same_grid(stored[level].geom, levels[level].geom);
+      for_each_match(
+          stored[level], levels[level].fields,
+          [](const StoredValues& values, const auto& field, int) { require_readable(values, field); });
+    } catch (const InputError& error) {
+      if (level == 0) throw;
+      throw InputError(cat("on level ", level, ", ", error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+void require_same_grid(const Geometry& saved, const Geometry& geom) {
+  const auto compare = [&](const std::string& what, const auto& property) {
+    if (property(saved) == property(geom)) return;
+    throw InputError(cat("it is for another grid: ", what, " is ", property(saved), " in the file and ",
+                         property(geom), " here"));
+  };
+  compare("n_cell", [](const Geometry& g) { return g.domain().size(); });
+  compare("the lowest index", [](const Geometry& g) { return g.domain().lo(); });
+  compare("lo", [](const Geometry& g) { return g.lo(); });
+  compare("hi", [](const Geometry& g) { return g.hi(); });
+  for (int axis = 0; axis < 3; ++axis) {
+    compare(cat("the boundary in ", axis_name(axis)), [axis](const Geometry& g) {
+      return std::string(g.is_periodic(axis) ? "periodic" : "not periodic");
+    });
+  }
+}
+
+void read_fields(const std::string& path, const std::vector<FileLevel>& levels,
+                 const std::function<StoredLevels(hid_t file)>& describe) {
+  StoredLevels stored;
+  const auto check = [&](hid_t file) {
+    stored = describe(file);
+    require_readable(stored, levels);
+  };
+  const auto read = [&](hid_t file) {
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      for_each_match(stored[level], levels[level].fields,
+                     [&](const auto&... match) { read_values(file, match...); });
+    }
+  };
+  // Neither communicates, so a rank that fails can wait for the others however long they take.
+  succeed_together(comm_of(levels, path), [&] { read_file(path, check); });
+  succeed_together(comm_of(levels, path), [&] { read_file(path, read); });
+}
 
 }  // namespace ashlar::detail

@@ -22,17 +22,7 @@ namespace ashlar::detail {
 namespace {
 
 template <class T>
-struct StageExactly {
-  using Stored = T;
-  Array4<T> staged;
-  Array4<const T> field;
-  int comp;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { staged(i, j, k) = field(i, j, k, comp); }
-};
-
-template <class T>
 struct StageAtCells {
-  using Stored = double;
   Array4<double> staged;
   Array4<const T> field;
   int comp;
@@ -41,28 +31,40 @@ struct StageAtCells {
   }
 };
 
-IndexType stored_centring(const FieldShape& shape, const FileKind& kind) {
-  return kind.exact ? shape.type : IndexType::cell();
+// The boxes' indices rank by rank, so that each rank writes one range.
+std::vector<int> stored_order(const Layout& layout) {
+  std::vector<int> order(layout.boxes().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return layout.owners()[a] < layout.owners()[b]; });
+  return order;
 }
 
-hsize_t points_below_rank(const Layout& layout, IndexType type, int rank) {
-  hsize_t points = 0;
-  for (int b = 0; b < layout.boxes().size(); ++b) {
-    if (layout.owners()[b] < rank) points += convert(layout.boxes()[b], type).num_points();
+StoredLevels places_for(const std::vector<FileLevel>& levels, const FileKind& kind) {
+  StoredLevels stored;
+  for (const auto& [geom, fields] : levels) {
+    std::vector<StoredValues> components;
+    for (const NamedField& named : fields) {
+      const Layout& layout = shape_of(named).layout;
+      const IndexType type = kind.exact ? shape_of(named).type : IndexType::cell();
+      const hid_t own_type = named.visit([]<class T>(const FabArray<T>&) { return h5::type_of<T>(); });
+      const auto starts = starts_of(layout.boxes(), type, stored_order(layout));
+      for (const std::string& name : named.names()) {
+        components.push_back({name, kind.dataset_of(stored.size(), name),
+                              kind.exact ? own_type : h5::type_of<double>(), layout.boxes(), type, starts});
+      }
+    }
+    stored.push_back({geom, std::move(components)});
   }
-  return points;
+  return stored;
 }
 
 // A little more than the file will take.
-std::uintmax_t file_bytes(const std::vector<NamedField>& fields, const FileKind& kind) {
-  std::uintmax_t bytes = 32768;
-  for (const NamedField& named : fields) {
-    const FieldShape& shape = shape_of(named);
-    const std::size_t size =
-        named.visit([&]<class T>(const FabArray<T>&) { return kind.exact ? sizeof(T) : 8; });
-    const hsize_t points =
-        points_below_rank(shape.layout, stored_centring(shape, kind), shape.layout.comm().size());
-    bytes += shape.ncomp * (points * size + std::uintmax_t{160} * shape.layout.boxes().size());
+std::uintmax_t file_bytes(const StoredLevels& stored, const FileKind& kind) {
+  std::uintmax_t bytes = 32768 + kind.more_bytes;
+  for (const StoredLevel& level : stored) {
+    for (const StoredValues& values : level.components)
+      bytes += values.num_points() * H5Tget_size(values.number_type) + 160 * values.starts.size();
   }
   return bytes;
 }
@@ -79,25 +81,27 @@ void require_room(const std::string& path, std::uintmax_t bytes, const Comm& com
 }
 
 // Ranks that disagreed on these would write over each other.
-std::uint64_t digest_of_shapes(const std::vector<NamedField>& fields) {
+std::uint64_t digest_of_shapes(const std::vector<FileLevel>& levels) {
   Digest digest;
-  for (const NamedField& named : fields) {
-    const FieldShape& shape = shape_of(named);
-    digest.add(Access::data(shape.layout)->fingerprint);
-    digest.add(cat(shape.type));
-    for (const std::string& name : named.names()) digest.add(name);
+  for (const FileLevel& level : levels) {
+    digest.add(level.fields.size());
+    for (const NamedField& named : level.fields) {
+      const FieldShape& shape = shape_of(named);
+      digest.add(Access::data(shape.layout)->fingerprint);
+      digest.add(cat(shape.type));
+      for (const std::string& name : named.names()) digest.add(name);
+    }
   }
   return digest.sum();
 }
 
 // One process makes everything but the values, so that the ranks' writes change no metadata.
-void create_skeleton(const std::string& path, const FileHeader& header, const FileKind& kind) {
+void create_skeleton(const std::string& path, const std::function<void(hid_t)>& fill) {
   const h5::Handle access = h5::file_access();
   h5::check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "H5Pset_libver_bounds");
   const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
   h5::check(file, "H5Fcreate");
-  add_header(file, header);
-  kind.add_structure(file);
+  fill(file);
   h5::check(H5Fclose(file), "H5Fclose");
 }
 
@@ -109,84 +113,90 @@ hid_t open_on_all_ranks(const MpiIoName& name, const Comm& comm) {
   return file;
 }
 
-// Appends this rank's part of each component's checksum. The writes are independent: collective ones have
-// reported success on a full disk.
-template <class Stage, class T>
-void write_values(hid_t file, const FileKind& kind, const Storage<T>& field,
-                  const std::vector<std::string>& names, std::vector<std::uint64_t>& checksums) {
-  using Stored = typename Stage::Stored;
-  const IndexType type = stored_centring(field, kind);
-  const hsize_t first = points_below_rank(field.layout, type, field.layout.comm().rank());
-  const auto batches = staging_batches(field, type);
+template <class Stored, class T>
+void stage(const StagedBatch& batch, Stored* buffer, const Storage<T>& field, int comp, IndexType type) {
+  if constexpr (std::is_same_v<Stored, T>) {
+    if (type == field.type) return copy_staged(Towards::buffer, batch, buffer, field, comp);
+  }
+  if constexpr (std::is_same_v<Stored, double>) {
+    for (const auto& [box, local, start] : batch)
+      ParallelFor(box, StageAtCells<T>{{buffer + start, box, 1}, field.array(local), comp}, "ashlar::write");
+    synchronize();
+  }
+}
+
+// Sets this rank's part of each checksum. The writes are independent: collective ones have reported success
+// on a full disk.
+template <class Stored, class T>
+void write_values(hid_t file, const Storage<T>& field, std::span<StoredValues> components, bool exact) {
+  const auto batches = staging_batches(field, components[0].type);
   const Buffer<Stored> staging(staged_points, "ashlar::write_staging", Memory::pinned);
   for (int comp = 0; comp < field.ncomp; ++comp) {
-    const h5::Handle data = h5::open(file, kind.dataset_of(names[comp]));
-    std::uint64_t& sum = checksums.emplace_back(0);
-    hsize_t at = first;
-    for (const std::vector<StagedPiece>& batch : batches) {
-      for (const auto& [box, local, start] : batch) {
-        ParallelFor(box, Stage{{staging.data() + start, box, 1}, field.array(local), comp}, "ashlar::write");
-      }
-      synchronize();
+    StoredValues& stored = components[comp];
+    const h5::Handle data = h5::open(file, stored.dataset);
+    hsize_t at = stored.start_of_rank(field.layout);
+    for (const StagedBatch& batch : batches) {
+      stage(batch, staging.data(), field, comp, stored.type);
       const std::span<const Stored> values(staging.data(), batch.back().end());
-      if (kind.exact) sum += checksum(values, at);
+      if (exact) stored.checksum += checksum(values, at);
       h5::write_run(data, at, values);
       at += values.size();
     }
   }
 }
 
-std::vector<std::uint64_t> write_all_values(hid_t file, const std::vector<NamedField>& fields,
-                                            const FileKind& kind) {
-  std::vector<std::uint64_t> checksums;
-  for (const NamedField& named : fields) {
+void write_level(hid_t file, const FileLevel& level, std::span<StoredValues> components, bool exact) {
+  for (const NamedField& named : level.fields) {
     named.visit([&]<class T>(const FabArray<T>& field) {
-      const bool as_it_is = kind.exact || (std::is_same_v<T, double> && field.type() == IndexType::cell());
-      const auto write = as_it_is ? write_values<StageExactly<T>, T> : write_values<StageAtCells<T>, T>;
-      write(file, kind, storage(field), named.names(), checksums);
+      (exact ? write_values<T, T> : write_values<double, T>)(file, storage(field), components, exact);
     });
+    components = components.subspan(named.names().size());
   }
-  return checksums;
 }
 
 }  // namespace
 
-std::vector<int> stored_order(const Layout& layout) {
-  std::vector<int> order(layout.boxes().size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return layout.owners()[a] < layout.owners()[b]; });
-  return order;
-}
-
-void write_fields(const std::string& path, const std::vector<NamedField>& fields, const FileHeader& header,
+void write_fields(const std::string& path, const std::vector<FileLevel>& levels, const FileHeader& header,
                   const FileKind& kind) {
-  require(!fields.empty(), "cannot write ", path, ": there are no fields");
-  const Comm& comm = shape_of(fields[0]).layout.comm();
-  for (const NamedField& named : fields)
-    named.visit([](const auto& field) { storage(field).checks().audit(); });
+  const Comm& comm = comm_of(levels, path);
+  for (const FileLevel& level : levels) {
+    for (const NamedField& named : level.fields)
+      named.visit([](const auto& field) { storage(field).checks().audit(); });
+  }
   const h5::Session session;
   Draft draft(comm, path);
   std::optional<MpiIoName> shared_name;
+  StoredLevels stored;
   draft.on_all_ranks([&] {
-    require_same_on_all_ranks(comm, digest_of_shapes(fields), "the fields' layouts, centrings or names");
-    require_storable(fields, header.geom);
+    require_same_on_all_ranks(comm, digest_of_shapes(levels), "the fields' layouts, centrings or names");
+    require_storable(levels);
+    kind.check();
     require(std::isfinite(header.time), "the time is ", header.time);
-    require_room(path, file_bytes(fields, kind), comm);
+    stored = places_for(levels, kind);
+    require_room(path, file_bytes(stored, kind), comm);
     shared_name.emplace(draft.name(), /*maker=*/comm.rank() == 0);
   });
 
   // After a failure the file stays open: closing it could crash, or wait for a rank that will never come.
   const bool was_unsafe = std::exchange(state().unsafe_to_finalize, true);
   hid_t file = H5I_INVALID_HID;
-  std::vector<std::uint64_t> checksums;
-  draft.on_first_rank([&] { create_skeleton(draft.name(), header, kind); });
+  const auto add_structure = [&](hid_t skeleton) {
+    add_header(skeleton, header, levels, kind.version);
+    kind.add_structure(skeleton, stored);
+  };
+  draft.on_first_rank([&] { create_skeleton(draft.name(), add_structure); });
   draft.collectively([&] { file = open_on_all_ranks(*shared_name, comm); });
-  draft.on_all_ranks([&] { checksums = write_all_values(file, fields, kind); });
-  if (kind.finish) {
-    for (std::uint64_t& sum : checksums) sum = comm.all_reduce(sum, std::plus());
-    draft.on_first_rank([&] { kind.finish(file, checksums); });
+  draft.on_all_ranks([&] {
+    for (std::size_t level = 0; level < levels.size(); ++level)
+      write_level(file, levels[level], stored[level].components, kind.exact);
+  });
+  if (kind.exact) {
+    for (StoredLevel& level : stored) {
+      for (StoredValues& values : level.components)
+        values.checksum = comm.all_reduce(values.checksum, std::plus());
+    }
   }
+  draft.on_all_ranks([&] { kind.finish(file, stored); });
   draft.collectively([&] { h5::check(H5Fflush(file, H5F_SCOPE_LOCAL), "H5Fflush"); });
   draft.collectively([&] { h5::check(H5Fclose(file), "H5Fclose"); });
   state().unsafe_to_finalize = was_unsafe;

@@ -4,31 +4,35 @@
 #include <functional>
 
 #include "ashlar/io/file_header.hpp"
-#include "ashlar/io/hdf5.hpp"
-#include "ashlar/io/named_field.hpp"
+#include "ashlar/io/stored_values.hpp"
 
 namespace ashlar::detail {
 
-/// What sets one kind of file apart. Rank 0 alone calls the last two.
+/// What sets one kind of file apart.
 struct FileKind {
+  int version;
+
   /// Whether values are stored as they are, and have checksums, or as doubles at cell centres.
   bool exact;
 
-  /// The dataset for a component's values: its boxes in `stored_order`, each with i fastest.
-  std::string (*dataset_of)(const std::string& name);
+  /// What it takes beyond its values and its lists of boxes.
+  std::uintmax_t more_bytes;
 
-  /// Adds all but the header to the new file. The values' datasets come from `h5::reserve`.
-  std::function<void(hid_t file)> add_structure;
+  /// The dataset for a component's values: its boxes rank by rank, each with i fastest.
+  std::string (*dataset_of)(std::size_t level, const std::string& name);
 
-  /// Once the values are written, and given each component's checksum, fills in reserved datasets.
-  std::function<void(hid_t file, const std::vector<std::uint64_t>& checksums)> finish;
+  /// Throws if the levels, which are storable, do not suit it.
+  std::function<void()> check;
+
+  /// On rank 0, adds all but the header to the new file. The values' datasets come from `h5::reserve`.
+  std::function<void(hid_t file, const StoredLevels&)> add_structure;
+
+  /// On each rank, once the values are written and their checksums known, fills in other reserved datasets.
+  std::function<void(hid_t file, const StoredLevels&)> finish;
 };
 
-/// The boxes' indices rank by rank, so that each rank writes one range.
-std::vector<int> stored_order(const Layout& layout);
-
 /// Collective. The file appears whole and synced, replacing any of that name, or every rank throws.
-void write_fields(const std::string& path, const std::vector<NamedField>& fields, const FileHeader& header,
+void write_fields(const std::string& path, const std::vector<FileLevel>& levels, const FileHeader& header,
                   const FileKind& kind);
 
 }  // namespace ashlar::detail

@@ -22,12 +22,8 @@ Content content_of(const std::string& path) {
   Content content = Content::other;
   try {
     read_file(path, [&](hid_t file) {
-      const auto has = [&](const char* name) {
-        const htri_t found = H5Lexists(file, name, H5P_DEFAULT);
-        h5::check(found, "H5Lexists");
-        return found > 0;
-      };
-      if (has("ashlar")) content = has("VTKHDF") ? Content::plotfile : Content::checkpoint;
+      if (!h5::exists(file, "ashlar")) return;
+      content = h5::exists(file, "VTKHDF") ? Content::plotfile : Content::checkpoint;
     });
   } catch (const DamagedFile&) {
     return Content::damaged;

@@ -109,6 +109,7 @@ void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count) {
   dataset(parent, name, type, {count}, properties);
 }
 
+hid_t type_of(const std::uint8_t* /*values*/) { return H5T_NATIVE_UINT8; }
 hid_t type_of(const int* /*values*/) { return H5T_NATIVE_INT32; }
 hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
 hid_t type_of(const std::uint64_t* /*values*/) { return H5T_NATIVE_UINT64; }
@@ -134,8 +135,8 @@ Handle text_type(const std::string& text, H5T_cset_t encoding) {
   return type;
 }
 
-bool exists(hid_t parent, const char* name) {
-  const htri_t found = H5Lexists(parent, name, H5P_DEFAULT);
+bool exists(hid_t parent, const std::string& name) {
+  const htri_t found = H5Lexists(parent, name.c_str(), H5P_DEFAULT);
   check(found, "H5Lexists");
   return found > 0;
 }

@@ -72,6 +72,7 @@ Handle dataset(hid_t parent, const std::string& name, hid_t type, const Shape& s
 /// A list of `count` values whose room is set aside now, so that writing them changes no metadata.
 void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count);
 
+hid_t type_of(const std::uint8_t* values);
 hid_t type_of(const int* values);
 hid_t type_of(const std::int64_t* values);
 hid_t type_of(const std::uint64_t* values);
@@ -116,7 +117,7 @@ void array(hid_t parent, const char* name, const Shape& shape, const std::vector
 }
 
 /// Whether there is a link of that name. Any groups on the way to it must exist.
-bool exists(hid_t parent, const char* name);
+bool exists(hid_t parent, const std::string& name);
 
 /// A group or a dataset.
 Handle open(hid_t parent, const std::string& name);

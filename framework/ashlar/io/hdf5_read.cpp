@@ -9,6 +9,16 @@ void read_attribute(hid_t parent, const char* name, hid_t type, hssize_t count, 
   check(H5Aread(attribute, type, values), "H5Aread");
 }
 
+std::vector<std::string> members(hid_t group) {
+  const auto add = [](hid_t, const char* name, const H5L_info_t*, void* names) -> herr_t {
+    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+    return 0;
+  };
+  std::vector<std::string> names;
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names), "H5Literate");
+  return names;
+}
+
 hsize_t num_values(hid_t dataset) {
   const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset), "H5Dget_space"));
   check(count, "H5Sget_simple_extent_npoints");

@@ -23,6 +23,9 @@ Vect read_triple(hid_t parent, const char* name) {
   return {values[0], values[1], values[2]};
 }
 
+/// The names in a group, in rising order.
+std::vector<std::string> members(hid_t group);
+
 hsize_t num_values(hid_t dataset);
 
 /// The same, or an Error if the whole file is too small to hold them.

@@ -19,17 +19,25 @@ bool has_header(hid_t file) {
   return found > 0;
 }
 
+void add_domain(hid_t group, const Geometry& geom) {
+  h5::attribute(group, "domain_lo", h5::list(geom.domain().lo()));
+  h5::attribute(group, "domain_hi", h5::list(geom.domain().hi()));
+}
+
+Box domain_in(hid_t group) {
+  return {h5::read_triple<IntVect>(group, "domain_lo"), h5::read_triple<IntVect>(group, "domain_hi")};
+}
+
 }  // namespace
 
-void add_header(hid_t file, const FileHeader& header) {
+void add_header(hid_t file, const FileHeader& header, const std::vector<FileLevel>& levels, int version) {
   const Geometry& geom = header.geom;
   const h5::Handle own = h5::group(file, "ashlar");
-  h5::attribute(own, "format_version", format_version);
+  h5::attribute(own, "format_version", version);
   h5::attribute(own, "version", ashlar_version);
   h5::attribute(own, "step", header.step);
   h5::attribute(own, "time", header.time);
-  h5::attribute(own, "domain_lo", h5::list(geom.domain().lo()));
-  h5::attribute(own, "domain_hi", h5::list(geom.domain().hi()));
+  add_domain(own, geom);
   h5::attribute(own, "lo", h5::list(geom.lo()));
   h5::attribute(own, "hi", h5::list(geom.hi()));
   h5::attribute(own, "periodic", h5::list(min(Periodicity(geom).period(), 1)));
@@ -38,29 +46,45 @@ void add_header(hid_t file, const FileHeader& header) {
   for (const auto& [name, text] : {std::pair("names", names), std::pair("inputs", header.inputs)}) {
     h5::write_dataset(own, name, h5::text_type(text, H5T_CSET_UTF8), {}, text.c_str());
   }
+  for (std::size_t level = 1; level < levels.size(); ++level)
+    add_domain(h5::group(own, level_name(level)), levels[level].geom);
+}
+
+int format_version_of(hid_t file) {
+  if (!has_header(file))
+    throw InputError("it is an HDF5 file, but not a plotfile or a checkpoint of Ashlar's");
+  const int version = h5::read_scalar<int>(h5::open(file, "ashlar"), "format_version");
+  if (version >= 1 && version <= latest_format_version) return version;
+  throw InputError(cat("its format version is ", version, ", and this Ashlar reads 1 to ",
+                       latest_format_version, version > 0 ? "; use a later Ashlar" : ""));
 }
 
 FileHeader header_of(hid_t file) {
-  if (!has_header(file))
-    throw InputError("it is an HDF5 file, but not a plotfile or a checkpoint of Ashlar's");
+  format_version_of(file);
   const h5::Handle own = h5::open(file, "ashlar");
-  if (const int version = h5::read_scalar<int>(own, "format_version"); version != format_version) {
-    throw InputError(cat("its format version is ", version, ", and this Ashlar reads ", format_version));
-  }
   const IntVect periodic = h5::read_triple<IntVect>(own, "periodic");
-  FileHeader header{
-      {Box(h5::read_triple<IntVect>(own, "domain_lo"), h5::read_triple<IntVect>(own, "domain_hi")),
-       h5::read_triple<RealVect>(own, "lo"),
-       h5::read_triple<RealVect>(own, "hi"),
-       {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}},
-      h5::read_scalar<double>(own, "time"),
-      h5::read_scalar<std::int64_t>(own, "step"),
-      {},
-      h5::read_text(own, "inputs")};
+  FileHeader header{{domain_in(own),
+                     h5::read_triple<RealVect>(own, "lo"),
+                     h5::read_triple<RealVect>(own, "hi"),
+                     {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}},
+                    h5::read_scalar<double>(own, "time"),
+                    h5::read_scalar<std::int64_t>(own, "step"),
+                    {},
+                    h5::read_text(own, "inputs")};
   std::istringstream names(h5::read_text(own, "names"));
   for (std::string name; std::getline(names, name);) header.names.push_back(name);
   require(names.str().ends_with('\n'), "its list of names is cut short");
   return header;
+}
+
+std::vector<Geometry> geometries_of(hid_t file, const Geometry& coarsest) {
+  const h5::Handle own = h5::open(file, "ashlar");
+  const std::array periodic = {coarsest.is_periodic(0), coarsest.is_periodic(1), coarsest.is_periodic(2)};
+  std::vector<Geometry> geoms = {coarsest};
+  while (h5::exists(own, level_name(geoms.size())))
+    geoms.emplace_back(domain_in(h5::open(own, level_name(geoms.size()))), coarsest.lo(), coarsest.hi(),
+                       periodic);
+  return geoms;
 }
 
 std::vector<int> box_rows(const std::vector<Box>& boxes, const Box& domain) {

@@ -5,16 +5,24 @@
 
 #include "ashlar/io/file_header.hpp"
 #include "ashlar/io/hdf5_read.hpp"
-#include "ashlar/mesh/box_array.hpp"
+#include "ashlar/io/named_field.hpp"
 
 namespace ashlar::detail {
 
-inline constexpr int format_version = 1;
+/// The latest that can be read. Version 2 adds finer levels and a checkpoint's numbers. A file has the
+/// earliest version that holds it, so that older programs read all that they can.
+inline constexpr int latest_format_version = 2;
 
-void add_header(hid_t file, const FileHeader& header);
+inline std::string level_name(std::size_t level) { return cat("Level", level); }
 
-/// An InputError for another kind of file or format version, and an Error for damage.
+void add_header(hid_t file, const FileHeader& header, const std::vector<FileLevel>& levels, int version);
+
+/// An InputError for another kind of file or a later version, and an Error for damage.
+int format_version_of(hid_t file);
 FileHeader header_of(hid_t file);
+
+/// Each level's, given level 0's.
+std::vector<Geometry> geometries_of(hid_t file, const Geometry& coarsest);
 
 /// A row for each box: ilo, ihi, jlo, jhi, klo, khi, counted from the low corner of `domain`.
 std::vector<int> box_rows(const std::vector<Box>& boxes, const Box& domain);

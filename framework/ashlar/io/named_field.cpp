@@ -24,10 +24,35 @@ void require_storable(const std::vector<NamedField>& fields, const Geometry& geo
   }
   std::set<std::string> seen;
   for (const std::string& name : names_of(fields)) {
-    const auto is_barred = [](unsigned char c) { return c == '/' || c < ' '; };
-    require(!name.empty() && name != "." && std::none_of(name.begin(), name.end(), is_barred), "'", name,
-            "' cannot name a component: a name is not empty or '.', and has no '/' or control character");
+    require_storable_name(name, "component");
     require(seen.insert(name).second, "two components are named '", name, "'");
+  }
+}
+
+void require_storable_name(const std::string& name, const char* what) {
+  const auto is_barred = [](unsigned char c) { return c == '/' || c < ' '; };
+  require(!name.empty() && name != "." && std::none_of(name.begin(), name.end(), is_barred), "'", name,
+          "' cannot name a ", what, ": a name is not empty or '.', and has no '/' or control character");
+}
+
+const Comm& comm_of(const std::vector<FileLevel>& levels, const std::string& path) {
+  require(!levels.empty() && !levels[0].fields.empty(), "there are no fields for ", path);
+  return shape_of(levels[0].fields[0]).layout.comm();
+}
+
+void require_storable(const std::vector<FileLevel>& levels) {
+  for (const FileLevel& level : levels) require_storable(level.fields, level.geom);
+  for (std::size_t level = 1; level < levels.size(); ++level) {
+    const auto& [coarse, coarse_fields] = levels[level - 1];
+    const auto& [fine, fine_fields] = levels[level];
+    require(shape_of(fine_fields[0]).layout.comm() == shape_of(coarse_fields[0]).layout.comm(), "level ",
+            level, " has another Comm than level 0");
+    const Box domain = refine(coarse.domain(), ratio_between(coarse, fine));
+    require(fine.domain() == domain, "the domain of level ", level, ", ", fine.domain(), ", does not refine ",
+            coarse.domain());
+    require(fine.lo() == coarse.lo() && fine.hi() == coarse.hi() &&
+                min(Periodicity(fine).period(), 1) == min(Periodicity(coarse).period(), 1),
+            "level ", level, " has other corners or periodic axes than level 0");
   }
 }
 

@@ -1,6 +1,7 @@
-// A field with a name for each component, as files hold it.
+// Fields with a name for each component, and levels of them, as files hold them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -50,6 +51,32 @@ std::vector<std::string> names_of(const std::vector<NamedField>& fields);
 
 /// An Error unless there are fields, each has a name for each component, and they can share a file.
 void require_storable(const std::vector<NamedField>& fields, const Geometry& geom);
+
+/// An Error, which calls it the name of a `what`, unless `name` can be an HDF5 link's.
+void require_storable_name(const std::string& name, const char* what);
+
+/// One level of a file that is to be written or read. Lists of them start with the coarsest.
+struct FileLevel {
+  Geometry geom;
+  std::vector<NamedField> fields;
+};
+
+/// One level of a file, as much as is needed to make its fields.
+struct SavedLevel {
+  Geometry geom;
+  std::map<std::string, BoxArray> boxes;  ///< by component
+};
+
+/// That of the first field. An Error that names `path` if there is none.
+const Comm& comm_of(const std::vector<FileLevel>& levels, const std::string& path);
+
+/// How many cells of `fine` a cell of `coarse` spans along each axis.
+inline IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
+  return ceil_div(fine.domain().size(), coarse.domain().size());
+}
+
+/// An Error unless each level's fields are storable, and its geometry refines the one before.
+void require_storable(const std::vector<FileLevel>& levels);
 
 }  // namespace detail
 }  // namespace ashlar

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <limits>
+#include <numeric>
 
-#include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
+#include "ashlar/io/plot_levels.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -16,37 +18,59 @@ h5::Shape slowest_first(const IntVect& v) {
   return {static_cast<hsize_t>(v[2]), static_cast<hsize_t>(v[1]), static_cast<hsize_t>(v[0])};
 }
 
-void add_vtk_tree(hid_t file, const FileHeader& header, const std::vector<Box>& boxes, hsize_t cells) {
+struct PlacedBox {
+  Box box;
+  hsize_t start;
+};
+
+// The boxes of a level's components, in the order of their values.
+std::vector<PlacedBox> placed_boxes(const StoredLevel& level) {
+  const StoredValues& stored = level.components[0];
+  std::vector<PlacedBox> boxes;
+  for (const Box& box : stored.boxes)
+    boxes.push_back({box, static_cast<hsize_t>(stored.starts[boxes.size()])});
+  std::sort(boxes.begin(), boxes.end(),
+            [](const PlacedBox& a, const PlacedBox& b) { return a.start < b.start; });
+  return boxes;
+}
+
+void add_vtk_tree(hid_t file, const StoredLevels& levels) {
   const h5::Handle root = h5::group(file, "VTKHDF");
   h5::attribute(root, "Version", std::vector{1, 0});
   h5::attribute(root, "Type", "OverlappingAMR");
-  h5::attribute(root, "Origin", list(header.geom.lo()));
-  const h5::Handle level = h5::group(root, "Level0");
-  h5::attribute(level, "Spacing", list(header.geom.cell_size()));
-  h5::array(level, "AMRBox", {boxes.size(), 6}, box_rows(boxes, header.geom.domain()));
-  for (const char* name : {"CellData", "PointData", "FieldData"}) h5::group(level, name);
-  for (const std::string& name : header.names)
-    h5::reserve(file, plot_data_path(name), H5T_NATIVE_DOUBLE, cells);
+  h5::attribute(root, "Origin", list(levels[0].geom.lo()));
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    const auto& [geom, components] = levels[level];
+    const h5::Handle group = h5::group(root, level_name(level));
+    h5::attribute(group, "Spacing", list(geom.cell_size()));
+    std::vector<Box> boxes;
+    for (const PlacedBox& placed : placed_boxes(levels[level])) boxes.push_back(placed.box);
+    h5::array(group, "AMRBox", {boxes.size(), 6}, box_rows(boxes, geom.domain()));
+    for (const char* name : {"CellData", "PointData", "FieldData"}) h5::group(group, name);
+    const hsize_t cells = components[0].num_points();
+    for (const StoredValues& stored : components)
+      h5::reserve(file, stored.dataset, stored.number_type, cells);
+    if (levels.size() > 1) h5::reserve(file, plot_data_path(level, covered_name), H5T_NATIVE_UINT8, cells);
+  }
 }
 
-void add_view(hid_t fields, const std::string& name, const Box& domain, const std::vector<Box>& boxes,
-              hsize_t cells) {
-  const h5::Shape shape = slowest_first(domain.size());
+// An array over `region` that shows the values of `boxes`.
+void add_view(hid_t group, const StoredValues& values, const Box& region,
+              const std::vector<PlacedBox>& boxes) {
+  const h5::Shape shape = slowest_first(region.size());
   const h5::Handle whole = h5::space(shape);
-  const h5::Handle stored = h5::space({cells});
+  const h5::Handle stored = h5::space({static_cast<hsize_t>(values.boxes.num_cells())});
   const h5::Handle properties(H5Pcreate(H5P_DATASET_CREATE), "H5Pcreate");
   const double missing = std::numeric_limits<double>::quiet_NaN();
   h5::check(H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing), "H5Pset_fill_value");
   std::string source;  // HDF5 reads this name as a format
-  for (const char c : plot_data_path(name)) source.append(c == '%' ? 2 : 1, c);
-  hsize_t start = 0;
-  for (const Box& box : boxes) {
-    h5::select(whole, slowest_first(box.lo() - domain.lo()), slowest_first(box.size()));
+  for (const char c : values.dataset) source.append(c == '%' ? 2 : 1, c);
+  for (const auto& [box, start] : boxes) {
+    h5::select(whole, slowest_first(box.lo() - region.lo()), slowest_first(box.size()));
     h5::select(stored, {start}, {static_cast<hsize_t>(box.num_points())});
     h5::check(H5Pset_virtual(properties, whole, ".", source.c_str(), stored), "H5Pset_virtual");
-    start += box.num_points();
   }
-  h5::dataset(fields, name, H5T_NATIVE_DOUBLE, shape, properties);
+  h5::dataset(group, values.name, H5T_NATIVE_DOUBLE, shape, properties);
 }
 
 // yt adds up cells in floating point, and refuses a region that then ends beyond a wall. So the corners move
@@ -67,18 +91,45 @@ std::pair<RealVect, RealVect> corners_for_yt(const Geometry& geom) {
   return {lo, hi};
 }
 
-void add_yt_tree(hid_t file, const FileHeader& header) {
+// Level 0 is one grid, which is /fields, and each finer box is another.
+void add_yt_grids(hid_t file, const StoredLevels& levels) {
+  const h5::Handle data = h5::group(file, "data");
+  std::vector<std::int64_t> grid_levels, left_indices, dimensions;
+  const auto add_grid = [&](std::size_t level, const Box& region, const std::vector<PlacedBox>& boxes) {
+    const h5::Handle grid =
+        h5::group(data, cat("grid_", std::setfill('0'), std::setw(10), grid_levels.size()));
+    for (const StoredValues& values : levels[level].components) add_view(grid, values, region, boxes);
+    grid_levels.push_back(static_cast<std::int64_t>(level));
+    for (int axis = 0; axis < 3; ++axis) {
+      left_indices.push_back(region.lo()[axis] - levels[level].geom.domain().lo()[axis]);
+      dimensions.push_back(region.size()[axis]);
+    }
+  };
+  add_grid(0, levels[0].geom.domain(), placed_boxes(levels[0]));
+  for (std::size_t level = 1; level < levels.size(); ++level) {
+    for (const PlacedBox& placed : placed_boxes(levels[level])) add_grid(level, placed.box, {placed});
+  }
+  const hsize_t grids = grid_levels.size();
+  h5::array(file, "grid_level", {grids}, grid_levels);
+  h5::array(file, "grid_left_index", {grids, 3}, left_indices);
+  h5::array(file, "grid_dimensions", {grids, 3}, dimensions);
+  h5::array(file, "grid_parent_id", {grids}, std::vector<std::int64_t>(grids, -1));
+  h5::array(file, "grid_particle_count", {grids, 1}, std::vector<std::int64_t>(grids, 0));
+  h5::check(H5Lcreate_hard(data, "grid_0000000000", file, "fields", H5P_DEFAULT, H5P_DEFAULT),
+            "H5Lcreate_hard");
+}
+
+void add_yt_tree(hid_t file, const FileHeader& header, const StoredLevels& levels) {
   const Geometry& geom = header.geom;
-  const IntVect size = geom.domain().size();
   h5::group(file, "gridded_data_format");
   const h5::Handle parameters = h5::group(file, "simulation_parameters");
   h5::attribute(parameters, "dimensionality", 3);
-  h5::attribute(parameters, "domain_dimensions", list(size));
-  const auto [lo, hi] = corners_for_yt(geom);
+  h5::attribute(parameters, "domain_dimensions", list(geom.domain().size()));
+  const auto [lo, hi] = corners_for_yt(levels.back().geom);
   h5::attribute(parameters, "domain_left_edge", list(lo));
   h5::attribute(parameters, "domain_right_edge", list(hi));
   h5::attribute(parameters, "current_time", header.time);
-  h5::attribute(parameters, "refine_by", 2);
+  h5::attribute(parameters, "refine_by", levels.size() > 1 ? ratio_between(geom, levels[1].geom)[0] : 2);
   h5::attribute(parameters, "field_ordering", 1);
   h5::attribute(parameters, "num_ghost_zones", 0);
   h5::attribute(parameters, "cosmological_simulation", 0);
@@ -89,43 +140,42 @@ void add_yt_tree(hid_t file, const FileHeader& header) {
 
   const h5::Handle types = h5::group(file, "field_types");
   for (const std::string& name : header.names) h5::group(types, name);
-  h5::array<std::int64_t>(file, "grid_level", {1}, {0});
-  h5::array<std::int64_t>(file, "grid_left_index", {1, 3}, {0, 0, 0});
-  h5::array<std::int64_t>(file, "grid_dimensions", {1, 3}, {size[0], size[1], size[2]});
-  h5::array<std::int64_t>(file, "grid_parent_id", {1}, {-1});
-  h5::array<std::int64_t>(file, "grid_particle_count", {1, 1}, {0});
-  h5::check(
-      H5Lcreate_hard(file, "fields", h5::group(file, "data"), "grid_0000000000", H5P_DEFAULT, H5P_DEFAULT),
-      "H5Lcreate_hard");
+  add_yt_grids(file, levels);
 }
 
 }  // namespace
 
-std::string plot_data_path(const std::string& name) { return "/VTKHDF/Level0/CellData/" + name; }
-
-void add_plot_trees(hid_t file, const FileHeader& header, const Layout& layout, bool views) {
-  std::vector<Box> boxes;
-  for (const int b : stored_order(layout)) boxes.push_back(layout.boxes()[b]);
-  const hsize_t cells = layout.boxes().num_cells();
-  add_vtk_tree(file, header, boxes, cells);
-  if (!views) return;
-  const h5::Handle fields = h5::group(file, "fields");
-  for (const std::string& name : header.names) add_view(fields, name, header.geom.domain(), boxes, cells);
-  add_yt_tree(file, header);
+std::string plot_data_path(std::size_t level, const std::string& name) {
+  return cat("/VTKHDF/", level_name(level), "/CellData/", name);
 }
 
-StoredValues plotted_values(hid_t file, const std::string& name, const Geometry& geom) {
+void add_plot_trees(hid_t file, const FileHeader& header, const StoredLevels& levels, bool views) {
+  add_vtk_tree(file, levels);
+  if (views) add_yt_tree(file, header, levels);
+}
+
+StoredLevels plotted_levels(hid_t file, const FileHeader& header) {
   if (h5::exists(file, "checkpoint")) throw InputError("it is a checkpoint, not a plotfile");
   if (!h5::exists(file, "VTKHDF") || !h5::exists(file, "VTKHDF/Level0")) {
     throw InputError("it has Ashlar's header, but is not a plotfile");
   }
-  const BoxArray boxes = boxes_from_rows(h5::read_array<int>(file, "/VTKHDF/Level0/AMRBox"), geom.domain());
-  std::vector<std::int64_t> starts;
-  std::int64_t at = 0;
-  for (const Box& box : boxes) starts.push_back(std::exchange(at, at + box.num_points()));
-  require(static_cast<hsize_t>(at) == h5::num_values(h5::open(file, plot_data_path(name))),
-          "its boxes do not match the values of '", name, "'");
-  return {plot_data_path(name), boxes, IndexType::cell(), std::move(starts)};
+  StoredLevels levels;
+  for (const Geometry& geom : geometries_of(file, header.geom)) {
+    const h5::Handle group = h5::open(file, "VTKHDF/" + level_name(levels.size()));
+    const BoxArray boxes = boxes_from_rows(h5::read_array<int>(group, "AMRBox"), geom.domain());
+    std::vector<int> order(boxes.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto starts = starts_of(boxes, IndexType::cell(), order);
+    std::vector<StoredValues> components;
+    for (const std::string& name : header.names) {
+      const std::string dataset = plot_data_path(levels.size(), name);
+      require(static_cast<hsize_t>(boxes.num_cells()) == h5::num_values(h5::open(file, dataset)),
+              "its boxes do not match the values of '", name, "'");
+      components.push_back({name, dataset, h5::type_of<double>(), boxes, IndexType::cell(), starts});
+    }
+    levels.push_back({geom, std::move(components)});
+  }
+  return levels;
 }
 
 }  // namespace ashlar::detail

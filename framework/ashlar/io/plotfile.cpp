@@ -2,50 +2,85 @@
 
 #include <optional>
 
+#include "ashlar/io/field_reader.hpp"
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
+#include "ashlar/io/plot_levels.hpp"
 #include "ashlar/io/plot_skeleton.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {
+namespace detail {
+namespace {
+
+// A mark for each cell, and a group of views for each finer box.
+std::uintmax_t bytes_for_levels(const std::vector<FileLevel>& levels, bool views) {
+  std::uintmax_t bytes = 0;
+  for (const FileLevel& level : levels) {
+    if (levels.size() == 1 || level.fields.empty()) continue;
+    const BoxArray& boxes = shape_of(level.fields[0]).layout.boxes();
+    bytes += boxes.num_cells();
+    if (views && &level != levels.data()) bytes += 512 * (1 + names_of(level.fields).size()) * boxes.size();
+  }
+  return bytes;
+}
+
+bool has_no_boxes(const FileLevel& level) {
+  return !level.fields.empty() && shape_of(level.fields[0]).layout.boxes().size() == 0;
+}
+
+}  // namespace
+
+void write_plot_levels(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
+                       const PlotOptions& options) {
+  const InPhase phase(Phase::output, "ashlar::write_plotfile");
+  require(!levels.empty(), "cannot write ", path, ": there are no levels");
+  while (levels.size() > 1 && has_no_boxes(levels.back())) levels.pop_back();  // ParaView aborts on one.
+  const bool is_refined = levels.size() > 1;
+  const FileHeader header{levels[0].geom, time, step, names_of(levels[0].fields), options.inputs};
+  const auto add_structure = [&](hid_t file, const StoredLevels& stored) {
+    add_plot_trees(file, header, stored, options.views);
+  };
+  const auto finish = [&](hid_t file, const StoredLevels& stored) {
+    for (std::size_t level = 0; is_refined && level < levels.size(); ++level)
+      write_covered(file, stored, level, shape_of(levels[level].fields[0]));
+  };
+  write_fields(path, levels, header,
+               {.version = is_refined ? 2 : 1,
+                .exact = false,
+                .more_bytes = bytes_for_levels(levels, options.views),
+                .dataset_of = plot_data_path,
+                .check = [&] { require_plottable(levels); },
+                .add_structure = add_structure,
+                .finish = finish});
+}
+
+std::vector<SavedLevel> levels_of_plotfile(const std::string& path) {
+  StoredLevels stored;
+  read_file(path, [&](hid_t file) { stored = plotted_levels(file, header_of(file)); });
+  return outline_of(stored);
+}
+
+FileHeader read_plot_levels(const std::string& path, const std::vector<FileLevel>& levels) {
+  const InPhase phase(Phase::output, "ashlar::read_plotfile");
+  std::optional<FileHeader> header;
+  read_fields(path, levels,
+              [&](hid_t file) { return plotted_levels(file, header.emplace(header_of(file))); });
+  return *header;
+}
+
+}  // namespace detail
 
 void write_plotfile(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
                     double time, std::int64_t step, const PlotOptions& options) {
-  using namespace detail;
-  const InPhase phase(Phase::output, "ashlar::write_plotfile");
-  for (const NamedField& field : fields) {
-    require(shape_of(field).layout == shape_of(fields[0]).layout, "cannot write ", path, ": field ",
-            &field - fields.data(), " is on another layout than field 0");
-  }
-  const FileHeader header{geom, time, step, names_of(fields), options.inputs};
-  const auto add_structure = [&](hid_t file) {
-    add_plot_trees(file, header, shape_of(fields[0]).layout, options.views);
-  };
-  write_fields(path, fields, header, {/*exact=*/false, plot_data_path, add_structure, nullptr});
+  detail::write_plot_levels(path, {{geom, fields}}, time, step, options);
 }
 
 FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::vector<std::string>& names,
                          const Geometry& geom) {
-  using namespace detail;
-  const InPhase phase(Phase::output, "ashlar::read_plotfile");
-  require(std::ssize(names) == field.ncomp(), "read_plotfile: there are ", names.size(), " name(s) for ",
-          field.ncomp(), " component(s)");
-  std::optional<FileHeader> header;
-  std::vector<StoredValues> stored;
-  const auto check = [&](hid_t file) {
-    require_same_grid(header.emplace(header_of(file)), geom);
-    for (const std::string& name : names) {
-      find_component(*header, name);
-      require_readable(stored.emplace_back(plotted_values(file, name, geom)), storage(field), name);
-    }
-  };
-  const auto read = [&](hid_t file) {
-    for (int comp = 0; comp < field.ncomp(); ++comp) read_values(file, stored[comp], storage(field), comp);
-  };
-  // Neither communicates, so a rank that fails can wait for the others however long they take.
-  succeed_together(field.layout().comm(), [&] { read_file(path, check); });
-  succeed_together(field.layout().comm(), [&] { read_file(path, read); });
-  return *header;
+  detail::require(std::ssize(names) == field.ncomp(), "read_plotfile: there are ", names.size(),
+                  " name(s) for ", field.ncomp(), " component(s)");
+  return detail::read_plot_levels(path, {{geom, {{field, names}}}});
 }
 
 }  // namespace ashlar

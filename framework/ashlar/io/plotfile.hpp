@@ -61,4 +61,18 @@ class PlotSeries {
   PlotOptions options_;
 };
 
+namespace detail {
+
+/// As `write_plotfile`. The levels have the same names, and each lies on whole cells of the one before, with
+/// one ratio, 2 or 4, on all axes that are not flat. Last levels that have no boxes are left out.
+void write_plot_levels(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
+                       const PlotOptions& options = {});
+
+/// Reads no values, and is not collective.
+std::vector<SavedLevel> levels_of_plotfile(const std::string& path);
+
+/// As `read_plotfile`. The file may have more levels than these.
+FileHeader read_plot_levels(const std::string& path, const std::vector<FileLevel>& levels);
+
+}  // namespace detail
 }  // namespace ashlar

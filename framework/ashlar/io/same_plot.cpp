@@ -39,14 +39,17 @@ std::uint64_t checksum_by_cell(hid_t file, const StoredValues& stored, const Box
 std::uint64_t part_of_checksum(const std::string& path, const Comm& comm) {
   std::uint64_t sum = 0;
   read_file(path, [&](hid_t file) {
-    const auto [geom, time, step, names, inputs] = header_of(file);
+    const FileHeader header = header_of(file);
     Digest digest;
-    digest.add(cat(geom.domain(), geom.lo(), geom.hi(), Periodicity(geom).period(), step, ' ', time));
     std::uint64_t first = 0;
-    for (const std::string& name : names) {
-      digest.add(name);
-      sum += checksum_by_cell(file, plotted_values(file, name, geom), geom.domain(), first, comm);
-      first += geom.domain().num_points();
+    for (const auto& [geom, components] : plotted_levels(file, header)) {
+      digest.add(cat(geom.domain(), geom.lo(), geom.hi(), Periodicity(geom).period(), header.step, ' ',
+                     header.time));
+      for (const StoredValues& stored : components) {
+        digest.add(stored.name);
+        sum += checksum_by_cell(file, stored, geom.domain(), first, comm);
+        first += geom.domain().num_points();
+      }
     }
     if (comm.rank() == 0) sum += digest.sum();
   });

@@ -1,0 +1,42 @@
+// Where a file keeps the values of each component of each level.
+#pragma once
+
+#include "ashlar/io/hdf5.hpp"
+#include "ashlar/io/named_field.hpp"
+
+namespace ashlar::detail {
+
+struct StoredValues {
+  std::string name;
+  std::string dataset;
+  hid_t number_type;
+  BoxArray boxes;
+  IndexType type;
+  std::vector<std::int64_t> starts;  ///< of each box in the dataset
+  std::uint64_t checksum = 0;        ///< in a checkpoint
+
+  /// The points of all the boxes. A shared one counts for each.
+  std::int64_t num_points() const;
+
+  /// Where this rank's values begin, if they are written from `layout`.
+  hsize_t start_of_rank(const Layout& layout) const {
+    return layout.local_boxes().empty() ? 0 : starts[layout.local_boxes()[0]];
+  }
+};
+
+struct StoredLevel {
+  Geometry geom;
+  std::vector<StoredValues> components;
+};
+
+using StoredLevels = std::vector<StoredLevel>;
+
+/// Where each box begins, if their points of centring `type` follow each other in `order`.
+std::vector<std::int64_t> starts_of(const BoxArray& boxes, IndexType type, const std::vector<int>& order);
+
+/// How many of `cells` lie in none of `boxes`.
+std::int64_t cells_outside(const BoxArray& boxes, const Box& cells);
+
+std::vector<SavedLevel> outline_of(const StoredLevels& levels);
+
+}  // namespace ashlar::detail
