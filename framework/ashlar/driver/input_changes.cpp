@@ -1,10 +1,10 @@
 #include "ashlar/driver/input_changes.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "ashlar/driver/driver.hpp"
+#include "ashlar/inputs/input_text.hpp"
 #include "ashlar/inputs/yaml_tree.hpp"
 
 namespace ashlar::detail {
@@ -28,10 +28,16 @@ bool can_change_the_answer(const std::string& key) {
   return !is_the_drivers(key) || key.starts_with("time.") || key.starts_with("boundary.");
 }
 
-ValuesByKey values_by_key(const std::string& resolved, const Inputs& inputs) {
+// Empty unless `saved` is a YAML map: write_checkpoint keeps any text.
+ValuesByKey values_in(const std::string& saved, const Inputs& inputs) {
+  YamlNode root;
+  try {
+    root = parse_yaml(saved, "inputs");
+  } catch (const InputError&) {
+    return {};
+  }
+  if (root.kind != YamlNode::Kind::map) return {};
   ValuesByKey values;
-  const YamlNode root = parse_yaml(resolved, "inputs");
-  if (root.kind != YamlNode::Kind::map) return values;
   for (const YamlNode& entry : root.children) {
     if (entry.kind != YamlNode::Kind::map || is_declared(inputs, entry.key)) {
       values[entry.key] = entry;
@@ -39,14 +45,15 @@ ValuesByKey values_by_key(const std::string& resolved, const Inputs& inputs) {
       for (const YamlNode& child : entry.children) values[cat(entry.key, '.', child.key)] = child;
     }
   }
-  values.erase("restart");
   return values;
 }
 
-std::optional<double> number_in(const std::string& text) {
-  double number = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+// Whole numbers, such as seeds, may differ by less than a double shows.
+bool same_number(const std::string& a, const std::string& b) {
+  const auto whole_a = parse_decimal<std::int64_t>(a);
+  const auto whole_b = parse_decimal<std::int64_t>(b);
+  if (whole_a && whole_b) return whole_a == whole_b;
+  return parse_decimal<double>(a) && parse_decimal<double>(a) == parse_decimal<double>(b);
 }
 
 bool same_value(const YamlNode& a, const YamlNode& b) {
@@ -55,20 +62,17 @@ bool same_value(const YamlNode& a, const YamlNode& b) {
     const YamlNode* match = a.kind == YamlNode::Kind::map ? b.find(a.children[n].key) : &b.children[n];
     if (match == nullptr || !same_value(a.children[n], *match)) return false;
   }
-  return a.text == b.text || (number_in(a.text) && number_in(a.text) == number_in(b.text));
+  return a.text == b.text || same_number(a.text, b.text);
 }
 
 }  // namespace
 
 InputChanges compare_inputs(const std::string& saved, const Inputs& inputs) {
-  ValuesByKey before;
+  ValuesByKey before = values_in(saved, inputs);
   ValuesByKey now;
-  try {
-    before = values_by_key(saved, inputs);
-    now = values_by_key(inputs.resolved(), inputs);
-  } catch (const InputError&) {
-    return {};  // write_checkpoint keeps any text.
-  }
+  for (const YamlNode& value : Access::data(inputs).values->children) now[value.key] = value;
+  before.erase("restart");
+  now.erase("restart");
   InputChanges changes;
   if (before.empty()) return changes;
   const auto note = [&](const std::string& key) {

@@ -52,6 +52,11 @@ std::size_t name_length(std::string_view text) {
   return std::min(text.find_first_not_of(allowed), text.size());
 }
 
+std::string section_of(const std::string& key) {
+  const std::size_t dot = key.find('.');
+  return dot == key.npos ? "" : key.substr(0, dot);
+}
+
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
 
 std::string printable(std::string_view text) {

@@ -1,6 +1,9 @@
-// Text handling that the input reader's messages share.
+// Text handling that the input reader and its messages share.
 #pragma once
 
+#include <algorithm>
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +16,23 @@ std::string_view trimmed(std::string_view text);
 /// ASCII letters in lower case, whatever the global locale.
 std::string lower_case(std::string_view text);
 
+/// The whole of `text` as a decimal T, whatever the global locale.
+template <class T>
+std::optional<T> parse_decimal(std::string_view text) {
+  std::string digits = lower_case(trimmed(text));
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.erase(0, 1);
+  std::replace(digits.begin(), digits.end(), 'd', 'e');
+  T value{};
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (result.ec != std::errc() || result.ptr != digits.data() + digits.size()) return std::nullopt;
+  return value;
+}
+
 /// The length of the name at the start of `text`: a letter or _, then also digits and dots. 0 if none.
 std::size_t name_length(std::string_view text);
+
+/// What comes before a key's first dot, or nothing for a top-level key.
+std::string section_of(const std::string& key);
 
 bool is_control(char c);
 

@@ -1,6 +1,5 @@
 // Reads an InputValue as the kind of value that the program wants.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -15,20 +14,9 @@ namespace ashlar {
 namespace {
 
 using detail::cat;
+using detail::parse_decimal;
 using detail::YamlNode;
 using Kind = YamlNode::Kind;
-
-/// The whole of `text` as a decimal T, whatever the global locale.
-template <class T>
-std::optional<T> parse_decimal(std::string_view text) {
-  std::string digits = detail::lower_case(detail::trimmed(text));
-  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.erase(0, 1);
-  std::replace(digits.begin(), digits.end(), 'd', 'e');
-  T value{};
-  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (result.ec != std::errc() || result.ptr != digits.data() + digits.size()) return std::nullopt;
-  return value;
-}
 
 std::string mismatch(std::string_view expected, const YamlNode& node) {
   const std::string found = node.kind == Kind::scalar ? detail::excerpt(node.text)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <map>
 #include <system_error>
 #include <utility>
 
@@ -15,14 +14,9 @@ namespace ashlar {
 namespace {
 
 using detail::cat;
+using detail::section_of;
 using detail::YamlNode;
 using Kind = YamlNode::Kind;
-
-/// What comes before the dot, or nothing for a top-level key.
-std::string section_of(const std::string& name) {
-  const std::size_t dot = name.find('.');
-  return dot == name.npos ? "" : name.substr(0, dot);
-}
 
 [[noreturn]] void refuse(const std::string& origin, const std::string& path, const std::string& why) {
   throw InputError(cat(origin, ": ", detail::printable(path), ": ", why));
@@ -125,7 +119,7 @@ void apply_override(KeyTable& table, std::string_view argument) {
 
 Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const std::string& file_bytes,
                const std::vector<std::string>& overrides)
-    : source_{file_name, {}} {
+    : source_{file_name, {}, nullptr} {
   KeyTable table(keys);
   const YamlNode file = detail::parse_yaml(file_bytes, file_name);
   if (file.kind != Kind::map) {
@@ -139,38 +133,19 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
   }
   for (const std::string& argument : overrides) apply_override(table, argument);
 
+  YamlNode values;
   for (InputKey& key : keys) {
-    const YamlNode* node = table.find(key.name);
-    source_.keys.push_back(key.name);
-    values_.push_back(
-        InputValue(node ? std::make_shared<const YamlNode>(*node) : nullptr, file_name, std::move(key.name)));
+    if (const YamlNode* node = table.find(key.name)) values.children.push_back(*node);
+    source_.keys.push_back(std::move(key.name));
   }
+  source_.values = std::make_shared<const YamlNode>(std::move(values));
 }
 
 InputValue Inputs::operator[](std::string_view key) const {
-  const auto found =
-      std::find_if(values_.begin(), values_.end(), [key](const InputValue& v) { return v.key_ == key; });
-  detail::require(found != values_.end(), "the input key ", key, " is read but was not declared");
-  return *found;
-}
-
-std::string Inputs::resolved() const {
-  std::vector<std::string> blocks;  // A section's keys need not be declared together.
-  std::map<std::string, std::size_t> block_of;
-  for (const InputValue& value : values_) {
-    if (!value.present()) continue;
-    const std::string section = section_of(value.key_);
-    const std::string text = detail::flow_yaml(value.node());
-    if (section.empty()) {
-      blocks.push_back(cat(value.key_, ": ", text, '\n'));
-      continue;
-    }
-    if (block_of.emplace(section, blocks.size()).second) blocks.push_back(section + ":\n");
-    blocks[block_of[section]] += cat("  ", value.key_.substr(section.size() + 1), ": ", text, '\n');
-  }
-  std::string out;
-  for (const std::string& block : blocks) out += block;
-  return out;
+  const auto& [file_name, keys, values] = source_;
+  detail::require(std::find(keys.begin(), keys.end(), key) != keys.end(), "the input key ", key,
+                  " is read but was not declared");
+  return InputValue({values, values->find(key)}, file_name, std::string(key));
 }
 
 std::string detail::read_input_file(const std::string& path) {

@@ -114,11 +114,11 @@ class Inputs {
   struct Source {
     std::string file_name;
     std::vector<std::string> keys;
+    std::shared_ptr<const detail::YamlNode> values;  // A map from each present key, in the order declared.
   };
   const Source& data() const { return source_; }
 
   Source source_;
-  std::vector<InputValue> values_;  // One for each key, in the order declared.
 };
 
 namespace detail {

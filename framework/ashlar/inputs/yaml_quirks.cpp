@@ -39,4 +39,24 @@ std::string prepared_for_yaml_cpp(std::string text) {
   return reports_open_quote(padded) ? std::move(padded) : std::move(text);
 }
 
+// Byte b becomes U+0100 + b, whose UTF-8 is a lead of C6 or C7 and the low six bits of b.
+std::string bytes_as_characters(std::string_view text) {
+  std::string characters;
+  for (const unsigned char byte : text) {
+    if (byte >= 0x80) characters += byte < 0xc0 ? '\xc6' : '\xc7';
+    characters += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
+  }
+  return characters;
+}
+
+std::string characters_as_bytes(std::string_view yaml) {
+  std::string bytes;
+  for (std::size_t at = 0; at < yaml.size(); ++at) {
+    const char lead = yaml[at];
+    if (lead == '\xc6' || lead == '\xc7') ++at;
+    bytes += static_cast<char>(lead == '\xc7' ? yaml[at] | 0x40 : yaml[at]);
+  }
+  return bytes;
+}
+
 }  // namespace ashlar::detail

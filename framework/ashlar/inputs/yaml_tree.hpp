@@ -1,4 +1,4 @@
-// YAML text to and from a small tree whose nodes know the line that they came from.
+// YAML text as a small tree whose nodes know the line that they came from.
 #pragma once
 
 #include <cstddef>
@@ -33,8 +33,5 @@ struct YamlNode {
 /// Throws an InputError for whatever would be lost or is over a limit: duplicate keys, empty values,
 /// unclosed quotes, unknown tags and further documents.
 YamlNode parse_yaml(std::string text, const std::string& source, const std::string& key = "");
-
-/// One line of YAML that parses back to `node`.
-std::string flow_yaml(const YamlNode& node);
 
 }  // namespace ashlar::detail

@@ -1,15 +1,11 @@
 #include "ashlar/io/plot_list.hpp"
 
-#include <yaml-cpp/yaml.h>
-
-#include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 
 #include "ashlar/core/error.hpp"
 #include "ashlar/inputs/input_text.hpp"
+#include "ashlar/inputs/json.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/numbered_files.hpp"
 #include "ashlar/io/real_path.hpp"
@@ -23,49 +19,6 @@ constexpr std::string_view series_closing = "\n]}\n";
 
 // A shorter list costs nothing to replace whole, which no reader can catch half done.
 constexpr std::size_t long_series = 256;
-
-// The length of the UTF-8 character at the start of `text`, or 0 if there is none.
-std::size_t utf8_length(std::string_view text) {
-  const auto byte = [&](std::size_t n) { return n < text.size() ? static_cast<unsigned char>(text[n]) : 0; };
-  const int lead = byte(0);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  const int least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-  const int most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-  bool is_valid = lead >= 0xc2 && lead <= 0xf4 && byte(1) >= least && byte(1) <= most;
-  for (std::size_t n = 2; n < length; ++n) is_valid = is_valid && (byte(n) & 0xc0) == 0x80;
-  return is_valid ? length : 0;
-}
-
-// JSON is UTF-8, and a file's name need not be. Such a byte becomes \udcXX, which Python maps back to it.
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  while (!text.empty()) {
-    const int c = static_cast<unsigned char>(text[0]);
-    const std::size_t length = utf8_length(text);
-    if (length == 0 || c < ' ' || c == '"' || c == '\\') {
-      json += cat("\\u", std::hex, std::setfill('0'), std::setw(4), length == 0 ? 0xdc00 + c : c);
-    } else {
-      json += text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return json + '"';
-}
-
-// yaml-cpp refuses \udcXX, and passes the byte itself.
-std::string with_raw_bytes(const std::string& json) {
-  std::string raw;
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    unsigned char byte = json[at];
-    if (json.compare(at, 4, "\\udc") == 0 && at + 6 <= json.size()) {
-      std::from_chars(json.data() + at + 4, json.data() + at + 6, byte, 16);
-      at += 5;
-    }
-    raw += static_cast<char>(byte);
-  }
-  return raw;
-}
 
 std::string series_text(const std::string& prefix) {
   const std::string path = series_path(real_prefix(prefix));
@@ -86,35 +39,27 @@ bool is_series_or_absent(const std::string& prefix) {
   return series_opening.starts_with(text) || text.find("file-series-version") != text.npos;
 }
 
-// JSON is YAML.
 ListedPlots read_series(const std::string& prefix) {
-  std::string text = with_raw_bytes(series_text(prefix));
+  std::string text = series_text(prefix);
   if (text.empty()) return {};
   // An append that was killed half way leaves some of its blanks, and no closing.
   if (const std::size_t last = text.rfind("},\n"); text.starts_with(series_opening) && text.ends_with(' ') &&
                                                    last != text.npos && !trimmed(text).ends_with("]}")) {
     text = text.substr(0, last + 1).append(series_closing);
   }
-  const auto broken = [&](const char* why) {
-    return InputError(cat("cannot continue ", series_path(prefix), ": ", why, "; mend or remove it"));
-  };
   ListedPlots listed;
   try {
-    const YAML::Node series = YAML::Load(text);
-    if (!series.IsMap() || !series["files"] || !series["files"].IsSequence())
-      throw broken("it lists no files");
-    for (const YAML::Node& entry : series["files"]) {
-      const auto step = step_named(prefix, entry["name"].as<std::string>());
-      const auto number = entry["time"].as<std::string>();
-      double time = 0;
-      if (step && std::from_chars(number.data(), number.data() + number.size(), time).ec == std::errc()) {
-        listed.plots.push_back({*step, time});
+    for (const std::vector<std::string>& row : json_rows(text, "files", {"name", "time"})) {
+      const auto step = step_named(prefix, row[0]);
+      const auto time = parse_decimal<double>(row[1]);
+      if (step && time) {
+        listed.plots.push_back({*step, *time});
       } else {
         listed.has_others = true;
       }
     }
-  } catch (const YAML::Exception& error) {
-    throw broken(error.what());
+  } catch (const InputError& error) {
+    throw InputError(cat("cannot continue ", series_path(prefix), ": ", error.what(), "; mend or remove it"));
   }
   return listed;
 }
