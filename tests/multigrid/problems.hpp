@@ -60,7 +60,9 @@ struct Problem {
   const Geometry& geom() const { return walls.geometry(); }
   Layout one_box_a_rank() const { return {BoxArray::for_ranks(geom().domain(), world().size()), world()}; }
 
-  Multigrid solver(const Layout& layout) const {
+  /// Calls `use(op)` while the fields of `op` last.
+  template <class Use>
+  auto with_operator(const Layout& layout, const Use& use) const {
     EllipticOperator op{a, b};
     std::optional<MultiFab> cells;
     std::optional<MultiFab> faces[3];
@@ -69,7 +71,11 @@ struct Problem {
       const auto on_axis = [&](const IntVect& p) { return b_faces(axis, p); };
       op.b_faces[axis] = &faces[axis].emplace(field_of(layout, on_axis, IndexType::face(axis)));
     }
-    return {layout, walls, op};
+    return use(op);
+  }
+
+  Multigrid solver(const Layout& layout) const {
+    return with_operator(layout, [&](const EllipticOperator& op) { return Multigrid(layout, walls, op); });
   }
 
   Answer solve(const Layout& layout, const SolveOptions& options = {}) const {

@@ -22,8 +22,9 @@ class FieldChecks {
       Watched::link(view, watch_->add_box(first, sizeof(T), std::is_integral_v<T>));
   }
 
-  static void begin_sweep([[maybe_unused]] const Comm& comm, [[maybe_unused]] std::uint64_t layout) {
-    if constexpr (checked_build) FieldWatch::begin_sweep(comm, layout);
+  static void begin_sweep([[maybe_unused]] const Comm& comm, [[maybe_unused]] std::uint64_t layout,
+                          [[maybe_unused]] std::optional<std::uint64_t> family = {}) {
+    if constexpr (checked_build) FieldWatch::begin_sweep(comm, layout, family);
   }
 
   void forget_ghosts() const { tell(&FieldWatch::forget_ghosts); }

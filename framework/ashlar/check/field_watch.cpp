@@ -43,9 +43,10 @@ BoxWatch& FieldWatch::box_of(int index) {
   return boxes_[std::lower_bound(local.begin(), local.end(), index) - local.begin()];
 }
 
-void FieldWatch::begin_sweep(const Comm& comm, std::uint64_t layout) {
+void FieldWatch::begin_sweep(const Comm& comm, std::uint64_t layout, std::optional<std::uint64_t> family) {
   for (FieldWatch* watch : live_watches()) {
-    if (watch->field_.comm != comm || watch->field_.layout != layout) continue;
+    const WatchedField& field = watch->field_;
+    if (field.comm != comm || (field.layout != layout && field.family != family)) continue;
     watch->find_changes();
     ++watch->sweep_;
   }

@@ -19,6 +19,7 @@ struct WatchedField {
   const std::vector<int>& local_boxes;
   const Comm& comm;
   std::uint64_t layout;  ///< its fingerprint
+  std::uint64_t family;  ///< what the layouts that match it share
   IndexType type;
   IntVect nghost;
   int ncomp;
@@ -37,7 +38,8 @@ class FieldWatch {
   /// For each local box in turn.
   BoxWatch* add_box(void* first, int value_bytes, bool integral);
 
-  static void begin_sweep(const Comm& comm, std::uint64_t layout);
+  /// For the fields on `layout`, and on all of `family`, since a loop may take a view of any of those.
+  static void begin_sweep(const Comm& comm, std::uint64_t layout, std::optional<std::uint64_t> family);
 
   /// All ghosts are unfilled, or all hold values that depend on no other point.
   void forget_ghosts();

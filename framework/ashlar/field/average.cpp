@@ -20,6 +20,8 @@ template <class T>
 void average_to_cells(MultiFab& cells, int dst_comp, const FabArray<T>& src, int src_comp) {
   detail::require(cells.type() == IndexType::cell(), "average_to_cells: the destination is on ",
                   cells.type());
+  detail::require(cells.layout() == src.layout(),
+                  "average_to_cells: the fields must share one layout; use copy_from first");
   detail::storage(cells).checked(dst_comp, "average_to_cells");
   detail::storage(src).checked(src_comp, "average_to_cells");
   ParallelFor(std::tie(cells, src), Average<T>{dst_comp, src_comp}, "ashlar::average_to_cells");

@@ -64,7 +64,6 @@ class FabArray {
 
   /// This rank's boxes, for a range-for. Launches tile for the cache themselves, so tiles add no speed.
   detail::TileRange mfiter(const IntVect& tile_size = std::numeric_limits<int>::max()) const {
-    detail::begin_sweep(layout());
     return {layout(), type(), nghost(), tile_size};
   }
 

@@ -4,6 +4,24 @@
 
 namespace ashlar::detail {
 
+void begin_fused(std::initializer_list<const FieldShape*> fields, const IntVect& width) {
+  const FieldShape& first = **fields.begin();
+  for (const FieldShape* field : fields) {
+    require(
+        field->layout.matches(first.layout),
+        "a fused launch's fields must share one layout, or have ones that coarsen or refine made from it; "
+        "use copy_from first");
+    if (field->layout == first.layout) {
+      const IntVect needed = width + max(first.type.nodal() - field->type.nodal(), 0);
+      require(all_le(needed, field->nghost), "a fused launch over ", first.type, " needs ", needed,
+              " ghost layers on ", field->type, ", and a field has ", field->nghost);
+    } else {
+      begin_sweep(field->layout);  // Only the kernel knows which of its points it needs.
+    }
+  }
+  begin_sweep(first.layout);
+}
+
 const WorkTable& grown_table(const FieldShape& shape, const IntVect& width) {
   return *shape.cache().get<WorkTable>(cache_key("grown", shape.type, width), [&] {
     std::vector<Region> regions;

@@ -24,6 +24,9 @@ const WorkTable& grown_table(const FieldShape& shape, const IntVect& width);
 /// The points that this rank owns.
 const WorkTable& owned_table(const FieldShape& shape, const Periodicity& periodicity);
 
+/// An Error unless one launch over the first of `fields`, and `width` ghost layers, can take them all.
+void begin_fused(std::initializer_list<const FieldShape*> fields, const IntVect& width);
+
 template <class Field>
 using ViewOf = Array4<
     std::conditional_t<std::is_const_v<Field>, const typename Field::value_type, typename Field::value_type>>;
@@ -80,20 +83,6 @@ struct FusedBody {
   }
 };
 
-template <class F, class First, class... Rest>
-auto fuse_each(const F& f, const IntVect& width, First& first, Rest&... rest) {
-  for (const FieldShape* shape :
-       std::initializer_list<const FieldShape*>{&storage(first), &storage(rest)...}) {
-    require(shape->layout == first.layout(),
-            "a fused launch's fields must share one layout; use copy_from first");
-    const IntVect needed = width + max(first.type().nodal() - shape->type.nodal(), 0);
-    require(all_le(needed, shape->nghost), "a fused launch over ", first.type(), " needs ", needed,
-            " ghost layers on ", shape->type, ", and a field has ", shape->nghost);
-  }
-  begin_sweep(first.layout());
-  return FusedBody<F, First, Rest...>{f, {storage(first).table(), storage(rest).table()...}};
-}
-
 template <class T>
 std::tuple<FabArray<T>&> tied(FabArray<T>& field) {
   return std::tie(field);
@@ -118,7 +107,11 @@ constexpr bool check_fused(const std::tuple<Fields&...>* /*list*/) {
 
 template <class F, class... Fields>
 auto fuse(const F& f, const IntVect& width, std::tuple<Fields&...> fields) {
-  return std::apply([&](Fields&... each) { return fuse_each(f, width, each...); }, fields);
+  const auto body_of = [&](Fields&... each) {
+    begin_fused({&storage(each)...}, width);
+    return FusedBody<F, Fields...>{f, {storage(each).table()...}};
+  };
+  return std::apply(body_of, fields);
 }
 
 template <class List, class F>
@@ -146,7 +139,8 @@ void audit_ghosts(const List& list) {
 }  // namespace detail
 
 /// Calls `f(i, j, k, views...)` for each valid point of the first field, and `ghosts` layers round its boxes.
-/// `fields` is one field or a `std::tie` of several on one layout, and `f` gets an Array4 of each.
+/// `fields` is one field or a `std::tie` of several, and `f` gets an Array4 of each. Their layouts must match
+/// the first one's. The view of a coarser or finer field has that field's own indices.
 template <detail::FieldList Fields, class F>
 void ParallelFor(Fields&& fields, const Grow& ghosts, const F& f, const Label& label = Label::here()) {
   const auto list = detail::tied(fields);

@@ -78,7 +78,7 @@ class Layout {
 
 namespace detail {
 
-/// Tells a checked build that an MFIter loop, a fused launch or a transfer starts on `layout`.
+/// Tells a checked build that a fused launch or a transfer starts on `layout`.
 inline void begin_sweep(const Layout& layout) {
   FieldChecks::begin_sweep(layout.comm(), Access::data(layout)->fingerprint);
 }

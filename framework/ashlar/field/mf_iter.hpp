@@ -12,7 +12,8 @@ namespace detail {
 class TileRange;
 }
 
-/// One tile of one box. It serves any field on the same Layout, and never waits for kernels.
+/// One tile of one box. It serves any field whose Layout matches, though its boxes are always in the indices
+/// of the field being walked. It never waits for kernels.
 class MFIter {
  public:
   /// The box's place in the BoxArray, and among this rank's boxes.
@@ -80,6 +81,7 @@ class TileRange {
   TileRange(const Layout& layout, IndexType type, const IntVect& nghost, const IntVect& tile_size)
       : first_(layout, type, nghost, tile_size) {
     require(all_le(1, tile_size), "mfiter: the tile size must be 1 or more, and is ", tile_size);
+    FieldChecks::begin_sweep(layout.comm(), Access::data(layout)->fingerprint, Access::data(layout)->family);
   }
 
   MFIter begin() const { return first_; }

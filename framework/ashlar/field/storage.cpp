@@ -26,8 +26,8 @@ template <class T>
 Storage<T>::Storage(const FieldShape& shape, Memory memory)
     : FieldShape(shape),
       claim_(layout, 2 * nghost + type.nodal(), 1.0 * sizeof(T) * ncomp, memory),
-      checks_({layout.boxes(), layout.local_boxes(), layout.comm(), Access::data(layout)->fingerprint, type,
-               nghost, ncomp}) {
+      checks_({layout.boxes(), layout.local_boxes(), layout.comm(), Access::data(layout)->fingerprint,
+               Access::data(layout)->family, type, nghost, ncomp}) {
   require(ncomp >= 1, "FabArray: ncomp must be 1 or more, and is ", ncomp);
   require(all_le(0, nghost), "FabArray: nghost must not be negative, and is ", nghost);
   constexpr std::size_t line = alignment / sizeof(T);

@@ -94,11 +94,11 @@ void Conditioning::take_links(const Level<T>& finest) {
 template void Conditioning::take_links(const Level<float>&);
 template void Conditioning::take_links(const Level<double>&);
 
-double Yardstick::aim(double tolerance) const {
+double ErrorScale::aim(double tolerance) const {
   return std::min(std::max(1e-7, 10 * tolerance), 1e3 * tolerance) * range + 4e-15 * magnitude;
 }
 
-double Yardstick::limit(double tolerance) const {
+double ErrorScale::limit(double tolerance) const {
   return std::max(1e-6, 100 * tolerance) * range + 1e-12 * magnitude;
 }
 

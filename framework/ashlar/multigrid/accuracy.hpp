@@ -48,7 +48,7 @@ class Conditioning {
 };
 
 /// What the error is measured against.
-struct Yardstick {
+struct ErrorScale {
   double range;      ///< of the answer
   double magnitude;  ///< of its greatest value, whose rounding is no failure however small the range
 

@@ -110,7 +110,7 @@ struct ClearCell {
 };
 
 // An isolated cell's place in the domain if its f is not zero, and otherwise the number of cells.
-struct PlaceIfStranded {
+struct PlaceOfIsolatedSource {
   IntVect lo, size;
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(const Row<double>& row, const Values& f) const {
     if (row.diagonal() > 0 || f(row.cell) == 0) return size.product();
@@ -131,27 +131,31 @@ double Equation::sum_rows(const char* name, const Kernel& kernel, Fields&... fie
   return matrix_.reduce_rows<Rows::stored>(name, Sum{}, kernel, fields..., x_, low_.value());
 }
 
-Equation::Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, Extension extension)
+Equation::Equation(const Layout& layout, const Walls& walls)
     : walls_(walls.component(0)),
-      matrix_(std::move(matrix)),
-      x_(layout, 1, matrix_.reach),
-      extension_(extension),
-      is_extended_(extension == Extension::always) {
-  if (extension != Extension::never) low_.emplace(layout, 1, matrix_.reach);
-  const double greatest = matrix_.reduce_rows(survey_label, Max{}, Diagonal{}, std::as_const(x_));
-  require(std::isfinite(greatest), "Multigrid: a A + b B / dx^2 is ", greatest, "; it must be finite");
-  if (greatest > 0) unit_ = std::ldexp(1.0, std::ilogb(greatest));
-  coupled_ = matrix_.reduce_rows(survey_label, Sum{}, IfCoupled{false}, std::as_const(x_));
+      matrix_(layout, walls.geometry().reach(1), /*varies=*/false),
+      x_(layout, 1, matrix_.reach) {
   // What is made at first use is made now. The walls are not evaluated, as no time is known yet.
   exchange();
   WallPlan::get(storage(x_), walls_, star);
 }
 
-const MultiFab& Equation::take_grips(WallGrips& grips, double time) {
+void Equation::survey_matrix(Extension extension) {
+  extension_ = extension;
+  is_extended_ = extension == Extension::always;
+  if (extension == Extension::never) low_.reset();
+  if (extension != Extension::never && !low_) low_.emplace(x_.layout(), 1, matrix_.reach);
+  const double greatest = matrix_.reduce_rows(survey_label, Max{}, Diagonal{}, std::as_const(x_));
+  require(std::isfinite(greatest), "Multigrid: a A + b B / dx^2 is ", greatest, "; it must be finite");
+  unit_ = greatest > 0 ? std::ldexp(1.0, std::ilogb(greatest)) : 1;
+  coupled_ = matrix_.reduce_rows(survey_label, Sum{}, IfCoupled{false}, std::as_const(x_));
+}
+
+const MultiFab& Equation::take_walls(LevelWalls& walls, double time) {
   is_extended_ = extension_ == Extension::always;
   MultiFab& probe = low_ ? *low_ : x_;
-  grips.update(probe, time);
-  faces_ = grips.faces();
+  walls.update(probe, time);
+  faces_ = walls.faces();
   sum_of_entries_ = sum_rows(survey_label, RowSum{faces_});
   return probe;
 }
@@ -215,11 +219,11 @@ void Equation::deflate(FabArray<T>& correction) {
   matrix_.for_each_row(survey_label, AddToCoupled{-taken / sum_of_entries_}, correction);
 }
 
-void Equation::require_none_stranded(const MultiFab& f) const {
+void Equation::require_no_isolated_source(const MultiFab& f) const {
   const Box domain = walls_.geometry().domain();
   if (coupled_ == static_cast<double>(domain.num_points())) return;
   const std::int64_t place =
-      matrix_.reduce_rows(survey_label, Min{}, PlaceIfStranded{domain.lo(), domain.size()}, f);
+      matrix_.reduce_rows(survey_label, Min{}, PlaceOfIsolatedSource{domain.lo(), domain.size()}, f);
   if (place == domain.num_points()) return;
   throw Error(cat("Multigrid: the right-hand side is inconsistent: at cell ", nth_point(domain, place),
                   ", a A and b B on every face are zero, so f must be zero too"));

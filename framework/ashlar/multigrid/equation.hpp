@@ -17,11 +17,15 @@ struct Forcing {
 /// A cell is isolated if its row of the matrix is empty. It keeps its value, and counts in no mean.
 class Equation {
  public:
-  /// The answer can have a low part, and with it about 32 digits, if the matrix is stored. Grips that vary in
-  /// space need it always.
-  Equation(const Layout& layout, const Walls& walls, Matrix<double> matrix, Extension extension);
+  Equation(const Layout& layout, const Walls& walls);
 
-  const Matrix<double>& matrix() const { return matrix_; }
+  /// After a change to it, call `survey_matrix` and then `take_walls`.
+  Matrix<double>& matrix() { return matrix_; }
+
+  /// The answer can have a low part, and with it about 32 digits, if the matrix is stored. Dirichlet weights
+  /// that vary in space need it always.
+  void survey_matrix(Extension extension);
+
   bool is_extended() const { return is_extended_; }
 
   /// Gives the answer its low part for the rest of this solve, if there is room for one.
@@ -33,8 +37,8 @@ class Equation {
   /// The present answer, to the nearest doubles. It has the ghosts that the matrix reads.
   MultiFab& x() { return x_; }
 
-  /// Evaluates `grips` at `time`, and returns the field that they were probed with. It clears the answer.
-  const MultiFab& take_grips(WallGrips& grips, double time);
+  /// Evaluates `walls` at `time`, and returns the field that they were probed with. It clears the answer.
+  const MultiFab& take_walls(LevelWalls& walls, double time);
 
   /// Sets the answer to zero, and gives the walls their values at `time`.
   void clear(double time);
@@ -64,7 +68,7 @@ class Equation {
   void deflate(FabArray<T>& correction);
 
   /// An Error if f is not zero in an isolated cell.
-  void require_none_stranded(const MultiFab& f) const;
+  void require_no_isolated_source(const MultiFab& f) const;
 
   /// The cells that are not isolated, and means over them.
   double coupled_cells() const { return coupled_; }
@@ -86,8 +90,8 @@ class Equation {
   Matrix<double> matrix_;
   MultiFab x_;
   std::optional<MultiFab> low_;
-  Extension extension_;
-  bool is_extended_;
+  Extension extension_ = Extension::never;
+  bool is_extended_ = false;
   double unit_ = 1;
   double coupled_ = 0;
   double sum_of_entries_ = 0;

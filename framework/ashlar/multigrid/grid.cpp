@@ -1,25 +1,53 @@
 #include "ashlar/multigrid/grid.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <set>
 
 namespace ashlar::detail::multigrid {
 namespace {
 
-// Each box replaced by `change(box)` on the same rank, or dropped if that is empty.
-template <class Change>
-Layout with_each_box(const Layout& layout, const Change& change) {
+struct OwnedBox {
+  Box box;
+  int owner;
+};
+
+std::vector<OwnedBox> owned_boxes(const Layout& layout) {
+  std::vector<OwnedBox> list(layout.boxes().size());
+  for (int b = 0; b < layout.boxes().size(); ++b) list[b] = {layout.boxes()[b], layout.owners()[b]};
+  return list;
+}
+
+// `layout` with the boxes of `list` that are not empty.
+Layout with_boxes(const Layout& layout, const std::vector<OwnedBox>& list) {
   std::vector<Box> boxes;
   std::vector<int> owners;
-  for (int b = 0; b < layout.boxes().size(); ++b) {
-    const Box box = change(layout.boxes()[b]);
+  for (const auto& [box, owner] : list) {
     if (box.empty()) continue;
     boxes.push_back(box);
-    owners.push_back(layout.owners()[b]);
+    owners.push_back(owner);
   }
   if (std::ranges::equal(boxes, layout.boxes())) return layout;
   return {BoxArray(std::move(boxes)), DistributionMapping(std::move(owners)), layout.comm()};
+}
+
+// Makes one box of each run along `axis` that has one owner and one cross-section.
+std::vector<OwnedBox> merged_along(int axis, std::vector<OwnedBox> list) {
+  const auto run = [u = (axis + 1) % 3, v = (axis + 2) % 3](const OwnedBox& a) {
+    return std::array{a.owner, a.box.lo()[u], a.box.lo()[v], a.box.hi()[u], a.box.hi()[v]};
+  };
+  std::ranges::sort(list, {}, [&](const OwnedBox& a) { return std::pair(run(a), a.box.lo()[axis]); });
+  std::vector<OwnedBox> fewer;
+  for (const OwnedBox& next : list) {
+    if (!fewer.empty() && run(fewer.back()) == run(next) &&
+        fewer.back().box.hi()[axis] + 1 == next.box.lo()[axis]) {
+      fewer.back().box = {fewer.back().box.lo(), next.box.hi()};
+    } else {
+      fewer.push_back(next);
+    }
+  }
+  return fewer;
 }
 
 }  // namespace
@@ -76,15 +104,27 @@ Box Grid::children(const Box& parents) const {
   return intersect(domain(), shift(refine(shift(parents, -lo), ratio()), lo));
 }
 
+Layout merged(const Layout& layout) {
+  // Every sweep fills ghosts, so merging repays the copy of f that it needs unless the boxes are this large.
+  constexpr std::int64_t large_box = 128 * 128 * 128;
+  if (layout.boxes().num_cells() >= large_box * layout.boxes().size()) return layout;
+  const auto fewer = merged_along(2, merged_along(1, merged_along(0, owned_boxes(layout))));
+  return 2 * std::ssize(fewer) <= layout.boxes().size() ? with_boxes(layout, fewer) : layout;
+}
+
 Layout aligned(const Layout& layout, const Grid& grid) {
-  return with_each_box(layout, [&](const Box& box) { return grid.children(grid.parents(box)); });
+  std::vector<OwnedBox> list = owned_boxes(layout);
+  for (OwnedBox& each : list) each.box = grid.children(grid.parents(each.box));
+  return with_boxes(layout, list);
 }
 
 Layout parents_of(const Layout& layout, const Grid& grid) {
-  return with_each_box(layout, [&](const Box& box) { return grid.parents(box); });
+  std::vector<Box> boxes(layout.boxes().begin(), layout.boxes().end());
+  for (Box& box : boxes) box = grid.parents(box);
+  return matching_layout(layout, BoxArray(std::move(boxes)));
 }
 
-Layout gathered(const Layout& layout) {
+Layout agglomerated(const Layout& layout) {
   // Below the first size a rank's messages cost more than its cells, and below the second so does the work
   // for each of its several boxes.
   constexpr std::int64_t least_for_a_rank = 16 * 16 * 16;

@@ -47,13 +47,16 @@ class Grid {
   RealVect width_{1, 1, 1};
 };
 
+/// `layout`, or if its boxes are small, the same cells on each rank in far fewer boxes where they can be.
+Layout merged(const Layout& layout);
+
 /// `layout` with its boxes' sides moved, by a cell at most, so that no cell of the next level is cut.
 Layout aligned(const Layout& layout, const Grid& grid);
 
-/// The next level's cells, box for box with an aligned layout.
+/// The next level's cells, in a layout that matches an aligned one.
 Layout parents_of(const Layout& layout, const Grid& grid);
 
 /// `layout`, or if its boxes are too small to work on well, fewer boxes on as many ranks or fewer.
-Layout gathered(const Layout& layout);
+Layout agglomerated(const Layout& layout);
 
 }  // namespace ashlar::detail::multigrid

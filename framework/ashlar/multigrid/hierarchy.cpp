@@ -16,14 +16,14 @@ FaceValues<T> combined(const FaceValues<double>& a, const FaceValues<double>& b,
 
 template <class T>
 UniformRows<T> uniform_rows(const UniformRows<double>& exact, double unit, const Grid& grid,
-                            const WallGrips& grips) {
+                            const LevelWalls& walls) {
   const double volume = grid.width(0) * grid.width(1) * grid.width(2);
   UniformRows<T> rows;
   rows.sink = static_cast<T>(exact.sink / unit * volume);
   for (int axis = 0; axis < 3; ++axis) {
     const double area = volume / grid.width(axis);
     rows.faces[axis] =
-        combined<T>(grips.inverse_distances(grid, axis), exact.faces[axis],
+        combined<T>(walls.inverse_distances(grid, axis), exact.faces[axis],
                     [&](double inverse, double finest) { return finest / unit * area * inverse; });
     rows.last_fraction[axis] = static_cast<T>(grid.last_width(axis) / grid.width(axis));
   }
@@ -76,15 +76,15 @@ Hierarchy<T>::Hierarchy(const Grid& grid, const Layout& layout, bool varies) {
 }
 
 template <class T>
-void Hierarchy<T>::set_matrices(const Matrix<double>& exact, double unit, const WallGrips& grips,
+void Hierarchy<T>::set_matrices(const Matrix<double>& exact, double unit, const LevelWalls& walls,
                                 const MultiFab& probe) {
   for (std::size_t n = 0; n < levels_.size(); ++n) {
     if (!exact.stored) {
-      levels_[n].matrix.uniform = uniform_rows<T>(exact.uniform, unit, levels_[n].grid, grips);
+      levels_[n].matrix.uniform = uniform_rows<T>(exact.uniform, unit, levels_[n].grid, walls);
     } else if (n == 0) {
-      store_finest(*exact.stored, unit, grips, probe);
+      store_finest(*exact.stored, unit, walls, probe);
     } else {
-      store_coarser(n - 1, grips);
+      store_coarser(n - 1, walls);
     }
     levels_[n].tune();
   }
@@ -93,14 +93,14 @@ void Hierarchy<T>::set_matrices(const Matrix<double>& exact, double unit, const 
     const Level<T>& level = levels_[levels_.size() - 1 - from_last];
     return level.matrix.reduce_rows(set_up_label, Max{}, Diagonal{}, level.rhs);
   };
-  const T ties = diagonal(0);
-  tie_ = ties > 0 ? Tie::firm : Tie::none;
-  if (ties > 0 && !transfers_.empty() && ties < std::max<T>(0x1p-12F * diagonal(1), 0x1p-24F))
-    tie_ = Tie::loose;
+  const T coarsest = diagonal(0);
+  definiteness_ = coarsest > 0 ? Definiteness::definite : Definiteness::singular;
+  if (coarsest > 0 && !transfers_.empty() && coarsest < std::max<T>(0x1p-12F * diagonal(1), 0x1p-24F))
+    definiteness_ = Definiteness::nearly_singular;
 }
 
 template <class T>
-void Hierarchy<T>::store_finest(const StoredRows<double>& exact, double unit, const WallGrips& grips,
+void Hierarchy<T>::store_finest(const StoredRows<double>& exact, double unit, const LevelWalls& walls,
                                 const MultiFab& probe) {
   const Grid& grid = finest().grid;
   StoredRows<T>& rows = *finest().matrix.stored;
@@ -109,8 +109,8 @@ void Hierarchy<T>::store_finest(const StoredRows<double>& exact, double unit, co
     FabArray<T>& faces = rows.faces[axis];
     ParallelFor(std::tie(faces, exact.faces[axis]), Narrow<T>{unit}, set_up_label);
     if (grid.finest().is_periodic(axis) || grid.finest().is_flat(axis)) continue;
-    const FaceValues<double> inverse = grips.inverse_distances(grid, axis);
-    if (grips.vary_in_space()) {
+    const FaceValues<double> inverse = walls.inverse_distances(grid, axis);
+    if (walls.vary_in_space()) {
       ParallelFor(std::tie(faces, probe), FoldProbedWalls<T>{axis, inverse.first_face, inverse.last_face},
                   set_up_label);
     } else {
@@ -122,17 +122,17 @@ void Hierarchy<T>::store_finest(const StoredRows<double>& exact, double unit, co
 
 // The fine faces that make up a coarse one conduct side by side, over a longer distance.
 template <class T>
-void Hierarchy<T>::store_coarser(std::size_t above, const WallGrips& grips) {
+void Hierarchy<T>::store_coarser(std::size_t above, const LevelWalls& walls) {
   const Grid& grid = levels_[above].grid;
   const StoredRows<T>& fine = *levels_[above].matrix.stored;
   StoredRows<T>& coarse = *levels_[above + 1].matrix.stored;
-  transfers_[above].sum_children(coarse.sink, fine.sink);
+  transfers_[above].restrict_to(coarse.sink, fine.sink);
   for (int axis = 0; axis < 3; ++axis) {
-    transfers_[above].sum_children(coarse.faces[axis], fine.faces[axis]);
-    FaceValues<double> before = grips.inverse_distances(grid, axis);
+    transfers_[above].restrict_to(coarse.faces[axis], fine.faces[axis]);
+    FaceValues<double> before = walls.inverse_distances(grid, axis);
     // If the last two cells merge, the face below them is an ordinary one.
     if (grid.ratio()[axis] == 2 && grid.domain().size()[axis] % 2 == 0) before.before_last = before.inner;
-    const auto factors = combined<T>(grips.inverse_distances(levels_[above + 1].grid, axis), before,
+    const auto factors = combined<T>(walls.inverse_distances(levels_[above + 1].grid, axis), before,
                                      [](double now, double then) { return then > 0 ? now / then : 0; });
     ParallelFor(coarse.faces[axis], ScaleFaces<T>{axis, factors}, set_up_label);
   }
@@ -142,11 +142,11 @@ template <class T>
 void Hierarchy<T>::cycle() {
   for (std::size_t n = 0; n < transfers_.size(); ++n) {
     levels_[n].smooth_from_zero();
-    transfers_[n].sum_children(levels_[n + 1].rhs, levels_[n].residual());
+    transfers_[n].restrict_to(levels_[n + 1].rhs, levels_[n].residual());
   }
-  tie_ == Tie::firm ? levels_.back().smooth_from_zero() : levels_.back().u.set(0);
+  definiteness_ == Definiteness::definite ? levels_.back().smooth_from_zero() : levels_.back().u.set(0);
   for (std::size_t n = transfers_.size(); n-- > 0;) {
-    transfers_[n].add_parents(levels_[n].u, levels_[n + 1].u);
+    transfers_[n].prolong_onto(levels_[n].u, levels_[n + 1].u);
     levels_[n].smooth();
   }
 }

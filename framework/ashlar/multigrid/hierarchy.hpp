@@ -9,11 +9,11 @@
 
 namespace ashlar::detail::multigrid {
 
-/// How firmly sinks and walls fix the constant in phi.
-enum class Tie : std::uint8_t {
-  firm,
-  loose,  ///< so weakly that a cycle would amplify its rounding, and leaves the constant out
-  none,
+/// Whether sinks and walls determine the constant in phi.
+enum class Definiteness : std::uint8_t {
+  definite,
+  nearly_singular,  ///< so weakly that a cycle would amplify its rounding, and leaves the constant out
+  singular,
 };
 
 /// Levels need only approximate the problem, so T is float, which moves half the bytes, unless the
@@ -25,10 +25,10 @@ class Hierarchy {
   Hierarchy(const Grid& grid, const Layout& layout, bool varies);
 
   /// Makes the levels' matrices from `exact` divided by `unit`, with the walls folded in. `probe` is as
-  /// `grips.update` left it.
-  void set_matrices(const Matrix<double>& exact, double unit, const WallGrips& grips, const MultiFab& probe);
+  /// `walls.update` left it.
+  void set_matrices(const Matrix<double>& exact, double unit, const LevelWalls& walls, const MultiFab& probe);
 
-  Tie tie() const { return tie_; }
+  Definiteness definiteness() const { return definiteness_; }
 
   Level<T>& finest() { return levels_.front(); }
 
@@ -36,13 +36,13 @@ class Hierarchy {
   void cycle();
 
  private:
-  void store_finest(const StoredRows<double>& exact, double unit, const WallGrips& grips,
+  void store_finest(const StoredRows<double>& exact, double unit, const LevelWalls& walls,
                     const MultiFab& probe);
-  void store_coarser(std::size_t above, const WallGrips& grips);
+  void store_coarser(std::size_t above, const LevelWalls& walls);
 
   std::vector<Level<T>> levels_;
   std::vector<Transfer<T>> transfers_;  // from each level to the next
-  Tie tie_ = Tie::firm;
+  Definiteness definiteness_ = Definiteness::definite;
 };
 
 }  // namespace ashlar::detail::multigrid

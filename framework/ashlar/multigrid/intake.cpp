@@ -23,11 +23,10 @@ struct CopyPoint {
 };
 
 // The two end faces of a periodic axis are one. It takes the low end's value, whichever box owns it.
-void join_ends(MultiFab& faces, const Geometry& geom) {
-  MultiFab lower(faces.layout(), 1, faces.type().nodal());
-  copy_values(lower, faces);
-  lower.fill_boundary(geom);
-  copy_values(faces, lower);
+void join_ends(MultiFab& faces, const Geometry& geom, MultiFab& cells) {
+  copy_values(cells, faces);
+  cells.fill_boundary(geom, star);
+  copy_values(faces, cells);
 }
 
 // Sets `to` to `factor` times the coefficient `from`, or times 1 if there is none.
@@ -52,12 +51,13 @@ void copy_values(MultiFab& to, const MultiFab& from) {
   ParallelFor(std::tie(to, from), CopyPoint{}, "ashlar::multigrid_copy");
 }
 
-Matrix<double> exact_matrix(const EllipticOperator& op, const Geometry& geom, const Layout& given,
-                            const Layout& working, bool store) {
+void set_exact_matrix(Matrix<double>& matrix, const EllipticOperator& op, const Geometry& geom,
+                      const Layout& given, bool store, MultiFab& spare) {
   require(is_allowed(op.a) && is_allowed(op.b), "Multigrid: a is ", op.a, " and b is ", op.b,
           "; both must be finite and not negative. For div grad phi = g, solve with f = -g");
   for (int axis = 0; axis < 3; ++axis) store = store || (op.b_faces[axis] != nullptr && !geom.is_flat(axis));
-  Matrix<double> matrix(working, geom.reach(1), store || op.a_cells != nullptr);
+  store = store || op.a_cells != nullptr;
+  if (store != matrix.stored.has_value()) matrix = {spare.layout(), matrix.reach, store};
   matrix.uniform.sink = op.a;
   if (matrix.stored) store_scaled(matrix.stored->sink, op.a, op.a_cells, "a_cells", given);
   for (int axis = 0; axis < 3; ++axis) {
@@ -68,9 +68,8 @@ Matrix<double> exact_matrix(const EllipticOperator& op, const Geometry& geom, co
     if (!matrix.stored || geom.is_flat(axis)) continue;
     MultiFab& faces = matrix.stored->faces[axis];
     store_scaled(faces, each, op.b_faces[axis], cat("b_faces[", axis, "]").c_str(), given);
-    if (geom.is_periodic(axis)) join_ends(faces, geom);
+    if (geom.is_periodic(axis)) join_ends(faces, geom, spare);
   }
-  return matrix;
 }
 
 }  // namespace ashlar::detail::multigrid

@@ -12,9 +12,10 @@ void require_on(const MultiFab& field, const char* name, const Layout& layout, I
 /// Copies component 0's valid points. Within one layout that needs no plan.
 void copy_values(MultiFab& to, const MultiFab& from);
 
-/// The matrix of `op` on `working`, which reads the walls from ghosts. The fields of `op` are on `given`. It
-/// is stored as fields if there are any, or if `store` says so.
-Matrix<double> exact_matrix(const EllipticOperator& op, const Geometry& geom, const Layout& given,
-                            const Layout& working, bool store);
+/// Sets `matrix`, which reads the walls from ghosts, to that of `op`, whose fields are on `given`. It is
+/// stored as fields if there are any, or if `store` says so. `spare` has its layout and ghosts, and is
+/// overwritten.
+void set_exact_matrix(Matrix<double>& matrix, const EllipticOperator& op, const Geometry& geom,
+                      const Layout& given, bool store, MultiFab& spare);
 
 }  // namespace ashlar::detail::multigrid

@@ -1,9 +1,7 @@
-// Conjugate gradients with a V-cycle as its preconditioner.
+// When a solve ends: with an accurate answer, at the floor that rounding sets, or in failure.
 #pragma once
 
-#include "ashlar/multigrid/accuracy.hpp"
-#include "ashlar/multigrid/equation.hpp"
-#include "ashlar/multigrid/hierarchy.hpp"
+#include "ashlar/multigrid/conjugate_gradients.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
 
 namespace ashlar::detail::multigrid {
@@ -18,22 +16,8 @@ struct Task {
   std::function<void()> reset;  ///< puts the first guess back
 };
 
-/// The residual is worked out afresh from x at each step, in x's precision. So the precision T of everything
-/// else can slow the iteration, but never spoil the answer.
+/// Improves `equation.x()` by conjugate gradients, or throws a ConvergenceError.
 template <class T>
-class Iteration {
- public:
-  /// The arguments are the Hierarchy's.
-  Iteration(const Grid& grid, const Layout& layout, bool varies);
-
-  Hierarchy<T>& hierarchy() { return hierarchy_; }
-
-  /// Improves `equation.x()`, or throws.
-  SolveResult run(Equation& equation, const Task& task);
-
- private:
-  Hierarchy<T> hierarchy_;
-  FabArray<T> direction_;
-};
+SolveResult converge(Equation& equation, Workspace<T>& workspace, const Task& task);
 
 }  // namespace ashlar::detail::multigrid

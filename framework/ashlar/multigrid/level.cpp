@@ -6,7 +6,7 @@
 namespace ashlar::detail::multigrid {
 namespace {
 
-// It stays finite in a cell that is tied to nothing.
+// It stays finite in a cell that is coupled to nothing.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T gain(const Row<T>& row, T weight) {
   return weight / (row.diagonal() + 0x1p-100F);

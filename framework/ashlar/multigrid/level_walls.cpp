@@ -21,8 +21,8 @@ RobinWall as_robin(const Walls& walls, int axis, Side side) {
                        "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
 }
 
-// The grip beside one wall, or its square, and 0 elsewhere.
-struct GripBeside {
+// The Dirichlet weight beside one wall, or its square, and 0 elsewhere.
+struct WeightBeside {
   int axis;
   int last_inside;
   int outward;
@@ -31,8 +31,8 @@ struct GripBeside {
   KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& probe) const {
     const IntVect cell(i, j, k);
     if (cell[axis] != last_inside) return 0;
-    const double grip = probe(cell.with(axis, last_inside + outward)) / 2;
-    return squared ? grip * grip : grip;
+    const double theta = probe(cell.with(axis, last_inside + outward)) / 2;
+    return squared ? theta * theta : theta;
   }
 };
 
@@ -44,7 +44,7 @@ void fill_wall_offsets(MultiFab& field, const Walls& walls, double time) {
   storage(field).checks().note_ghosts_written();  // They stay right when their mirrors change.
 }
 
-WallGrips::WallGrips(const Walls& walls) : probing_(walls.geometry()) {
+LevelWalls::LevelWalls(const Walls& walls) : probing_(walls.geometry()) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_walls(walls.geometry(), axis)) continue;
     for (const Side side : {Side::lo, Side::hi}) {
@@ -56,17 +56,17 @@ WallGrips::WallGrips(const Walls& walls) : probing_(walls.geometry()) {
   }
 }
 
-void WallGrips::update(MultiFab& probe, double time) {
+void LevelWalls::update(MultiFab& probe, double time) {
   // This also refuses a condition that determines no ghost.
   fill_wall_offsets(probe, probing_, time);
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_walls(probing_.geometry(), axis)) continue;
     for (const Side side : {Side::lo, Side::hi})
-      grips_[axis][static_cast<int>(side)] = evaluate(axis, side, probe, time);
+      thetas_[axis][static_cast<int>(side)] = evaluate(axis, side, probe, time);
   }
 }
 
-double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double time) const {
+double LevelWalls::evaluate(int axis, Side side, const MultiFab& probe, double time) const {
   const WallSide wall{probing_.geometry(), IndexType::cell(), axis, side};
   const auto& robin = std::get<RobinWall>(Access::data(*probing_.find(axis, side, 0)));
   constexpr const char* rule = "; they must have one sign, so that the wall draws phi towards a value";
@@ -77,35 +77,36 @@ double WallGrips::evaluate(int axis, Side side, const MultiFab& probe, double ti
     const double ah = a * wall.geom.cell_size()[axis];
     return ah / (ah + 2 * b);
   }
-  const GripBeside grip{axis, wall.last_inside(), wall.outward(), false};
-  const char* name = "ashlar::multigrid_grip";
+  const WeightBeside weight{axis, wall.last_inside(), wall.outward(), false};
+  const char* name = "ashlar::multigrid_wall_weight";
   constexpr double dirichlet = 1 + 4 * std::numeric_limits<double>::epsilon();
-  if (ParallelReduce(probe, Min{}, grip, name) < 0 || ParallelReduce(probe, Max{}, grip, name) > dirichlet)
+  if (ParallelReduce(probe, Min{}, weight, name) < 0 ||
+      ParallelReduce(probe, Max{}, weight, name) > dirichlet)
     throw InputError(
         cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
-  // Each point counts for as much as it grips, so Dirichlet patches on a Neumann wall have a mean of 1.
-  const double total = ParallelReduce(probe, Sum{}, grip, name);
-  const GripBeside square{axis, wall.last_inside(), wall.outward(), true};
+  // Each point counts by its own weight, so Dirichlet patches on a Neumann wall have a mean of 1.
+  const double total = ParallelReduce(probe, Sum{}, weight, name);
+  const WeightBeside square{axis, wall.last_inside(), wall.outward(), true};
   return total > 0 ? ParallelReduce(probe, Sum{}, square, name) / total : 0;
 }
 
-bool WallGrips::none() const {
-  return std::ranges::all_of(grips_, [](const auto& sides) { return sides[0] == 0 && sides[1] == 0; });
+bool LevelWalls::all_neumann() const {
+  return std::ranges::all_of(thetas_, [](const auto& sides) { return sides[0] == 0 && sides[1] == 0; });
 }
 
-WallFaces WallGrips::faces() const {
+WallFaces LevelWalls::faces() const {
   const Geometry& geom = probing_.geometry();
   WallFaces faces;
   for (int axis = 0; axis < 3; ++axis) {
     const int beyond = has_walls(geom, axis) ? 0 : 1;
     faces.beside[axis][0] = geom.domain().lo()[axis] - beyond;
     faces.beside[axis][1] = geom.domain().hi()[axis] + beyond;
-    for (int side = 0; side < 2; ++side) faces.weights[axis][side] = 2 * grips_[axis][side];
+    for (int side = 0; side < 2; ++side) faces.weights[axis][side] = 2 * thetas_[axis][side];
   }
   return faces;
 }
 
-FaceValues<double> WallGrips::inverse_distances(const Grid& grid, int axis) const {
+FaceValues<double> LevelWalls::inverse_distances(const Grid& grid, int axis) const {
   const int cells = grid.domain().size()[axis];
   const double last = grid.last_width(axis);
   const double first = cells > 1 ? grid.width(axis) : last;
@@ -117,9 +118,9 @@ FaceValues<double> WallGrips::inverse_distances(const Grid& grid, int axis) cons
     faces.first = faces.last = cells > 1 ? faces.before_last : 0;
   } else {
     // Half a cell, and then as far beyond the wall as a straight line must go to reach zero.
-    const auto to_zero = [](double grip, double width) { return 2 * grip / (grip * width + (1 - grip)); };
-    faces.first = to_zero(grips_[axis][0], first);
-    faces.last = to_zero(grips_[axis][1], last);
+    const auto to_zero = [](double theta, double width) { return 2 * theta / (theta * width + (1 - theta)); };
+    faces.first = to_zero(thetas_[axis][0], first);
+    faces.last = to_zero(thetas_[axis][1], last);
   }
   return faces;
 }

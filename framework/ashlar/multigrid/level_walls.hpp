@@ -1,4 +1,4 @@
-// What walls do to multigrid's matrices: each ties the cells beside it to zero, more or less firmly.
+// What walls do to multigrid's matrices: each is a conductance from the cells beside it to zero.
 #pragma once
 
 #include "ashlar/multigrid/grid.hpp"
@@ -11,30 +11,29 @@ namespace ashlar::detail::multigrid {
 /// `time`. Those stay valid while the cells change.
 void fill_wall_offsets(MultiFab& field, const Walls& walls, double time);
 
-/// With a wall's value left out, its ghost is (1 - 2 grip) times the cell inside. So a grip of 0 is a Neumann
-/// wall, 1 is a Dirichlet wall, and Robin walls lie between.
-class WallGrips {
+/// With a wall's value left out, its ghost is (1 - 2 theta) times the cell inside. This Dirichlet weight,
+/// theta, is 0 for a Neumann wall and 1 for a Dirichlet wall, and Robin walls lie between.
+class LevelWalls {
  public:
   /// An Error if a wall is missing, or is of a kind that gives no symmetric matrix.
-  explicit WallGrips(const Walls& walls);
+  explicit LevelWalls(const Walls& walls);
 
   bool vary_in_space() const { return in_space_; }
   bool vary_in_time() const { return in_time_; }
 
-  /// Whether no wall grips anywhere.
-  bool none() const;
+  bool all_neumann() const;
 
   /// The walls with a value of 1.
   const Walls& probing() const { return probing_; }
 
-  /// Evaluates them. It leaves 0 in the cells of `probe`, and 2 grip beyond the walls.
+  /// Evaluates them. It leaves 0 in the cells of `probe`, and 2 theta beyond the walls.
   void update(MultiFab& probe, double time);
 
-  /// The weights are of use only if the grips do not vary in space.
+  /// The weights are of use only if theta does not vary in space.
   WallFaces faces() const;
 
   /// For each face of `grid` along `axis`, 1 over the distance that its flux crosses, in finest cells. A
-  /// wall's is its mean where the grip varies.
+  /// wall's is its mean where theta varies.
   FaceValues<double> inverse_distances(const Grid& grid, int axis) const;
 
  private:
@@ -43,7 +42,7 @@ class WallGrips {
   Walls probing_;
   bool in_space_ = false;
   bool in_time_ = false;
-  double grips_[3][2] = {};
+  double thetas_[3][2] = {};
 };
 
 }  // namespace ashlar::detail::multigrid

@@ -44,8 +44,23 @@ struct SolveResult {
   double removed_mean = 0;         ///< what was taken from f, if the problem is singular
 };
 
-/// Make it once and solve many times: only the constructor allocates. Everything is collective, and gives
-/// the same bits for any ranks, threads and boxes.
+/// A solve did not converge. Every rank throws it, so a time loop can catch it and try a shorter step.
+class ConvergenceError : public Error {
+ public:
+  ConvergenceError(const std::string& message, int iterations, double residual)
+      : Error(message), iterations_(iterations), residual_(residual) {}
+
+  /// Where the solve stopped, as in a SolveResult.
+  int iterations() const { return iterations_; }
+  double residual() const { return residual_; }
+
+ private:
+  int iterations_;
+  double residual_;
+};
+
+/// Make it once and solve many times: a solve allocates nothing. Everything is collective, and gives the same
+/// bits for any ranks, threads and boxes.
 class Multigrid {
  public:
   /// `layout` must cover the domain. Component 0 of `walls` must be Dirichlet, Neumann, or Robin with a and b
@@ -56,9 +71,14 @@ class Multigrid {
   Multigrid& operator=(Multigrid&&) noexcept;
   ~Multigrid();
 
+  /// Replaces the operator. Results are then those of a new solver, to the bit. The levels are kept, unless
+  /// the coefficients change between numbers and fields, or need a cycle in another precision. If this
+  /// throws, so do `solve` and `apply` until a later call succeeds.
+  void update_coefficients(const EllipticOperator& op);
+
   /// Improves the first guess in `phi`. Of each field only component 0's valid cells are used, and the two
-  /// may be one field. If phi is determined only up to a constant, it keeps its mean. An inconsistent f, or
-  /// a failure to converge, is an Error, and leaves phi as it was.
+  /// may be one field. If phi is determined only up to a constant, it keeps its mean. An inconsistent f is
+  /// an Error, and a failure to converge a ConvergenceError. Either leaves phi as it was.
   SolveResult solve(MultiFab& phi, const MultiFab& f, const SolveOptions& options = {});
 
   /// Sets `result` to the operator applied to `phi`, with the walls at `time`. The two may be one field.

@@ -5,34 +5,32 @@ namespace {
 
 template <class T>
 struct SumChildren {
-  Array4<T> coarse;
-  Array4<const T> fine;
   IntVect lo, hi;  // of the fine points
   IntVect ratio;
   IntVect to_second;  // from the first child
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<T>& coarse,
+                                              const Array4<const T>& fine) const {
     const IntVect first = min(lo + (IntVect(i, j, k) - lo) * ratio, hi);
     const IntVect second = min(first + to_second, hi);
-    T total = plane(first, second, first[2]);
-    if (second[2] > first[2]) total += plane(first, second, second[2]);
+    T total = plane(fine, first, second, first[2]);
+    if (second[2] > first[2]) total += plane(fine, first, second, second[2]);
     coarse(i, j, k) = total;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION T plane(const IntVect& first, const IntVect& second, int k) const {
-    const T total = row(first[0], second[0], first[1], k);
-    return second[1] > first[1] ? total + row(first[0], second[0], second[1], k) : total;
+  KOKKOS_FORCEINLINE_FUNCTION static T plane(const Array4<const T>& fine, const IntVect& first,
+                                             const IntVect& second, int k) {
+    const T total = row(fine, first[0], second[0], first[1], k);
+    return second[1] > first[1] ? total + row(fine, first[0], second[0], second[1], k) : total;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION T row(int first, int second, int j, int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION static T row(const Array4<const T>& fine, int first, int second, int j, int k) {
     return second > first ? fine(first, j, k) + fine(second, j, k) : fine(first, j, k);
   }
 };
 
 template <class T>
 struct AddParent {
-  Array4<T> fine;
-  Array4<const T> coarse;
   IntVect lo;
   IntVect halved;  // 1 or 0
 
@@ -40,20 +38,11 @@ struct AddParent {
     return lo[axis] + ((index - lo[axis]) >> halved[axis]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<T>& fine,
+                                              const Array4<const T>& coarse) const {
     fine(i, j, k) += coarse(parent(0, i), parent(1, j), parent(2, k));
   }
 };
-
-// Calls `visit` with each local box of `fine`, and that of its parents.
-template <class T, class Visit>
-void for_each_pair(const FabArray<T>& fine, const FabArray<T>& parents, const Visit& visit) {
-  MFIter above = parents.mfiter().begin();
-  for (const MFIter& mfi : fine.mfiter()) {
-    visit(mfi, above);
-    ++above;
-  }
-}
 
 }  // namespace
 
@@ -62,8 +51,11 @@ Transfer<T>::Transfer(const Grid& grid, const Layout& fine, bool faces)
     : fine_domain_(grid.domain()),
       ratio_(grid.ratio()),
       parents_(parents_of(fine, grid)),
-      coarse_(aligned(gathered(parents_), grid.coarser())) {
-  if (coarse_ == parents_) return;
+      coarse_(aligned(agglomerated(parents_), grid.coarser())) {
+  if (coarse_ == parents_) {
+    coarse_ = parents_;  // An equal layout need not match `fine`.
+    return;
+  }
   staging_.emplace_back(parents_, 1, 0);
   for (int axis = 0; faces && axis < 3; ++axis) staging_.emplace_back(parents_, 1, 0, IndexType::face(axis));
   // Plans are made at their first use.
@@ -81,28 +73,23 @@ FabArray<T>* Transfer<T>::staging(IndexType type) {
 }
 
 template <class T>
-void Transfer<T>::sum_children(FabArray<T>& coarse, const FabArray<T>& fine) {
+void Transfer<T>::restrict_to(FabArray<T>& coarse, const FabArray<T>& fine) {
   FabArray<T>* const staged = staging(fine.type());
   FabArray<T>& parents = staged != nullptr ? *staged : coarse;
   const Box points = convert(fine_domain_, fine.type());
   const IntVect to_second = (ratio_ - 1) * (1 - fine.type().nodal());
-  for_each_pair(fine, parents, [&](const MFIter& below, const MFIter& above) {
-    const SumChildren<T> sum{
-        parents.array(above), fine.array(below), points.lo(), points.hi(), ratio_, to_second};
-    ParallelFor(above.validbox(), sum, "ashlar::multigrid_restrict");
-  });
+  ParallelFor(std::tie(parents, fine), SumChildren<T>{points.lo(), points.hi(), ratio_, to_second},
+              "ashlar::multigrid_restrict");
   if (staged != nullptr) coarse.copy_from(*staged);
 }
 
 template <class T>
-void Transfer<T>::add_parents(FabArray<T>& fine, const FabArray<T>& coarse) {
+void Transfer<T>::prolong_onto(FabArray<T>& fine, const FabArray<T>& coarse) {
   FabArray<T>* const staged = staging(IndexType::cell());
   if (staged != nullptr) staged->copy_from(coarse);
   const FabArray<T>& parents = staged != nullptr ? *staged : coarse;
-  for_each_pair(fine, parents, [&](const MFIter& below, const MFIter& above) {
-    const AddParent<T> add{fine.array(below), parents.array(above), fine_domain_.lo(), ratio_ - 1};
-    ParallelFor(below.validbox(), add, "ashlar::multigrid_prolong");
-  });
+  ParallelFor(std::tie(fine, parents), AddParent<T>{fine_domain_.lo(), ratio_ - 1},
+              "ashlar::multigrid_prolong");
 }
 
 template class Transfer<float>;

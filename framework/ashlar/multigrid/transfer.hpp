@@ -1,4 +1,4 @@
-// Moves values between two of multigrid's levels.
+// Restriction and prolongation between two of multigrid's levels.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,8 @@
 
 namespace ashlar::detail::multigrid {
 
-/// The two directions are each other's transposes, which keeps a cycle symmetric.
+/// The two directions are each other's transposes, which keeps a cycle symmetric. Each is one launch, and a
+/// copy if the coarse level is agglomerated.
 template <class T>
 class Transfer {
  public:
@@ -19,10 +20,10 @@ class Transfer {
   const Layout& coarse_layout() const { return coarse_; }
 
   /// Sets each coarse cell or face to the sum of the fine ones that make it up.
-  void sum_children(FabArray<T>& coarse, const FabArray<T>& fine);
+  void restrict_to(FabArray<T>& coarse, const FabArray<T>& fine);
 
   /// Adds to each fine cell the coarse cell that holds it.
-  void add_parents(FabArray<T>& fine, const FabArray<T>& coarse);
+  void prolong_onto(FabArray<T>& fine, const FabArray<T>& coarse);
 
  private:
   /// Null if the coarse level has the parents' own layout.
