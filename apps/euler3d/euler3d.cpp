@@ -97,7 +97,8 @@ void set_initial(MultiFab& state, const Inputs& inputs, const Geometry& geom, co
   for (const std::string name : {"density", "vx", "vy", "vz", "pressure"}) {
     const InputValue value = inputs["euler." + name];
     state.set(value.formula(), geom, comp);
-    if (const auto [least, cell] = min_location(state, comp++); name[0] != 'v' && least <= 0) {
+    const bool must_be_positive = name == "density" || name == "pressure";
+    if (const auto [least, cell] = min_location(state, comp++); must_be_positive && least <= 0) {
       std::ostringstream why;
       why << "is " << least << " at cell " << cell << "; it must be above 0";
       value.fail(why.str());

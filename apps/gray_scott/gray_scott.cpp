@@ -7,6 +7,27 @@ using namespace ashlar;
 
 namespace {
 
+using Reactor = Stencil</*Radius=*/1, /*NComp=*/2>;
+
+struct ForwardEuler {
+  RealVect w;  // 1 / dx^2
+  double du, dv, feed, kill, dt;
+
+  KOKKOS_FUNCTION Kokkos::Array<double, 2> operator()(const Reactor::Point& c) const {
+    const auto laplacian = [&](int n) {
+      const double twice = 2 * c(0, 0, 0, n);
+      return w[0] * (c(-1, 0, 0, n) + c(1, 0, 0, n) - twice) +
+             w[1] * (c(0, -1, 0, n) + c(0, 1, 0, n) - twice) +
+             w[2] * (c(0, 0, -1, n) + c(0, 0, 1, n) - twice);
+    };
+    const double u = c(0, 0, 0, 0);
+    const double v = c(0, 0, 0, 1);
+    const double reaction = u * v * v;
+    return {{u + dt * (du * laplacian(0) - reaction + feed * (1 - u)),
+             v + dt * (dv * laplacian(1) + reaction - (feed + kill) * v)}};
+  }
+};
+
 double read_rate(const InputValue& value) {
   if (value.number() < 0) value.fail("must not be negative");
   return value.number();
@@ -25,7 +46,6 @@ void set_initial(MultiFab& state, const Inputs& inputs, const Geometry& geom) {
 }
 
 void simulate(Driver& driver) {
-  using Reactor = Stencil</*Radius=*/1, /*NComp=*/2>;
   const Inputs& inputs = driver.inputs();
   const Geometry& geom = driver.geometry();
   const double du = read_rate(inputs["gray_scott.du"]);
@@ -42,28 +62,14 @@ void simulate(Driver& driver) {
   MultiFab state(driver.layout(), 2, 0);
   Reactor reactor(state, driver.walls(2), driver.stencil_options());
   set_initial(state, inputs, geom);  // The slow part comes once every field has found room.
-  const auto advance = [&](const Steps& steps) {
-    const double h = steps.dt;
-    const auto step = KOKKOS_LAMBDA(const Reactor::Point& c) {
-      const auto laplacian = [&](int n) {
-        const double twice = 2 * c(0, 0, 0, n);
-        return w[0] * (c(-1, 0, 0, n) + c(1, 0, 0, n) - twice) +
-               w[1] * (c(0, -1, 0, n) + c(0, 1, 0, n) - twice) +
-               w[2] * (c(0, 0, -1, n) + c(0, 0, 1, n) - twice);
-      };
-      const double u = c(0, 0, 0, 0);
-      const double v = c(0, 0, 0, 1);
-      const double reaction = u * v * v;
-      return Kokkos::Array<double, 2>{{u + h * (du * laplacian(0) - reaction + feed * (1 - u)),
-                                       v + h * (dv * laplacian(1) + reaction - (feed + kill) * v)}};
-    };
-    reactor.advance(steps.count, steps.time_at, step, "gray_scott::step");
-  };
-  advance({.dt = dt});  // No steps: it settles the steps a pass.
+  const auto step_of = [&](double h) { return ForwardEuler{w, du, dv, feed, kill, h}; };
+  reactor.choose_steps_per_pass(/*time=*/0, step_of(dt), "gray_scott::step");
   driver.say("steps_per_pass=" + std::to_string(reactor.steps_per_pass()) + " (" + reactor.reason() + ")");
 
   driver.add_state(state, {"u", "v"});
-  driver.loop(dt, advance);
+  driver.loop(dt, [&](const Steps& steps) {
+    reactor.advance(steps.count, steps.time_at, step_of(steps.dt), "gray_scott::step");
+  });
 }
 
 }  // namespace

@@ -26,8 +26,35 @@ namespace {
 
 // What varies in space is a coefficient field: first the resistivity, then the source. The rest are numbers.
 template <bool Materials, bool Heaters>
-void step_explicitly(Driver& driver, const Problem& problem) {
+struct ForwardEuler {
   using Heat = Stencil<1, 1, int{Materials} + int{Heaters}>;
+
+  RealVect w;
+  double dt;
+  double source;
+
+  KOKKOS_FUNCTION double operator()(const typename Heat::Point& u) const {
+    const double centre = u(0, 0, 0);
+    const auto inflow = [&](int i, int j, int k) {
+      if (!Materials) return u(-i, -j, -k) + u(i, j, k) - 2 * centre;
+      // A face's harmonic mean is 2 / (r + r'), which is 0 beside an infinite r. It is worked out apart
+      // from the difference, because a GPU is slow to divide 0.
+      const auto half_mean = [&](int side) {
+        return 1 / (u.coefficient(side * i, side * j, side * k) + u.coefficient(0, 0, 0));
+      };
+      return half_mean(-1) * (u(-i, -j, -k) - centre) + half_mean(1) * (u(i, j, k) - centre);
+    };
+    double change = dt * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
+    change = multiply_add(w[0], inflow(1, 0, 0), change);
+    change = multiply_add(w[1], inflow(0, 1, 0), change);
+    return centre + multiply_add(w[2], inflow(0, 0, 1), change);
+  }
+};
+
+template <bool Materials, bool Heaters>
+void step_explicitly(Driver& driver, const Problem& problem) {
+  using Step = ForwardEuler<Materials, Heaters>;
+  using Heat = typename Step::Heat;
   const Geometry& geom = driver.geometry();
   const Walls walls = driver.walls();
   const Formula initial = driver.inputs()["heat.initial"].formula();
@@ -51,48 +78,32 @@ void step_explicitly(Driver& driver, const Problem& problem) {
   const double dt = driver.time_step(1 / (2 * greatest * (over_dx2[0] + over_dx2[1] + over_dx2[2])));
 
   phi.set(initial, geom);
-  const auto advance = [&](const Steps& steps) {
-    const double h = steps.dt;
+  const auto step_of = [&](double h) {
     const double rate = h * (Materials ? 2 : greatest);
-    const RealVect w(rate * over_dx2[0], rate * over_dx2[1], rate * over_dx2[2]);
-    const auto step = KOKKOS_LAMBDA(const typename Heat::Point& u) {
-      const double centre = u(0, 0, 0);
-      const auto inflow = [&](int i, int j, int k) {
-        if (!Materials) return u(-i, -j, -k) + u(i, j, k) - 2 * centre;
-        // A face's harmonic mean is 2 / (r + r'), which is 0 beside an infinite r. It is worked out apart
-        // from the difference, because a GPU is slow to divide 0.
-        const auto half_mean = [&](int side) {
-          return 1 / (u.coefficient(side * i, side * j, side * k) + u.coefficient(0, 0, 0));
-        };
-        return half_mean(-1) * (u(-i, -j, -k) - centre) + half_mean(1) * (u(i, j, k) - centre);
-      };
-      double change = h * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
-      change = multiply_add(w[0], inflow(1, 0, 0), change);
-      change = multiply_add(w[1], inflow(0, 1, 0), change);
-      return centre + multiply_add(w[2], inflow(0, 0, 1), change);
-    };
-    heat.advance(steps.count, steps.time_at, step, "heat3d::step");
+    return Step{{rate * over_dx2[0], rate * over_dx2[1], rate * over_dx2[2]}, h, source};
   };
-  advance({.dt = dt});  // No steps: it settles the steps a pass.
+  heat.choose_steps_per_pass(/*time=*/0, step_of(dt), "heat3d::step");
   driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
   driver.add_state(phi, {"phi"});
-  driver.loop(dt, advance);
+  driver.loop(dt, [&](const Steps& steps) {
+    heat.advance(steps.count, steps.time_at, step_of(steps.dt), "heat3d::step");
+  });
 }
+
+enum class Method { forward_euler, backward_euler, crank_nicolson, steady };
 
 void simulate(Driver& driver) {
   const Inputs& inputs = driver.inputs();
-  const int method = inputs["time.method"].choice({"explicit", "backward_euler", "crank_nicolson", "steady"});
+  const auto method = static_cast<Method>(
+      inputs["time.method"].choice({"explicit", "backward_euler", "crank_nicolson", "steady"}));
   const Problem problem{inputs["heat.diffusivity"].formula(), inputs["heat.source"].formula()};
   if (!problem.diffusivity.varies_in_space() && problem.diffusivity({}, 0) < 0)
     throw InputError(problem.diffusivity.name() + ": is negative at every cell, such as (0,0,0)");
-  if (method == 3) return find_steady_state(driver, problem);
-  if (method != 0) return step_implicitly(driver, problem, method == 1 ? 1 : 0.5);
-  const bool heaters = problem.source.varies_in_space();
-  if (problem.diffusivity.varies_in_space()) {
-    heaters ? step_explicitly<true, true>(driver, problem) : step_explicitly<true, false>(driver, problem);
-  } else {
-    heaters ? step_explicitly<false, true>(driver, problem) : step_explicitly<false, false>(driver, problem);
-  }
+  if (method == Method::steady) return find_steady_state(driver, problem);
+  if (method == Method::backward_euler) return step_implicitly(driver, problem, /*implicitness=*/1);
+  if (method == Method::crank_nicolson) return step_implicitly(driver, problem, /*implicitness=*/0.5);
+  with_constants([&](auto materials, auto heaters) { step_explicitly<materials, heaters>(driver, problem); },
+                 problem.diffusivity.varies_in_space(), problem.source.varies_in_space());
 }
 
 }  // namespace

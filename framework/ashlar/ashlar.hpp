@@ -24,6 +24,7 @@
 #include "ashlar/kernel/parallel_for.hpp"
 #include "ashlar/kernel/parallel_reduce.hpp"
 #include "ashlar/kernel/scratch_fab.hpp"
+#include "ashlar/kernel/with_constants.hpp"
 #include "ashlar/mesh/cover.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
 #include "ashlar/runtime/run.hpp"

@@ -2,14 +2,14 @@
 
 #include <limits>
 
+#include "ashlar/walls/ghost_rule.hpp"
+
 namespace ashlar::detail::multigrid {
 namespace {
 
 std::string wall_name(int axis, Side side) {
   return cat("Multigrid: the ", side == Side::lo ? "lo" : "hi", " wall of ", axis_name(axis));
 }
-
-bool has_walls(const Geometry& geom, int axis) { return !geom.is_periodic(axis) && !geom.is_flat(axis); }
 
 RobinWall as_robin(const Walls& walls, int axis, Side side) {
   const Wall* wall = walls.find(axis, side, 0);
@@ -74,8 +74,7 @@ double LevelWalls::evaluate(int axis, Side side, const MultiFab& probe, double t
     const double a = robin.a({}, time);
     const double b = robin.b({}, time);
     if (a * b < 0) throw InputError(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
-    const double ah = a * wall.geom.cell_size()[axis];
-    return ah / (ah + 2 * b);
+    return Robin{a, b, 0}.dirichlet_fraction(wall.geom.cell_size()[axis]);
   }
   const WeightBeside weight{axis, wall.last_inside(), wall.outward(), false};
   const char* name = "ashlar::multigrid_wall_weight";

@@ -55,14 +55,15 @@ class MarchWalls {
       for (int e = 0; Uniform && e < 2 * Radius; ++e) {
         if (side == e / Radius && layer == 1 + e % Radius) own = uniform(n, 0, e / Radius, 1 + e % Radius);
       }
-      const bool mirrors = Uniform || segment(n, 0, side).kind == WallSegment::Kind::mirror;
+      const bool mirrors = Uniform || segment(n, 0, side).mirrors;
       const bool any_line = !Uniform && segment(n, 0, 0).order + segment(n, 0, 1).order > 0;
       ASHLAR_DETAIL_UNROLL
       for (int r = First; r < held - First; ++r) {
         const double near = from_lane(plane[r][n], lane_of_last + (mirrors ? inward * (layer - 1) : 0));
         const double before = any_line ? from_lane(plane[r][n], lane_of_last + inward) : 0;
-        const double value = Uniform ? WallSegment::reflected(own, near)
-                                     : ghost(n, 0, side, index + IntVect(0, r, 0), layer, near, near, before);
+        const double value =
+            Uniform ? own.reflect(near)
+                    : ghost(n, 0, side, index + IntVect(0, r, 0), Kokkos::max(layer, 1), near, near, before);
         if (layer > 0) plane[r][n] = value;
       }
     }
@@ -135,12 +136,13 @@ class MarchWalls {
 
   KOKKOS_FORCEINLINE_FUNCTION double ghost(int n, int axis, int side, const IntVect& index, int layer,
                                            double mirror, double last_inside, double before_last) const {
-    if (Uniform) return WallSegment::reflected(uniform(n, axis, side, layer), mirror);
+    if (Uniform) return uniform(n, axis, side, layer).reflect(mirror);
     const WallSegment& wall = segment(n, axis, side);
-    if (wall.kind != WallSegment::Kind::mirror) return wall.extrapolated(layer, last_inside, before_last);
-    return WallSegment::reflected(wall.weights_at(place_.clamped(0, index[0]), place_.clamped(1, index[1]),
-                                                  place_.clamped(2, index[2])),
-                                  mirror);
+    const auto weights = [&] {
+      return wall.weights_at(place_.clamped(0, index[0]), place_.clamped(1, index[1]),
+                             place_.clamped(2, index[2]));
+    };
+    return wall.value(layer, weights, wall.mirrors ? mirror : last_inside, before_last);
   }
 
   const Pass& pass_;

@@ -3,7 +3,6 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/stencil/march_shape.hpp"
-#include "ashlar/walls/wall_weights.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -18,16 +17,17 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, b
   if (geom.is_flat(0)) return "x is flat";
   if (any_gpu && !march_shape(shape, steps).fits(shape, steps))
     return "so many components do not fit a GPU's scratch memory";
-  for (int n = 0; n < 6 * shape.ncomp; ++n) {
-    const int axis = n % 3;
-    const Wall* wall = walls.find(axis, static_cast<Side>(n / 3 % 2), n / 6);
-    if (wall == nullptr || geom.is_flat(axis)) continue;
-    const WallRule& rule = Access::data(*wall);
-    if (const auto* robin = std::get_if<RobinWall>(&rule)) {
-      if (RobinWeights::varies_in_time(*robin))
-        return cat("a value on the ", axis_name(axis), " walls varies in time");
-    } else if (!std::holds_alternative<ExtrapolatedWall>(rule)) {
-      return cat("a condition on the ", axis_name(axis), " walls is a custom one");
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Side side : {Side::lo, Side::hi}) {
+      for (int comp = 0; comp < shape.ncomp; ++comp) {
+        const Wall* wall = walls.find(axis, side, comp);
+        if (wall == nullptr || geom.is_flat(axis)) continue;
+        const WallRule& rule = Access::data(*wall);
+        if (std::holds_alternative<ExtrapolatedWall>(rule)) continue;
+        const auto* robin = std::get_if<RobinWall>(&rule);
+        if (robin == nullptr) return cat("a condition on the ", axis_name(axis), " walls is a custom one");
+        if (robin->varies_in_time()) return cat("a value on the ", axis_name(axis), " walls varies in time");
+      }
     }
   }
   return {};

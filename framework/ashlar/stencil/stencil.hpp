@@ -52,8 +52,13 @@ class Stencil {
     engine_.update_coefficients(update);
   }
 
-  /// Left to choose, it may time the kernel both ways at the first `advance`, even one of no steps, and then
-  /// drop to 1.
+  /// Left to choose, it may time the kernel both ways, once, and then drop to single steps. This does so now,
+  /// rather than at the first `advance`. It evaluates the walls at `time`, and takes no step.
+  template <class F>
+  void choose_steps_per_pass(double time, const F& kernel, const Label& label = Label::here()) {
+    advance(0, [time](std::int64_t) { return time; }, kernel, label);
+  }
+
   int steps_per_pass() const { return engine_.choice().steps; }
 
   /// Why it takes that many, in a few words.

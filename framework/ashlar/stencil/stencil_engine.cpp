@@ -33,12 +33,10 @@ MultiFab widen_and_pair(MultiFab& field, const IntVect& nghost) {
   return {field.layout(), field.ncomp(), field.nghost()};
 }
 
-IntVect has_walls(const Geometry& geom) {
-  const auto along = [&](int axis) { return geom.is_periodic(axis) || geom.is_flat(axis) ? 0 : 1; };
-  return {along(0), along(1), along(2)};
+Box inside_walls(const Geometry& geom) {
+  const auto beyond = [&](int axis) { return has_walls(geom, axis) ? 0 : 1 << 16; };
+  return grow(geom.domain(), {beyond(0), beyond(1), beyond(2)});
 }
-
-Box inside_walls(const Geometry& geom) { return grow(geom.domain(), (1 - has_walls(geom)) * (1 << 16)); }
 
 // The part of `valid` whose `reach` meets none of `late`. What is left out is at least `rim` thick.
 Box clear_of(const Box& valid, std::vector<Box> late, const IntVect& reach, const IntVect& rim) {
@@ -69,18 +67,19 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
       streams_(!stays_in_cache(shape, field.layout()) && streaming_pays()),
       next_(widen_and_pair(field, fill_for(choice_.steps).width)),
       coefficients_(std::move(coefficients)) {
-  require(field.layout().boxes().num_cells() == walls_.geometry().domain().num_points(),
-          "Stencil: the field's boxes must cover the domain, ", walls_.geometry().domain());
+  const Geometry& geom = walls_.geometry();
+  require(field.layout().boxes().num_cells() == geom.domain().num_points(),
+          "Stencil: the field's boxes must cover the domain, ", geom.domain());
   require(coefficients_ || shape.ncoef == 0, "Stencil: NCoef is ", shape.ncoef,
           ", and no coefficients were given");
   if (coefficients_) give_ghosts(*coefficients_);
   // Plans, wall values and message buffers are made now, so that steps need not, and faults show before them.
   for (const int steps : {1, choice_.steps}) {
-    field_.fill_boundary(walls_.geometry(), fill_for(steps));
+    field_.fill_boundary(geom, fill_for(steps));
     WallPlan::get(storage(field_), walls_, fill_for(steps))->prepare();
     work_for(steps);
   }
-  if (choice_.steps > 1 && has_walls(walls_.geometry()) != 0) {
+  if (choice_.steps > 1 && (has_walls(geom, 0) || has_walls(geom, 1) || has_walls(geom, 2))) {
     pass_walls_ = WallPlan::get(storage(field_), walls_, fill_for(choice_.steps));
     uniform_walls_ = pass_walls_->uniform_weights(shape.radius);
   }

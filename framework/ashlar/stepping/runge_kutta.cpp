@@ -1,5 +1,7 @@
 #include "ashlar/stepping/runge_kutta.hpp"
 
+#include <algorithm>
+
 #include "ashlar/field/fused.hpp"
 #include "ashlar/field/uncovered_ghosts.hpp"
 #include "ashlar/walls/wall_plan.hpp"
@@ -7,92 +9,104 @@
 namespace ashlar {
 namespace {
 
-// Moves `share` of the way from the start to a forward-Euler step from `from`. Written as a difference, it
-// conserves sums even though 2/3 is rounded.
-struct SspStage {
-  double dt, share;
+// Ghosts may be unfilled or stale, so the source is read out of a checked build's sight.
+struct CopyUnwatched {
   int n;
   KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& to,
-                                  const Array4<const double>& start, const Array4<const double>& from,
-                                  const Array4<const double>& slope) const {
-    const double u = start(i, j, k, n);
-    to(i, j, k, n) = u + share * (from(i, j, k, n) - u + dt * slope(i, j, k, n));
+                                  const Array4<const double>& from) const {
+    to(i, j, k, n) = Array4<const double>(from.data(), from.box(), from.ncomp())(i, j, k, n);
   }
 };
 
-struct Rk4MiddleStage {
-  double dt;
-  int n;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& stage,
-                                  const Array4<double>& slopes, const Array4<const double>& start,
-                                  const Array4<const double>& slope) const {
-    stage(i, j, k, n) = start(i, j, k, n) + dt * slope(i, j, k, n);
-    slopes(i, j, k, n) += 2 * slope(i, j, k, n);
-  }
-};
-
-struct Rk4LastStage {
-  double sixth;
-  int n;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& u,
-                                  const Array4<const double>& slopes,
-                                  const Array4<const double>& slope) const {
-    u(i, j, k, n) += sixth * (slopes(i, j, k, n) + slope(i, j, k, n));
-  }
-};
+void copy_with_ghosts(MultiFab& to, const MultiFab& from) {
+  for (int n = 0; n < to.ncomp(); ++n)
+    ParallelFor(std::tie(to, from), Grow{to.nghost()}, CopyUnwatched{n}, "ashlar::runge_kutta_copy");
+}
 
 }  // namespace
 
-RungeKutta::RungeKutta(MultiFab& field, Walls walls, Method method, const FillOptions& fill)
-    : field_(field),
-      walls_(std::move(walls)),
-      method_(method),
-      fill_(fill),
-      stage_(field.layout(), field.ncomp(), field.nghost(), field.type()),
-      slope_(field.layout(), field.ncomp(), 0, field.type()) {
-  if (method == Method::rk4) slopes_.emplace(field.layout(), field.ncomp(), 0, field.type());
-  // Plans and message buffers are made now, and a wall with no condition shows before the first step.
-  stage_.fill_boundary(walls_.geometry(), fill_);
-  detail::WallPlan::get(detail::storage(stage_), walls_, fill_)->prepare();
+std::vector<detail::RungeKuttaStage> detail::stages_of(RungeKutta::Method method, double time, double dt) {
+  if (method == RungeKutta::Method::rk4) return rk4_stages(time, dt);
+  return method == RungeKutta::Method::ssp3 ? ssp3_stages(time, dt) : ssp2_stages(time, dt);
 }
 
-void RungeKutta::set_wall_points(double time) {
-  const detail::Storage<double>& field = detail::storage(field_);
-  detail::WallPlan::get(field, walls_, fill_)->set_wall_points(field, time);
+RungeKutta::RungeKutta(const std::vector<Field>& fields, Method method) : method_(method) {
+  detail::require(!fields.empty(), "RungeKutta: the list of fields is empty");
+  for (const Field& each : fields) {
+    const auto is_this = [&](const Field& other) { return &other.field == &each.field; };
+    detail::require(std::count_if(fields.begin(), fields.end(), is_this) == 1, "RungeKutta: field ",
+                    parts_.size(), " is in the list more than once");
+    detail::require(each.field.layout().comm() == fields[0].field.layout().comm(),
+                    "RungeKutta: fields 0 and ", parts_.size(), " have different Comms");
+    parts_.push_back({{each.field, method == Method::rk4}, each.walls, each.fill});
+    // Plans and message buffers are made now, and a wall with no condition shows before the first step.
+    MultiFab& between = parts_.back().work.between();
+    between.fill_boundary(each.walls.geometry(), each.fill);
+    detail::WallPlan::get(detail::storage(between), each.walls, each.fill)->prepare();
+  }
 }
 
-void RungeKutta::take_stages(double time, double dt,
-                             const std::function<void(MultiFab&, const MultiFab&, double)>& rhs) {
-  detail::storage(stage_).require_alike(detail::storage(field_), "RungeKutta::step");
-  detail::require(
-      field_.ncomp() == stage_.ncomp() && field_.nghost() == stage_.nghost(),
-      "RungeKutta::step: the field's components or ghosts have changed since the RungeKutta was made");
-  const auto evaluate = [&](MultiFab& dudt, MultiFab& u, double fraction) {
-    u.fill_boundary(walls_, time + fraction * dt, fill_);
-    rhs(dudt, u, time + fraction * dt);
-  };
-  const auto update = [&](const auto& fields, auto kernel) {
-    for (; kernel.n < field_.ncomp(); ++kernel.n) ParallelFor(fields, kernel, "ashlar::runge_kutta");
-  };
+detail::StageFields& RungeKutta::work_for(const MultiFab& field) {
+  for (Part& part : parts_) {
+    if (&part.work.field() == &field) return part.work;
+  }
+  throw Error("RungeKutta::Stage: value and rate take one of the fields that the RungeKutta was made with");
+}
 
-  MultiFab& first_slope = slopes_ ? *slopes_ : slope_;
-  evaluate(first_slope, field_, 0);
-  detail::copy_uncovered_ghosts(stage_, field_, walls_.geometry());
-  stage_.linear_combination(1, field_, slopes_ ? dt / 2 : dt, first_slope);
-  if (method_ == Method::rk4) {
-    for (const double next : {0.5, 1.0}) {
-      evaluate(slope_, stage_, 0.5);
-      update(std::tie(stage_, *slopes_, field_, slope_), Rk4MiddleStage{next * dt, 0});
+const MultiFab& RungeKutta::only_field() const {
+  detail::require(parts_.size() == 1, "RungeKutta::step: there are ", parts_.size(),
+                  " fields, so the right-hand side must take a const RungeKutta::Stage&");
+  return parts_[0].work.field();
+}
+
+void RungeKutta::require_same_shapes() {
+  for (Part& part : parts_) {
+    const detail::FieldShape& now = detail::storage(part.work.field());
+    const detail::FieldShape& then = detail::storage(part.work.between());
+    then.require_alike(now, "RungeKutta::step");
+    detail::require(
+        now.ncomp == then.ncomp && now.nghost == then.nghost,
+        "RungeKutta::step: the field's components or ghosts have changed since the RungeKutta was made");
+  }
+}
+
+void RungeKutta::take_stages(double time, double dt, const std::function<void(const Stage&)>& rhs) {
+  require_same_shapes();
+  for (const detail::RungeKuttaStage& stage : detail::stages_of(method_, time, dt)) {
+    for (Part& part : parts_) part.work.input(stage).fill_boundary(part.walls, stage.time, part.fill);
+    rhs(Stage(*this, stage));
+    for (Part& part : parts_) {
+      if (stage.form == detail::RungeKuttaStage::Form::first)
+        detail::copy_uncovered_ghosts(part.work.between(), part.work.field(), part.walls.geometry());
+      part.work.combine(stage);
     }
-    evaluate(slope_, stage_, 1);
-    return update(std::tie(field_, *slopes_, slope_), Rk4LastStage{dt / 6, 0});
   }
-  evaluate(slope_, stage_, 1);
-  if (method_ == Method::ssp3) {
-    update(std::tie(stage_, field_, stage_, slope_), SspStage{dt, 0.25, 0});
-    evaluate(slope_, stage_, 0.5);
+  for (const Part& part : parts_) {
+    const detail::Storage<double>& field = detail::storage(part.work.field());
+    detail::WallPlan::get(field, part.walls, part.fill)->set_wall_points(field, time + dt);
   }
-  update(std::tie(field_, field_, stage_, slope_), SspStage{dt, method_ == Method::ssp3 ? 2.0 / 3 : 0.5, 0});
+}
+
+// Even the first stage's fill changes valid points, on walls and where boxes share them, so the copy is
+// taken before it. Putting it back needs no other rank, which matters where only one has thrown.
+bool RungeKutta::keep_if(const std::function<bool()>& attempt) {
+  require_same_shapes();
+  for (Part& part : parts_) {
+    const MultiFab& field = part.work.field();
+    if (!part.saved) part.saved.emplace(field.layout(), field.ncomp(), field.nghost(), field.type());
+    copy_with_ghosts(*part.saved, field);
+  }
+  const auto restore = [this] {
+    for (const Part& part : parts_) copy_with_ghosts(part.work.field(), *part.saved);
+  };
+  try {
+    if (parts_[0].work.field().layout().comm().all_reduce(attempt() ? 1 : 0, Min{}) == 1) return true;
+  } catch (...) {
+    restore();
+    throw;
+  }
+  restore();
+  return false;
 }
 
 }  // namespace ashlar

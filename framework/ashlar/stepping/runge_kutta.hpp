@@ -1,15 +1,16 @@
-// Explicit Runge-Kutta steps of du/dt = f(u, t).
+// Explicit Runge-Kutta steps of du/dt = f(u, t), for one field or several, each with its walls.
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <vector>
 
-#include "ashlar/field/fab_array.hpp"
+#include "ashlar/stepping/stage_fields.hpp"
 #include "ashlar/walls/walls.hpp"
 
 namespace ashlar {
 
-/// Steps one field of any centring in place. The field must outlive it, and keep its shape. All members are
+/// Steps fields of any centrings in place. They must outlive it, and keep their shapes. All members are
 /// collective.
 class RungeKutta {
  public:
@@ -19,31 +20,86 @@ class RungeKutta {
     rk4,   ///< the classical one: fourth order
   };
 
-  /// `fill` says which ghosts the right-hand side reads. It keeps two more fields, or three for `rk4`.
-  RungeKutta(MultiFab& field, Walls walls, Method method, const FillOptions& fill = {});
+  /// `fill` says which ghosts the right-hand side reads.
+  struct Field {
+    MultiFab& field;
+    Walls walls;
+    FillOptions fill{};
+  };
 
-  /// Takes the field from `time` to `time + dt`. At each stage, `rhs(MultiFab& dudt, const MultiFab& u,
-  /// double t)` must set every valid point of `dudt`, which has no ghosts. Those of `u` are filled for time
-  /// t, and those over no box are the field's own. Points on a Dirichlet wall end with its value at
-  /// `time + dt`.
+  /// What a right-hand side works on. Each `field` is one that the RungeKutta was given.
+  class Stage {
+   public:
+    double time() const { return stage_.time; }
+
+    /// The field at this stage. Its ghosts are filled for `time()`, and those over no box are its own.
+    const MultiFab& value(const MultiFab& field) const { return stepper_.work_for(field).input(stage_); }
+
+    /// Its derivative in time, which has no ghosts. Every valid point must be set.
+    MultiFab& rate(const MultiFab& field) const { return stepper_.work_for(field).slope(stage_); }
+
+   private:
+    friend RungeKutta;
+    Stage(RungeKutta& stepper, const detail::RungeKuttaStage& stage) : stepper_(stepper), stage_(stage) {}
+
+    RungeKutta& stepper_;
+    detail::RungeKuttaStage stage_;
+  };
+
+  /// For each field it keeps two more, or three for `rk4`.
+  RungeKutta(const std::vector<Field>& fields, Method method);
+  RungeKutta(MultiFab& field, Walls walls, Method method, const FillOptions& fill = {})
+      : RungeKutta({Field{field, std::move(walls), fill}}, method) {}
+
+  /// Takes the fields from `time` to `time + dt`, and calls `rhs(const Stage&)` at each stage. For one field
+  /// it may be `rhs(MultiFab& rate, const MultiFab& value, double time)`. Points on a Dirichlet wall end with
+  /// its value at `time + dt`.
   template <class Rhs>
   void step(double time, double dt, const Rhs& rhs) {
-    take_stages(time, dt, std::cref(rhs));
-    set_wall_points(time + dt);
+    if constexpr (std::is_invocable_v<const Rhs&, MultiFab&, const MultiFab&, double>) {
+      const MultiFab& field = only_field();
+      take_stages(time, dt, [&](const Stage& stage) {
+        std::invoke(rhs, stage.rate(field), stage.value(field), stage.time());
+      });
+    } else {
+      static_assert(std::is_invocable_v<const Rhs&, const Stage&>,
+                    "Ashlar: a right-hand side takes (const RungeKutta::Stage&), or (MultiFab& rate, const "
+                    "MultiFab& value, double time)");
+      take_stages(time, dt, std::cref(rhs));
+    }
+  }
+
+  /// Takes the step, and then calls `accept`, which may look at the fields. It returns whether every rank
+  /// accepted. If not, or if anything throws, each field has its old bits again, ghosts included. From the
+  /// first call it keeps a copy of each.
+  template <class Rhs>
+  [[nodiscard]] bool try_step(double time, double dt, const Rhs& rhs, const std::function<bool()>& accept) {
+    return keep_if([&] {
+      step(time, dt, rhs);
+      return accept();
+    });
   }
 
  private:
-  void take_stages(double time, double dt,
-                   const std::function<void(MultiFab&, const MultiFab&, double)>& rhs);
-  void set_wall_points(double time);
+  struct Part {
+    detail::StageFields work;
+    Walls walls;
+    FillOptions fill;
+    std::optional<MultiFab> saved{};
+  };
 
-  MultiFab& field_;
-  Walls walls_;
+  detail::StageFields& work_for(const MultiFab& field);
+  const MultiFab& only_field() const;
+  void require_same_shapes();
+  void take_stages(double time, double dt, const std::function<void(const Stage&)>& rhs);
+  bool keep_if(const std::function<bool()>& attempt);
+
+  std::vector<Part> parts_;
   Method method_;
-  FillOptions fill_;
-  MultiFab stage_;
-  MultiFab slope_;
-  std::optional<MultiFab> slopes_;  // rk4's weighted sum
 };
+
+namespace detail {
+std::vector<RungeKuttaStage> stages_of(RungeKutta::Method method, double time, double dt);
+}
 
 }  // namespace ashlar

@@ -6,7 +6,7 @@
 
 namespace ashlar::detail {
 
-/// Sets `ghosts` to what `wall.ghost` gives. `at(index)` is a point's address, and rows are `row` apart.
+/// `at(index)` is a point's address, and rows are `row` apart.
 template <class At>
 void fill_wall_lines(const WallSegment& segment, const Box& ghosts, std::int64_t row, const At& at) {
   const WallSegment wall = segment;
@@ -16,31 +16,21 @@ void fill_wall_lines(const WallSegment& segment, const Box& ghosts, std::int64_t
   const std::int64_t weights_stride = wall.stride[along];
   const std::int64_t count = ghosts.size()[along];
   for_each_point(slice(ghosts, along, ghosts.lo()[along], ghosts.lo()[along]), [&](const IntVect& first) {
+    const int layer = wall.layer(first[axis]);
     auto* const ghost = at(first);
-    const auto fill = [&](const auto& value) {
-      for (std::int64_t n = 0; n < count; ++n)
-        ghost[n * stride] = static_cast<std::decay_t<decltype(*ghost)>>(value(n));
+    const auto* const source = at(first.with(axis, wall.source(first[axis])));
+    // Each call is a loop of its own, without the branches that are settled by then.
+    const auto fill = [&](const auto* second, const auto& weights) {
+      for (std::int64_t n = 0; n < count; ++n) {
+        ghost[n * stride] = static_cast<std::decay_t<decltype(*ghost)>>(
+            wall.value(layer, [&] { return weights(n); }, source[n * stride], second[n * stride]));
+      }
     };
-    const int layer = (first[axis] - wall.last_inside) * wall.outward;
-    if (wall.kind == WallSegment::Kind::extrapolate) {
-      const auto* last = at(first.with(axis, wall.last_inside));
-      const auto* before = at(first.with(axis, wall.last_inside - wall.order * wall.outward));
-      return fill(
-          [&](std::int64_t n) { return wall.extrapolated(layer, last[n * stride], before[n * stride]); });
-    }
-    const auto* mirror = at(first.with(axis, wall.mirror_sum - first[axis]));
+    if (!wall.mirrors)
+      return fill(at(first.with(axis, wall.second_source())), [](std::int64_t) { return WallWeights{}; });
     const WallWeights* weights = &wall.weights_at(first[0], first[1], first[2]);
-    if (layer == 0)
-      return fill([&](std::int64_t n) {
-        return WallSegment::on_wall(weights[n * weights_stride], mirror[n * stride]);
-      });
-    if (weights_stride == 0) {
-      return fill(
-          [&, w = *weights](std::int64_t n) { return WallSegment::reflected(w, mirror[n * stride]); });
-    }
-    fill([&](std::int64_t n) {
-      return WallSegment::reflected(weights[n * weights_stride], mirror[n * stride]);
-    });
+    if (layer != 0 && weights_stride == 0) return fill(source, [w = *weights](std::int64_t) { return w; });
+    fill(source, [&](std::int64_t n) { return weights[n * weights_stride]; });
   });
 }
 

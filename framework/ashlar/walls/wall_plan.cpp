@@ -12,9 +12,15 @@ struct FillWalls {
   int ncomp;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
-    return [segment = segments[id], u = arrays[id / 6 / ncomp], n = id / 6 % ncomp](int i, int j, int k) {
-      u(i, j, k, n) =
-          static_cast<T>(segment.ghost(i, j, k, [&](int x, int y, int z) { return u(x, y, z, n); }));
+    return [wall = segments[id], u = arrays[box_of_segment(id, ncomp)], n = comp_of_segment(id, ncomp)](
+               int i, int j, int k) {
+      const int ghost = wall.axis == 0 ? i : wall.axis == 1 ? j : k;
+      const auto at = [&](int index) -> double {
+        return u(wall.axis == 0 ? index : i, wall.axis == 1 ? index : j, wall.axis == 2 ? index : k, n);
+      };
+      u(i, j, k, n) = static_cast<T>(wall.value(
+          wall.layer(ghost), [&] { return wall.weights_at(i, j, k); }, at(wall.source(ghost)),
+          at(wall.second_source())));
     };
   }
 
@@ -27,9 +33,9 @@ struct FillWalls {
 
   void fill_share(const TableWork& work, int share) const {
     work.for_share(share, 0, [this](int id, const Box& ghosts) {
-      const Array4<T> u = arrays[id / 6 / ncomp];
+      const Array4<T> u = arrays[box_of_segment(id, ncomp)];
       fill_wall_lines(segments[id], ghosts, u.stride(1),
-                      [&](const IntVect& index) { return &u(index, id / 6 % ncomp); });
+                      [&](const IntVect& index) { return &u(index, comp_of_segment(id, ncomp)); });
     });
   }
 };
@@ -53,7 +59,7 @@ Box layers_of(const Box& lines, const WallSide& wall, int first, int last) {
 
 std::vector<Region> valid_parts(std::vector<Region> regions, const FieldShape& shape) {
   for (Region& region : regions)
-    region.box = intersect(region.box, shape.validbox(region.id / 6 / shape.ncomp));
+    region.box = intersect(region.box, shape.validbox(box_of_segment(region.id, shape.ncomp)));
   std::erase_if(regions, [](const Region& region) { return region.box.empty(); });
   return regions;
 }
@@ -139,19 +145,14 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
     if (!reaches || is_custom) continue;
     // A line needs two points.
     const int order = extrapolated != nullptr && (length > 1 || nodal) ? extrapolated->order : 0;
-    segments[id] = {robin != nullptr ? WallSegment::Kind::mirror : WallSegment::Kind::extrapolate,
-                    axis,
-                    wall.outward(),
-                    wall.last_inside(),
-                    wall.mirror_sum(),
-                    order};
+    segments[id] = {{robin != nullptr, axis, wall.outward(), wall.last_inside(), wall.mirror_sum(), order}};
     faces.push_back(layers_of(grow(shape.validbox(local), options.width), wall, 0, 0));
     ids.push_back(id);
   }
 
   uniform_ = uniform_ && (robin != nullptr || (!is_custom && faces.empty()));
   if (robin == nullptr) return;
-  varies_in_time_ = varies_in_time_ || RobinWeights::varies_in_time(*robin);
+  varies_in_time_ = varies_in_time_ || robin->varies_in_time();
   if (faces.empty()) return;
   weights_of_[wall_segment_index(0, comp, shape.ncomp, axis, static_cast<int>(wall.side))] =
       static_cast<int>(weights_.size());
@@ -211,8 +212,10 @@ void WallPlan::fill(const Storage<T>& field, double time) {
     const FillWalls<T> kernel{segments(), field.table(), field.ncomp};
     if (!wave.table.empty()) kernel.launch(wave.table);
     for (const Region& ghosts : wave.regions) {
-      field.checks().note_wall(ghosts.id / 6 / field.ncomp, ghosts.id / 6 % field.ncomp, ghosts.box,
-                               [&](const IntVect& ghost) { return segments()[ghosts.id].source_of(ghost); });
+      const WallSegment* wall = segments() + ghosts.id;
+      field.checks().note_wall(
+          box_of_segment(ghosts.id, field.ncomp), comp_of_segment(ghosts.id, field.ncomp), ghosts.box,
+          [wall](const IntVect& ghost) { return ghost.with(wall->axis, wall->source(ghost[wall->axis])); });
     }
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);

@@ -13,16 +13,12 @@ RobinWeights::RobinWeights(const RobinWall& rule, const WallSide& wall, std::vec
     : wall_(wall),
       abc_{{{rule.a, {}}, {rule.b, {}}, {rule.c, {}}}},
       in_space_(rule.a.varies_in_space() || rule.b.varies_in_space() || rule.c.varies_in_space()),
-      steady_(!varies_in_time(rule)),
+      steady_(!rule.varies_in_time()),
       faces_(std::move(faces)),
       starts_{0},
       layers_(layers) {
   for (const Box& face : faces_) starts_.push_back(starts_.back() + face.num_points());
   device_ = {static_cast<std::size_t>(points() * (layers + 1)), "ashlar::wall_weights"};
-}
-
-bool RobinWeights::varies_in_time(const RobinWall& rule) {
-  return rule.a.varies_in_time() || rule.b.varies_in_time() || rule.c.varies_in_time();
 }
 
 IntVect RobinWeights::index_of(std::int64_t point) const {
@@ -70,26 +66,20 @@ void RobinWeights::sample(Samples& samples, double time) const {
 }
 
 WallWeights RobinWeights::weights_for(std::int64_t point, int layer, double time) const {
-  double a = abc_[0][point];
-  double b = abc_[1][point];
-  double c = abc_[2][point];
-  // Layer 0 is on the wall if the field is nodal across it. Only a Dirichlet condition gives it a value.
-  if (layer == 0) return b == 0 && a != 0 ? WallWeights{0, c / a} : WallWeights{};
+  const Robin here{abc_[0][point], abc_[1][point], abc_[2][point]};
+  if (layer == 0) return here.weights_on_wall();
   const double h = (2 * layer - 1 + wall_.type.nodal()[wall_.axis]) * wall_.geom.cell_size()[wall_.axis];
-  if (a * h + 2 * b == 0) {
-    const IntVect index = nearest_inside(index_of(point));
-    const RealVect position = wall_.position(index);
-    a = abc_[0].formula(position, time);
-    b = abc_[1].formula(position, time);
-    c = abc_[2].formula(position, time);
-    if (a * h + 2 * b == 0) {
-      refuse_value(
-          abc_[0].formula, a, index, position, time,
-          cat("with b = ", b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
-    }
+  if (here.divisor(h) != 0) return here.weights(h);
+  const IntVect index = nearest_inside(index_of(point));
+  const RealVect position = wall_.position(index);
+  const Robin inside{abc_[0].formula(position, time), abc_[1].formula(position, time),
+                     abc_[2].formula(position, time)};
+  if (inside.divisor(h) == 0) {
+    refuse_value(
+        abc_[0].formula, inside.a, index, position, time,
+        cat("with b = ", inside.b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
   }
-  const double divisor = a * h + 2 * b;
-  return {(2 * b - a * h) / divisor, c * (2 * h / divisor)};
+  return inside.weights(h);
 }
 
 void RobinWeights::update(double time) {

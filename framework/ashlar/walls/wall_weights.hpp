@@ -16,8 +16,6 @@ class RobinWeights {
   /// `faces` are the wall's points in line with each box, one point thick. Layers run from 0 to `layers`.
   RobinWeights(const RobinWall& rule, const WallSide& wall, std::vector<Box> faces, int layers);
 
-  static bool varies_in_time(const RobinWall& rule);
-
   /// Evaluates what has changed since the last call, and sends it to the device.
   void update(double time);
 

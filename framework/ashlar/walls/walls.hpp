@@ -26,6 +26,10 @@ struct WallPoint {
 
 namespace detail {
 
+inline bool has_walls(const Geometry& geom, int axis) {
+  return !geom.is_periodic(axis) && !geom.is_flat(axis);
+}
+
 /// One side of a domain, as a field of one centring sees it.
 struct WallSide {
   Geometry geom;
@@ -73,6 +77,7 @@ struct CustomWallKernel {
 
 struct RobinWall {
   Formula a, b, c;
+  bool varies_in_time() const { return a.varies_in_time() || b.varies_in_time() || c.varies_in_time(); }
 };
 
 struct ExtrapolatedWall {

@@ -1,0 +1,60 @@
+// The one rule for a ghost beyond a built-in wall. Fills, stencils' passes and multigrid all take it from
+// here.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+namespace ashlar::detail {
+
+/// ghost = scale * mirror + offset.
+struct alignas(16) WallWeights {
+  double scale = 1;
+  double offset = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION double reflect(double mirror) const { return scale * mirror + offset; }
+};
+
+/// a phi + b dphi/dn = c at one point of a wall, for a ghost that is `h` from its mirror.
+struct Robin {
+  double a, b, c;
+
+  /// Where it is 0, the condition determines no ghost.
+  double divisor(double h) const { return a * h + 2 * b; }
+  WallWeights weights(double h) const { return {(2 * b - a * h) / divisor(h), c * (2 * h / divisor(h))}; }
+
+  /// (1 - scale) / 2, without the cancellation: 1 for a Dirichlet condition, and 0 for a Neumann one.
+  double dirichlet_fraction(double h) const { return a * h / divisor(h); }
+
+  /// Only a Dirichlet condition gives a value to a point on the wall itself.
+  WallWeights weights_on_wall() const { return b == 0 && a != 0 ? WallWeights{0, c / a} : WallWeights{}; }
+};
+
+/// Which points a ghost comes from, and how. Indices are along `axis`.
+struct GhostRule {
+  bool mirrors = false;  ///< or else it extrapolates
+  int axis = 0;
+  int outward = 0;
+  int last_inside = 0;
+  int mirror_sum = 0;
+  int order = 0;  ///< of the extrapolation
+
+  /// Layer 0 is on the wall, for a field that is nodal across it.
+  KOKKOS_FORCEINLINE_FUNCTION int layer(int ghost) const { return (ghost - last_inside) * outward; }
+  KOKKOS_FORCEINLINE_FUNCTION int source(int ghost) const {
+    return mirrors ? mirror_sum - ghost : last_inside;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int second_source() const { return last_inside - order * outward; }
+
+  /// From the values at the two sources. `weights()` is called only if it mirrors.
+  template <class Weights>
+  KOKKOS_FORCEINLINE_FUNCTION double value(int in_layer, const Weights& weights, double first,
+                                           double second) const {
+    if (!mirrors) return order == 0 ? first : first + in_layer * (first - second);
+    const WallWeights w = weights();
+    // A point on the wall is either left alone or set outright, whatever it held.
+    if (in_layer == 0) return w.scale == 0 ? w.offset : first;
+    return w.reflect(first);
+  }
+};
+
+}  // namespace ashlar::detail
