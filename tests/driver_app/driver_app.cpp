@@ -78,9 +78,87 @@ void deposit(Driver& driver, bool fills_in_set_up) {
   });
 }
 
+void add_box_sizes(MultiFab& phi, double factor) {
+  for (const MFIter& box : phi.mfiter()) {
+    const Array4<double> a = phi.array(box);
+    const double gain = factor * static_cast<double>(box.validbox().num_points());
+    ParallelFor(box.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += gain; });
+  }
+}
+
+// Every third step ends on new boxes, which may leave out the domain's last cells in x. The values depend on
+// the boxes, and the boxes on a number that only the state remembers.
+void regrid(Driver& driver) {
+  const Geometry& geom = driver.geometry();
+  const Walls walls = driver.walls();
+  driver.say(driver.make_layout(driver.layout().boxes()) == driver.layout() ? "same owners" : "other owners");
+  MultiFab phi(driver.make_layout(BoxArray(geom.domain(), 4)), 1, 1);
+  FabArray<int> age(phi.layout(), 1, 0);
+  phi.fill_boundary(walls, 0);
+  const auto move_to = [&](const Layout& layout, double time) {
+    MultiFab moved(layout, 1, 1);
+    moved.copy_from(phi);
+    phi = std::move(moved);
+    phi.fill_boundary(walls, time);
+    age = FabArray<int>(layout, 1, 0);
+  };
+  std::int64_t seed = (std::int64_t{1} << 60) + 1;  // A double could not hold it.
+  double factor = 0.1;
+  driver.add_state(phi, {"phi"});
+  driver.add_state(age, {"age"});
+  driver.add_state(seed, "seed");
+  driver.add_state(factor, "factor");
+  driver.restore_boxes([&](const Layout& layout) { move_to(layout, 0); });
+  driver.add_derived({"twice"}, [&](MultiFab& twice, double) { twice.linear_combination(1, phi, 1, phi); });
+  driver.add_history("boxes", [&](double) { return phi.layout().boxes().size(); });
+  driver.loop(driver.time_step(1), [&](const Steps& steps) {
+    for (std::int64_t n = 0; n < steps.count; ++n) {
+      MultiFab next(phi.layout(), 1, 1);
+      smooth(next, phi);
+      add_box_sizes(next, factor);
+      phi = std::move(next);
+      phi.fill_boundary(walls, steps.time_at(n + 1));
+      age.set(age.max() + 1);
+      factor /= 1.1;
+      if ((steps.first + n) % 3 != 2) continue;
+      seed += 7;
+      const Box region(geom.domain().lo(), geom.domain().hi() - IntVect(static_cast<int>(seed % 3), 0, 0));
+      move_to(driver.make_layout(BoxArray(region, 2 + static_cast<int>(seed % 5))), steps.time_at(n + 1));
+    }
+  });
+}
+
+// It rejects a step above 0.3, takes `fraction` of every fourth, and lengthens the one after any that it
+// takes.
+void retry(Driver& driver) {
+  const double fraction =
+      driver.inputs()["fraction"].formula()({1.0 * driver.runtime().comm().rank(), 0, 0}, 0);
+  MultiFab elapsed(driver.layout(), 1, 0);
+  double dt = 0.1;
+  std::int64_t rejected = 0;
+  driver.add_state(elapsed, {"elapsed"});
+  driver.add_state(dt, "dt");
+  if (!driver.inputs()["forgets"].boolean()) driver.add_state(rejected, "rejected");
+  driver.add_history("rejected", [&](double) { return static_cast<double>(rejected); });
+  const auto attempt = [&](const Steps& step) {
+    if (step.dt > 0.3) {
+      ++rejected;
+      dt = 0.7 * step.dt;
+      return 0.0;
+    }
+    const double taken = step.first % 4 == 1 ? fraction * step.dt : step.dt;
+    elapsed.set(step.time_at(0) + taken);
+    if (taken > 0) dt = 1.9 * taken;
+    return taken;
+  };
+  driver.adaptive_loop([&] { return dt; }, attempt);
+}
+
 void simulate(Driver& driver) {
   const InputValue mode = driver.inputs()["mode"];
   if (mode.is("count")) return count_steps(driver);
+  if (mode.is("regrid")) return regrid(driver);
+  if (mode.is("retry")) return retry(driver);
   if (mode.is("deposit") || mode.is("fill_and_deposit")) return deposit(driver, !mode.is("deposit"));
   fill_after_each_update(driver, mode.is("ghosts_and_hook"));
 }
@@ -88,8 +166,11 @@ void simulate(Driver& driver) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const AppInfo app{"driver_app",
-                    "A test.",
-                    {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit or fill_and_deposit"}}};
+  const AppInfo app{
+      "driver_app",
+      "A test.",
+      {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit, fill_and_deposit, regrid or retry"},
+       {"fraction", "0.6", "of the offer that retry takes at times; x is the rank"},
+       {"forgets", "false", "whether retry leaves a number out of its state"}}};
   return run_app(argc, argv, app, simulate);
 }

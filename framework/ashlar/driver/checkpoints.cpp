@@ -43,7 +43,7 @@ Checkpoints::Checkpoints(const Inputs& inputs, const Geometry& geom, Comm comm, 
   }
 }
 
-std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedField>& state) {
+std::optional<CheckpointHeader> Checkpoints::restore(RunState& state) {
   list_files();
   if (!restart_.present()) {
     on_first_rank(comm_, [&] { require_no_files(); });
@@ -59,7 +59,8 @@ std::optional<CheckpointHeader> Checkpoints::restore(const std::vector<NamedFiel
     }
     if (const auto damage = is_named ? checkpoint_damage(named, comm_) : std::nullopt)
       throw InputError(*damage);
-    CheckpointHeader header = load_checkpoint(*path, {{geom_, state}});
+    old_notes_ = notes_of_checkpoint(*path, comm_);
+    CheckpointHeader header = state.restore(*path, old_notes_);
     std::error_code absent;
     if (!std::filesystem::equivalent(*path, numbered_path(prefix_, header.step), absent))
       foreign_through_ = header.step;
@@ -89,7 +90,6 @@ void Checkpoints::require_no_files() const {
 
 void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& header) {
   const InputChanges changes = compare_inputs(header.inputs, inputs_);
-  old_notes_ = notes_of_checkpoint(path, comm_);
   const std::string& app = old_notes_.app;
   if (app.empty() || app_.empty() ? changes.are_another_apps : app != app_) {
     throw InputError(cat(path, " is a checkpoint of another app", app.empty() ? "" : ", " + app,
@@ -150,7 +150,7 @@ void Checkpoints::start() const {
   if (are_planned()) on_first_rank(comm_, [&] { remove_drafts(prefix_); });
 }
 
-void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base,
+void Checkpoints::write(const RunState& state, const Moment& now, const TimeBase& base,
                         CheckpointNotes notes) {
   if (!are_planned()) claim_a_prefix(now.step);
   const std::string path = numbered_path(prefix_, now.step);
@@ -163,8 +163,7 @@ void Checkpoints::write(const std::vector<NamedField>& state, const Moment& now,
   }
   notes.app = app_;
   notes.other_inputs = other_inputs_;
-  save_checkpoint(path, {{geom_, state}},
-                  {{geom_, now.time, now.step, names_of(state), inputs_.resolved()}, base}, notes);
+  state.save(path, {{geom_, now.time, now.step, {}, inputs_.resolved()}, base}, std::move(notes));
   files_[now.step] = true;
   if (keep_) remove_old(now.step);
 }

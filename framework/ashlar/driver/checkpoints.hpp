@@ -5,7 +5,7 @@
 
 #include "ashlar/driver/cadence.hpp"
 #include "ashlar/driver/kept_files.hpp"
-#include "ashlar/io/checkpoint_file.hpp"
+#include "ashlar/driver/run_state.hpp"
 #include "ashlar/io/locks.hpp"
 
 namespace ashlar::detail {
@@ -39,7 +39,7 @@ class Checkpoints {
 
   /// Sets `state` from the checkpoint that `restart` names, if there is one. Without that key, any file under
   /// the prefix is an InputError.
-  std::optional<CheckpointHeader> restore(const std::vector<NamedField>& state);
+  std::optional<CheckpointHeader> restore(RunState& state);
 
   /// For a run that goes on from `step`: an InputError if it would overwrite good checkpoints, and an Error
   /// if it could not write its own. It changes nothing on disk.
@@ -49,8 +49,7 @@ class Checkpoints {
   void start() const;
 
   /// Saves `state` unless that step has a good checkpoint, and then removes those that are no longer kept.
-  void write(const std::vector<NamedField>& state, const Moment& now, const TimeBase& base,
-             CheckpointNotes notes);
+  void write(const RunState& state, const Moment& now, const TimeBase& base, CheckpointNotes notes);
 
  private:
   void list_files();

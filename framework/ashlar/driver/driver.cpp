@@ -1,7 +1,8 @@
 #include "ashlar/driver/driver.hpp"
 
-#include <cstdio>
+#include <bit>
 
+#include "ashlar/driver/field_state.hpp"
 #include "ashlar/driver/grid_inputs.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
@@ -16,14 +17,31 @@ Inputs agreed_by_all(Inputs inputs, bool check_only, const Comm& comm) {
   return inputs;
 }
 
+// The name of `a` in the first Robin condition whose a and b differ in sign, if there is one.
+std::optional<std::string> wall_that_feeds_growth(const Walls& walls, int ncomp) {
+  for (int comp = 0; comp < ncomp; ++comp) {
+    for (const Side side : {Side::lo, Side::hi}) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const Wall* wall = walls.find(axis, side, comp);
+        const auto* robin = wall ? std::get_if<detail::RobinWall>(&detail::Access::data(*wall)) : nullptr;
+        if (robin == nullptr || robin->a.varies_in_space() || robin->b.varies_in_space()) continue;
+        if (robin->a({}, 0) * robin->b({}, 0) < 0) return robin->a.name();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only)
     : runtime_(runtime),
       inputs_(agreed_by_all(std::move(inputs), check_only, runtime.comm())),
       geom_(detail::read_geometry(inputs_)),
-      layout_(detail::read_layout(inputs_, geom_.domain(), runtime)),
-      loop_(std::make_unique<detail::TimeLoop>(inputs_, geom_, layout_, check_only)) {
+      rank_weights_(detail::place_ranks(inputs_, runtime)),
+      layout_(detail::read_layout(inputs_, geom_.domain(), rank_weights_, runtime.comm())),
+      fields_(std::make_unique<detail::FieldState>(geom_, runtime.comm())),
+      loop_(std::make_unique<detail::TimeLoop>(inputs_, geom_, *fields_, runtime.comm(), check_only)) {
   const InputValue steps = inputs_["run.steps_per_pass"];
   const InputValue overlap = inputs_["run.overlap"];
   if (!steps.is("auto")) stencil_options_.steps_per_pass = static_cast<int>(steps.integer(1, 1 << 30));
@@ -33,22 +51,17 @@ Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only)
 
 Driver::~Driver() = default;
 
+Layout Driver::make_layout(const BoxArray& boxes) const {
+  return {boxes, DistributionMapping(boxes, rank_weights_), runtime_.comm()};
+}
+
 Walls Driver::walls(int ncomp, const std::vector<WallWord>& words) const {
   Walls walls(geom_);
   for (int axis = 0; axis < 3; ++axis)
     read_walls(walls, axis, inputs_[detail::cat("boundary.", detail::axis_name(axis))], ncomp, words);
-  for (int n = 0; n < 6 * ncomp && runtime_.comm().rank() == 0; ++n) {
-    const Wall* wall = walls.find(n % 3, static_cast<Side>(n / 3 % 2), n / 6);
-    const auto* robin =
-        wall != nullptr ? std::get_if<detail::RobinWall>(&detail::Access::data(*wall)) : nullptr;
-    if (robin == nullptr || robin->a.varies_in_space() || robin->b.varies_in_space() ||
-        !(robin->a({}, 0) * robin->b({}, 0) < 0))
-      continue;
-    std::fprintf(
-        stderr,
-        "warning: %s: a and b differ in sign, so this wall feeds growth; n points out on both sides\n",
-        robin->a.name().c_str());
-    break;
+  if (const auto name = wall_that_feeds_growth(walls, ncomp)) {
+    detail::warn(runtime_.comm(),
+                 *name + ": a and b differ in sign, so this wall feeds growth; n points out on both sides");
   }
   return walls;
 }
@@ -57,14 +70,28 @@ double Driver::time_step(double limit) const { return loop_->times().step_within
 
 void Driver::say(const std::string& line) const { detail::say(runtime_.comm(), line); }
 
-void Driver::add_named_state(NamedField field) { loop_->outputs().add_state(std::move(field)); }
+void Driver::add_named_state(const NamedField& field) {
+  for (detail::History::Column& column : fields_->add(field)) loop_->outputs().add_column(std::move(column));
+}
+
+void Driver::add_state(double& number, const std::string& name) { fields_->add(&number, name); }
+
+void Driver::add_state(std::int64_t& number, const std::string& name) { fields_->add(&number, name); }
+
+void Driver::restore_boxes(std::function<void(const Layout&)> move_to) {
+  fields_->restore_boxes(
+      [this, move_to = std::move(move_to)](const BoxArray& boxes) { move_to(make_layout(boxes)); });
+}
 
 void Driver::add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
-  loop_->outputs().add_derived(std::move(names), std::move(fill));
+  detail::require(!names.empty(), "add_derived: there are no names");
+  if (!loop_->outputs().plot_prefix()) return;
+  MultiFab values(layout_, static_cast<int>(names.size()), 0);
+  fields_->add_derived(std::move(values), std::move(names), std::move(fill));
 }
 
 void Driver::add_history(std::string name, std::function<double(double)> value) {
-  loop_->outputs().add_column(std::move(name), std::move(value));
+  loop_->outputs().add_column({std::move(name), std::move(value)});
 }
 
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {
@@ -73,19 +100,21 @@ void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {
 
 bool Driver::check_only() const { return loop_->check_only(); }
 
-LoopEnd Driver::loop(double dt, const Advance& advance) {
-  loop_->run_fixed(dt, advance);
-  return loop_->end();
-}
+LoopEnd Driver::loop(double dt, const Advance& advance) { return loop_->run_fixed(dt, advance); }
 
 LoopEnd Driver::loop(const std::function<double()>& limit, const Advance& advance) {
-  loop_->run_adaptive(limit, advance);
-  return loop_->end();
+  return loop_->run_within(limit, advance);
 }
 
-LoopEnd Driver::solve_steady(const std::function<void()>& solve) {
-  loop_->run_steady(solve);
-  return loop_->end();
+LoopEnd Driver::adaptive_loop(const std::function<double()>& next_dt, const Attempt& attempt) {
+  return loop_->run_adaptive(next_dt, [&](const Steps& steps) {
+    const double taken = attempt(steps);
+    detail::require_same_on_all_ranks(runtime_.comm(), std::bit_cast<std::uint64_t>(taken),
+                                      "the dt that a step took");
+    return taken;
+  });
 }
+
+LoopEnd Driver::solve_steady(const std::function<void()>& solve) { return loop_->run_steady(solve); }
 
 }  // namespace ashlar

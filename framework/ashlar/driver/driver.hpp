@@ -14,8 +14,9 @@
 
 namespace ashlar {
 namespace detail {
+class FieldState;
 class TimeLoop;
-}
+}  // namespace detail
 
 /// Consecutive steps of one length, for an app to take.
 struct Steps {
@@ -40,6 +41,7 @@ struct LoopEnd {
 class Driver {
  public:
   using Advance = std::function<void(const Steps&)>;
+  using Attempt = std::function<double(const Steps&)>;
 
   /// The keys that the Driver reads.
   static std::vector<InputKey> keys();
@@ -56,6 +58,10 @@ class Driver {
   const Layout& layout() const { return layout_; }
   StencilOptions stencil_options() const { return stencil_options_; }
 
+  /// Balances other boxes over the ranks as those of `layout()` are, so CPU and GPU ranks keep their shares.
+  /// It sends no message.
+  Layout make_layout(const BoxArray& boxes) const;
+
   /// Whether this is --check. An app with a loop of its own should then return before it writes or steps.
   bool check_only() const;
 
@@ -69,15 +75,23 @@ class Driver {
   /// Prints a line, once for all ranks.
   void say(const std::string& line) const;
 
-  /// A field on `layout()` that the steps change. It is plotted, summarised in the history, checked for
-  /// values that are not finite, and saved in checkpoints. On a restart the loop first sets its valid points
-  /// and repeats the set-up's last fill for ghosts that the steps had changed. All else that a step inherits
-  /// from earlier ones must be state, or be remade in `on_restart`. The last line reports the first one's
-  /// first component.
+  /// A field that the steps change. It is plotted, summarised in the history, checked for values that are not
+  /// finite, and saved in checkpoints. On a restart the loop first sets its valid points and repeats the
+  /// set-up's last fill for ghosts that the steps had changed. All else that a step inherits from earlier
+  /// ones must be state, or be remade in `on_restart`. The last line reports the first one's first component.
+  /// A step may assign it a field on another layout. Plots need all of them on the same one.
   template <class T>
   void add_state(FabArray<T>& field, std::vector<std::string> names) {
     add_named_state(NamedField(field, std::move(names)));
   }
+
+  /// A number that the steps change, and that is the same on all ranks. Checkpoints hold its bits.
+  void add_state(double& number, const std::string& name);
+  void add_state(std::int64_t& number, const std::string& name);
+
+  /// For a state whose boxes change. Before a restart reads any value, `move_to` gets the first field's saved
+  /// boxes, balanced for today's ranks, and must put the state's fields on them.
+  void restore_boxes(std::function<void(const Layout&)> move_to);
 
   /// More for the plots. Before each, `fill(values, time)` sets a field on cells that has a component for
   /// each name. It must not change the state's valid points.
@@ -96,6 +110,12 @@ class Driver {
   /// The same a step at a time, each of `time_step(limit())`, for a stability limit that follows the state.
   LoopEnd loop(const std::function<double()>& limit, const Advance& advance);
 
+  /// The same with steps that may fail, as under error control. `attempt` is offered one step of `next_dt()`,
+  /// or less to land on time.stop_time, and returns the dt that it took: that, a smaller one, or 0 if it
+  /// rejected the step and left the fields as they were. The loop then asks `next_dt` again. That must not
+  /// change the state, and time.dt and time.cfl apply only if it calls `time_step`.
+  LoopEnd adaptive_loop(const std::function<double()>& next_dt, const Attempt& attempt);
+
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
   LoopEnd solve_steady(const std::function<void()>& solve);
 
@@ -103,13 +123,15 @@ class Driver {
   friend struct detail::Access;
   const std::unique_ptr<detail::TimeLoop>& data() const { return loop_; }
 
-  void add_named_state(NamedField field);
+  void add_named_state(const NamedField& field);
 
   Runtime& runtime_;
   Inputs inputs_;
   Geometry geom_;
+  std::vector<double> rank_weights_;
   Layout layout_;
   StencilOptions stencil_options_;
+  std::unique_ptr<detail::FieldState> fields_;
   std::unique_ptr<detail::TimeLoop> loop_;
 };
 

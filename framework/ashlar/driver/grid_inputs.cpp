@@ -13,27 +13,6 @@ namespace {
 
 constexpr int max_length = 1 << 30;
 
-std::vector<double> place_ranks(const Inputs& inputs, Runtime& runtime) {
-  const InputValue place = inputs["run.place"];
-  const InputValue percent = inputs["run.cpu_percent"];
-  place.choice({"auto", "gpu", "cpu"});
-  const double share = percent.number();
-  if (!place.is("auto")) {
-    if (place.is("gpu") && !has_gpu) place.fail("this build has no GPU back end; use auto or cpu");
-    if (share != 0 && !(share == 100 && place.is("cpu"))) {
-      percent.fail(
-          cat(share, " cannot be met while run.place puts every rank on the ", place.text(), "; use auto"));
-    }
-    runtime.set_place(place.is("gpu") ? Place::gpu : Place::cpu);
-    return std::vector(runtime.comm().size(), 1.0);
-  }
-  try {
-    return runtime.share_with_cpus(share);
-  } catch (const InputError& error) {
-    percent.fail(error.what());
-  }
-}
-
 Layout one_box_a_rank(const Box& domain, const std::vector<double>& weights, const Comm& comm) {
   if (std::count(weights.begin(), weights.end(), weights[0]) == comm.size()) {
     return {BoxArray::for_ranks(domain, comm.size()), comm};
@@ -99,11 +78,32 @@ Geometry read_geometry(const Inputs& inputs) {
   return {Box(0, cells - 1), lo, hi, periodic};
 }
 
-Layout read_layout(const Inputs& inputs, const Box& domain, Runtime& runtime) {
-  const std::vector<double> weights = place_ranks(inputs, runtime);
-  if (inputs["grid.max_grid_size"].is("auto")) return one_box_a_rank(domain, weights, runtime.comm());
-  const BoxArray boxes = read_boxes(inputs["grid.max_grid_size"], domain, weights, runtime.comm());
-  return {boxes, DistributionMapping(boxes, weights), runtime.comm()};
+std::vector<double> place_ranks(const Inputs& inputs, Runtime& runtime) {
+  const InputValue place = inputs["run.place"];
+  const InputValue percent = inputs["run.cpu_percent"];
+  place.choice({"auto", "gpu", "cpu"});
+  const double share = percent.number();
+  if (!place.is("auto")) {
+    if (place.is("gpu") && !has_gpu) place.fail("this build has no GPU back end; use auto or cpu");
+    if (share != 0 && !(share == 100 && place.is("cpu"))) {
+      percent.fail(
+          cat(share, " cannot be met while run.place puts every rank on the ", place.text(), "; use auto"));
+    }
+    runtime.set_place(place.is("gpu") ? Place::gpu : Place::cpu);
+    return std::vector(runtime.comm().size(), 1.0);
+  }
+  try {
+    return runtime.share_with_cpus(share);
+  } catch (const InputError& error) {
+    percent.fail(error.what());
+  }
+}
+
+Layout read_layout(const Inputs& inputs, const Box& domain, const std::vector<double>& weights,
+                   const Comm& comm) {
+  if (inputs["grid.max_grid_size"].is("auto")) return one_box_a_rank(domain, weights, comm);
+  const BoxArray boxes = read_boxes(inputs["grid.max_grid_size"], domain, weights, comm);
+  return {boxes, DistributionMapping(boxes, weights), comm};
 }
 
 }  // namespace ashlar::detail

@@ -10,7 +10,11 @@ namespace ashlar::detail {
 
 Geometry read_geometry(const Inputs& inputs);
 
-/// It also sets each rank's place. Collective.
-Layout read_layout(const Inputs& inputs, const Box& domain, Runtime& runtime);
+/// Sets each rank's place, and returns each one's weight. Collective.
+std::vector<double> place_ranks(const Inputs& inputs, Runtime& runtime);
+
+/// Collective.
+Layout read_layout(const Inputs& inputs, const Box& domain, const std::vector<double>& weights,
+                   const Comm& comm);
 
 }  // namespace ashlar::detail

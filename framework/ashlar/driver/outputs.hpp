@@ -1,7 +1,6 @@
-// What a run reports of its state: plots, the history, and the numbers on its last line.
+// What a run reports of its state: plots and the history.
 #pragma once
 
-#include <list>
 #include <optional>
 
 #include "ashlar/driver/cadence.hpp"
@@ -14,13 +13,12 @@ namespace ashlar::detail {
 /// All members but the getters and `next` are collective.
 class Outputs {
  public:
-  Outputs(const Inputs& inputs, const Geometry& geom, Layout layout, KeptFiles& kept);
+  Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept);
 
-  void add_state(NamedField field);
-  void add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill);
-  void add_column(std::string name, std::function<double(double)> value);
+  void add_column(History::Column column) {
+    if (history_) history_->add_column(std::move(column));
+  }
 
-  const std::vector<NamedField>& state() const { return state_; }
   std::optional<std::string> plot_prefix() const {
     return plots_ ? std::optional(plots_->prefix()) : std::nullopt;
   }
@@ -56,25 +54,7 @@ class Outputs {
   /// Waits until all that has been written is on disk.
   void sync() const;
 
-  /// An Error that names a component, a cell and `step` unless the whole state is finite.
-  void require_finite(std::int64_t step) const;
-
-  /// `min=... max=... sum=...`
-  std::string summary() const;
-
  private:
-  struct Derived {
-    MultiFab values;
-    std::vector<std::string> names;
-    std::function<void(MultiFab&, double)> fill;
-  };
-
-  void plot(const Moment& now);
-
-  Geometry geom_;
-  Layout layout_;
-  std::vector<NamedField> state_;
-  std::list<Derived> derived_;
   std::optional<Plots> plots_;
   Cadence plot_cadence_;
   std::optional<History> history_;

@@ -87,7 +87,7 @@ bool Plots::start() {
   return anywhere(!list_.plots().empty());
 }
 
-void Plots::write(const std::vector<NamedField>& fields, const Geometry& geom, const Moment& now) {
+void Plots::write(const Moment& now) {
   const std::string path = numbered_path(prefix(), now.step);
   on_first_rank(comm_, [&] {
     if (damaged_files_.erase(now.step) > 0)
@@ -95,7 +95,7 @@ void Plots::write(const std::vector<NamedField>& fields, const Geometry& geom, c
   });
   const bool has_old_file = anywhere(later_files_.contains(now.step) && std::filesystem::exists(path));
   const std::string written = has_old_file ? path + draft_suffix : path;
-  write_plotfile(written, fields, geom, now.time, now.step, options_);
+  state_.plot(written, now, options_);
   const bool repeats_the_file = has_old_file && same_plot(path, written, comm_);
   on_first_rank(comm_, [&] {
     if (!has_old_file) later_files_.erase(now.step);

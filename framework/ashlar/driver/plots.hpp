@@ -5,9 +5,8 @@
 #include <set>
 
 #include "ashlar/driver/kept_files.hpp"
-#include "ashlar/driver/schedule.hpp"
+#include "ashlar/driver/run_state.hpp"
 #include "ashlar/driver/start.hpp"
-#include "ashlar/io/plotfile.hpp"
 
 namespace ashlar::detail {
 
@@ -16,8 +15,12 @@ namespace ashlar::detail {
 /// collective.
 class Plots {
  public:
-  Plots(std::string prefix, PlotOptions options, Comm comm, KeptFiles& kept)
-      : list_(std::move(prefix)), options_(std::move(options)), comm_(std::move(comm)), kept_(kept) {}
+  Plots(std::string prefix, PlotOptions options, RunState& state, Comm comm, KeptFiles& kept)
+      : list_(std::move(prefix)),
+        options_(std::move(options)),
+        state_(state),
+        comm_(std::move(comm)),
+        kept_(kept) {}
 
   const std::string& prefix() const { return list_.prefix(); }
 
@@ -31,7 +34,7 @@ class Plots {
   /// Returns whether the series has earlier plots.
   bool start();
 
-  void write(const std::vector<NamedField>& fields, const Geometry& geom, const Moment& now);
+  void write(const Moment& now);
 
   /// As in Start, if this process has written one. The first call after each plot reads it back.
   std::optional<std::string> last_plot();
@@ -49,6 +52,7 @@ class Plots {
 
   PlotList list_;
   PlotOptions options_;
+  RunState& state_;
   Comm comm_;
   KeptFiles& kept_;
   std::optional<std::int64_t> last_step_;

@@ -12,7 +12,8 @@ std::string line_for(const NamedField& field, int comp, bool beyond_walls) {
 }
 
 // A row's part of the checksum of the points that lie in `outer` and not in `inner`. It reads bytes, so that
-// one kernel serves every type, and a checked build does not see the reads.
+// one kernel serves every type, and a checked build does not see the reads. Zeros add nothing, so ghosts that
+// are clear have the same checksum on any layout.
 struct RowChecksum {
   Address<const unsigned char> data;
   int value_bytes;
@@ -30,58 +31,54 @@ struct RowChecksum {
       }
       std::uint64_t bits = 0;
       for (int n = 0; n < value_bytes; ++n) bits = bits << 8U | data.get()[(start + i) * value_bytes + n];
-      sum += checksum_term(bits, start + i);
+      if (bits != 0) sum += checksum_term(bits, start + i);
     }
     return static_cast<std::int64_t>(sum >> 32U);  // so that the total cannot overflow
   }
 };
 
-template <class T>
-std::uint64_t checksum_between(const Array4<const T>& values, int comp, const Box& outer, const Box& inner) {
-  if (inner.contains(outer)) return 0;
-  const auto* data = reinterpret_cast<const unsigned char*>(values.data() + comp * values.stride(3));
-  const Box rows(outer.lo(), outer.hi().with(0, outer.lo()[0]));
-  return ParallelReduce(rows, Sum{}, RowChecksum{Address(data), sizeof(T), values.box(), outer, inner},
-                        "ashlar::ghost_checksum");
-}
-
 }  // namespace
 
 Refill::Refill(std::vector<NamedField> state, const Geometry& geom) : state_(std::move(state)), geom_(geom) {
-  for (std::size_t n = 0; n < state_.size(); ++n) {
-    const bool was_filled = state_[n].visit(
+  for (const NamedField& named : state_) {
+    const bool was_filled = named.visit(
         [](const auto& field) { return field.nghost() != 0 && !storage(field).last_fills().empty(); });
-    for (int comp = 0; was_filled && comp < shape_of(state_[n]).ncomp; ++comp) {
-      for (const bool beyond_walls : {false, true}) ghosts_.push_back({n, comp, beyond_walls, 0});
+    for (int comp = 0; was_filled && comp < shape_of(named).ncomp; ++comp) {
+      for (const bool beyond_walls : {false, true}) ghosts_.push_back({named, comp, beyond_walls});
     }
   }
   for (Ghosts& ghosts : ghosts_) ghosts.checksum_after_set_up = checksum_of(ghosts);
 }
 
 std::uint64_t Refill::checksum_of(const Ghosts& ghosts) const {
-  const FieldShape& shape = shape_of(state_[ghosts.field]);
+  const FieldShape& shape = shape_of(ghosts.field);
   const IntVect periodic = min(Periodicity(geom_).period(), 1);
   const Box within_walls = grow(convert(geom_.domain(), shape.type), shape.nghost * periodic);
-  Digest digest;
-  state_[ghosts.field].visit([&]<class T>(const FabArray<T>& field) {
+  std::uint64_t total = 0;
+  ghosts.field.visit([&]<class T>(const FabArray<T>& field) {
     for (int local = 0; local < shape.num_local(); ++local) {
       const Box whole = shape.fabbox(local);
-      const Box inner = intersect(whole, within_walls);
-      digest.add(checksum_between<T>(storage(field).array(local), ghosts.comp,
-                                     ghosts.beyond_walls ? whole : inner,
-                                     ghosts.beyond_walls ? inner : shape.validbox(local)));
+      const Box outer = ghosts.beyond_walls ? whole : intersect(whole, within_walls);
+      const Box inner = ghosts.beyond_walls ? intersect(whole, within_walls) : shape.validbox(local);
+      if (inner.contains(outer)) continue;
+      const Array4<T>& values = storage(field).array(local);
+      const auto* data =
+          reinterpret_cast<const unsigned char*>(values.data() + ghosts.comp * values.stride(3));
+      const std::uint64_t sum = ParallelReduce(Box(outer.lo(), outer.hi().with(0, outer.lo()[0])), Sum{},
+                                               RowChecksum{Address(data), sizeof(T), whole, outer, inner},
+                                               "ashlar::ghost_checksum");
+      if (sum != 0) total += checksum_term(sum, local);
     }
   });
-  return digest.sum();
+  return total;
 }
 
 std::string Refill::changed_ghosts() const {
   std::string lines;
   for (const Ghosts& ghosts : ghosts_) {
-    const NamedField& field = state_[ghosts.field];
     const bool changed_here = checksum_of(ghosts) != ghosts.checksum_after_set_up;
-    if (shape_of(field).layout.comm().all_reduce(changed_here, std::logical_or()))
-      lines += line_for(field, ghosts.comp, ghosts.beyond_walls);
+    if (shape_of(ghosts.field).layout.comm().all_reduce(changed_here, std::logical_or()))
+      lines += line_for(ghosts.field, ghosts.comp, ghosts.beyond_walls);
   }
   return lines;
 }

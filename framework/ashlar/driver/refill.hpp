@@ -21,10 +21,10 @@ class Refill {
 
  private:
   struct Ghosts {
-    std::size_t field;
+    NamedField field;
     int comp;
     bool beyond_walls;
-    std::uint64_t checksum_after_set_up;
+    std::uint64_t checksum_after_set_up = 0;
   };
 
   std::uint64_t checksum_of(const Ghosts& ghosts) const;

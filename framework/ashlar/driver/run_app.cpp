@@ -5,6 +5,7 @@
 #include <iomanip>
 
 #include "ashlar/core/version.hpp"
+#include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/run.hpp"
@@ -62,11 +63,9 @@ void describe_grid(const Driver& driver) {
     const double share = static_cast<double>(cpu_cells) / static_cast<double>(layout.boxes().num_cells());
     driver.say(cat("cpu_ranks=", cpu_ranks, " cpu_percent=", std::round(1e4 * share) / 100));
   }
-  if (comm.rank() == 0 && idle_ranks > 0) {
-    std::fprintf(
-        stderr, "warning: %d of the ranks have no box%s\n", idle_ranks,
-        !on_cpu && driver.inputs()["run.place"].is("auto") ? "; see run.place and run.cpu_percent" : "");
-  }
+  const bool is_on_gpu_by_default = !on_cpu && driver.inputs()["run.place"].is("auto");
+  const char* const hint = is_on_gpu_by_default ? "; see run.place and run.cpu_percent" : "";
+  if (idle_ranks > 0) detail::warn(comm, cat(idle_ranks, " of the ranks have no box", hint));
 }
 
 }  // namespace

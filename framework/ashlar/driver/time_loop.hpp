@@ -5,51 +5,52 @@
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/driver/outputs.hpp"
 #include "ashlar/driver/pace.hpp"
-#include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/time_inputs.hpp"
 
 namespace ashlar::detail {
 
 class TimeLoop {
  public:
-  TimeLoop(const Inputs& inputs, const Geometry& geom, const Layout& layout, bool check_only);
+  TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, const Comm& comm, bool check_only);
 
   const TimeInputs& times() const { return times_; }
   Outputs& outputs() { return outputs_; }
   bool check_only() const { return check_only_; }
-  LoopEnd end() const { return {now_.step, now_.time, finished_}; }
 
   void set_app(std::string name) { checkpoints_.set_app(std::move(name)); }
   void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
 
-  void run_fixed(double dt, const Driver::Advance& advance);
-  void run_adaptive(const std::function<double()>& limit, const Driver::Advance& advance);
-  void run_steady(const std::function<void()>& solve);
+  LoopEnd run_fixed(double dt, const Driver::Advance& advance);
+  LoopEnd run_within(const std::function<double()>& limit, const Driver::Advance& advance);
+  LoopEnd run_adaptive(const std::function<double()>& next_dt, const Driver::Attempt& attempt);
+  LoopEnd run_steady(const std::function<void()>& solve);
 
  private:
   void begin();
   void lock_files(bool make_folders);
+  double require_a_step(const char* what, double dt) const;
   Schedule schedule_with(double dt);
+  Schedule next_schedule() { return schedule_with(require_a_step("the next dt", next_dt_())); }
 
-  // `replan`, if there is one, gives a new schedule after each step.
-  void run(const Schedule& schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
-  void take_steps(Schedule schedule, const std::function<Schedule()>& replan, const Driver::Advance& advance);
-  std::int64_t end_of_batch(const Schedule& schedule, std::int64_t most) const;
+  LoopEnd run(const Schedule& schedule, const Driver::Attempt& attempt);
+  bool take_steps(Schedule schedule, const Driver::Attempt& attempt);  // returns whether they reach the end
+  std::int64_t end_of_batch(const Schedule& schedule) const;
+  bool try_batch(Schedule& schedule, const Driver::Attempt& attempt);
   void save();
 
-  Geometry geom_;
-  Layout layout_;
+  RunState& state_;
+  Comm comm_;
   TimeInputs times_;
   Locks locks_;  // rank 0's
   KeptFiles kept_;
   Outputs outputs_;
   Checkpoints checkpoints_;
-  std::optional<Refill> refill_;
   Pace pace_;
   bool check_only_;
   bool timing_;
   bool begun_ = false;
-  bool finished_ = false;
+  std::function<double()> next_dt_;  // if each step has its own
+  double updates_ = 0;               // of cells, by this process
   Moment now_;
   TimeBase base_;
   Start start_;

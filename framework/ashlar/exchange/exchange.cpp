@@ -1,7 +1,6 @@
 #include "ashlar/exchange/exchange.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "ashlar/exchange/same_layouts.hpp"
 #include "ashlar/runtime/timing.hpp"
@@ -81,34 +80,15 @@ Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, cons
     unpack_.emplace_back(round, Combine::add, "ashlar::add");
 }
 
-Exchange::~Exchange() {
-  // After an error MPI may still be using a transfer's buffers, so they are left to the process's end.
-  for (std::unique_ptr<Messages>& messages : pool_) {
-    if (messages->in_flight) std::ignore = messages.release();
-  }
-}
-
-Exchange::Messages& Exchange::idle_messages(std::size_t bytes_per_point) {
-  auto idle =
-      std::find_if(pool_.begin(), pool_.end(), [](const auto& messages) { return !messages->in_flight; });
-  if (idle == pool_.end()) idle = pool_.insert(pool_.end(), std::make_unique<Messages>());
-  // Kernels pack straight into pinned memory and unpack from it, which needs no copy of its own.
-  const Memory memory = on_gpu() && !state().mpi_takes_device_pointers ? Memory::pinned : Memory::device;
-  const auto fit = [&](Buffer<char>& buffer, const std::vector<Peer>& peers) {
-    const std::size_t bytes =
-        peers.empty() ? 0 : (peers.back().first + peers.back().points) * bytes_per_point;
-    if (buffer.size() < bytes) buffer = {bytes, "ashlar::messages", memory};
-  };
-  fit((*idle)->outgoing, send_to_);
-  fit((*idle)->incoming, receive_from_);
-  return **idle;
+void DropMessages::operator()(Messages* messages) const {
+  static auto* const abandoned = new std::vector<Messages*>;
+  if (!messages->requests.empty()) return abandoned->push_back(messages);
+  std::default_delete<Messages>()(messages);
 }
 
 void Exchange::post(Messages& messages, std::size_t bytes_per_point) {
-  messages.in_flight = true;
-  messages.requests.clear();
   if (send_to_.empty() && receive_from_.empty()) return;
-  // This waits for the packing, and for the last transfer's unpacking from the same buffer.
+  // This waits for the packing, and for whatever used the buffers' memory last.
   synchronize();
   const auto for_each_message = [&](const std::vector<Peer>& peers, char* buffer, auto call,
                                     const char* name) {
@@ -127,33 +107,39 @@ void Exchange::post(Messages& messages, std::size_t bytes_per_point) {
 }
 
 template <class T>
-Exchange::Messages& Exchange::start(const Ends<T>& ends) {
+Exchange::UnderWay Exchange::start(const Ends<T>& ends) {
   const InPhase phase(Phase::exchange, "ashlar::exchange_start");
-  Messages& messages = idle_messages(ends.ncomp * sizeof(T));
-  pack_->run(ends, reinterpret_cast<T*>(messages.outgoing.data()));
-  post(messages, ends.ncomp * sizeof(T));
+  // Kernels pack straight into pinned memory and unpack from it, which needs no copy of its own.
+  const Memory memory = on_gpu() && !state().mpi_takes_device_pointers ? Memory::pinned : Memory::device;
+  const auto buffer_for = [&](const std::vector<Peer>& peers) {
+    const std::size_t points = peers.empty() ? 0 : peers.back().first + peers.back().points;
+    return Buffer<char>(points * ends.ncomp * sizeof(T), "ashlar::messages", memory);
+  };
+  UnderWay messages(new Messages{buffer_for(send_to_), buffer_for(receive_from_), {}});
+  pack_->run(ends, reinterpret_cast<T*>(messages->outgoing.data()));
+  post(*messages, ends.ncomp * sizeof(T));
   local_->run<T>(ends, nullptr);
   return messages;
 }
 
 template <class T>
-void Exchange::finish(const Ends<T>& ends, Messages& messages) {
+void Exchange::finish(const Ends<T>& ends, UnderWay messages) {
   const InPhase phase(Phase::exchange, "ashlar::exchange_finish");
-  if (!messages.requests.empty()) {
+  if (std::vector<MPI_Request>& requests = messages->requests; !requests.empty()) {
     const InPhase waiting(Phase::waiting, "ashlar::wait");
-    check_mpi(MPI_Waitall(static_cast<int>(messages.requests.size()), messages.requests.data(),
+    check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(),
                           MPI_STATUSES_IGNORE),
               "MPI_Waitall");
+    requests.clear();
   }
-  messages.in_flight = false;
-  for (const CopyBatch& batch : unpack_) batch.run(ends, reinterpret_cast<T*>(messages.incoming.data()));
+  for (const CopyBatch& batch : unpack_) batch.run(ends, reinterpret_cast<T*>(messages->incoming.data()));
 }
 
-template Exchange::Messages& Exchange::start(const Ends<double>&);
-template Exchange::Messages& Exchange::start(const Ends<float>&);
-template Exchange::Messages& Exchange::start(const Ends<int>&);
-template void Exchange::finish(const Ends<double>&, Messages&);
-template void Exchange::finish(const Ends<float>&, Messages&);
-template void Exchange::finish(const Ends<int>&, Messages&);
+template Exchange::UnderWay Exchange::start(const Ends<double>&);
+template Exchange::UnderWay Exchange::start(const Ends<float>&);
+template Exchange::UnderWay Exchange::start(const Ends<int>&);
+template void Exchange::finish(const Ends<double>&, UnderWay);
+template void Exchange::finish(const Ends<float>&, UnderWay);
+template void Exchange::finish(const Ends<int>&, UnderWay);
 
 }  // namespace ashlar::detail

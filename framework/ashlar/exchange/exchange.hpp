@@ -11,29 +11,32 @@
 
 namespace ashlar::detail {
 
+/// One transfer's messages. Several transfers may be under way at once.
+struct Messages {
+  Buffer<char> outgoing;
+  Buffer<char> incoming;
+  std::vector<MPI_Request> requests;  ///< until they are complete
+};
+
+/// After an error MPI may still be using the buffers. They are then left to the process's end.
+struct DropMessages {
+  void operator()(Messages* messages) const;
+};
+
 /// Made once for a plan, and used for any fields that fit it. Ranks must start transfers in the same order.
 class Exchange {
  public:
-  /// One transfer's messages. Several transfers may be under way at once.
-  struct Messages {
-    Buffer<char> outgoing;
-    Buffer<char> incoming;
-    std::vector<MPI_Request> requests;
-    bool in_flight = false;
-  };
+  using UnderWay = std::unique_ptr<Messages, DropMessages>;
 
   /// `src_boxes` and `dst_boxes` are this rank's boxes at each end, in rising order.
   Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, const std::vector<int>& dst_boxes,
            Combine combine, Comm comm);
-  ~Exchange();
-  Exchange(const Exchange&) = delete;
-  Exchange& operator=(const Exchange&) = delete;
 
   template <class T>
-  Messages& start(const Ends<T>& ends);
+  UnderWay start(const Ends<T>& ends);
 
   template <class T>
-  void finish(const Ends<T>& ends, Messages& messages);
+  void finish(const Ends<T>& ends, UnderWay messages);
 
   template <class T>
   void run(const Ends<T>& ends) {
@@ -54,7 +57,6 @@ class Exchange {
   };
 
   void post(Messages& messages, std::size_t bytes_per_point);
-  Messages& idle_messages(std::size_t bytes_per_point);
 
   Comm comm_;
   std::optional<CopyPlan> plan_;
@@ -64,7 +66,6 @@ class Exchange {
   std::unique_ptr<CopyBatch> local_;
   std::vector<CopyBatch> unpack_;
   std::vector<Region> late_regions_;
-  std::vector<std::unique_ptr<Messages>> pool_;
 };
 
 }  // namespace ashlar::detail

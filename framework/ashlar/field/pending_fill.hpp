@@ -37,7 +37,7 @@ class PendingFill {
   std::shared_ptr<detail::Storage<T>> field_;
   detail::Ends<T> ends_;
   detail::Exchange* exchange_;
-  detail::Exchange::Messages* messages_;
+  detail::Exchange::UnderWay messages_;
   FillWalls fill_walls_;
 };
 

@@ -75,7 +75,7 @@ PendingFill<T>::PendingFill(std::shared_ptr<detail::Storage<T>> field, const Geo
     : field_(std::move(field)),
       ends_(detail::in_place(*field_, options.comps, "fill_boundary")),
       exchange_(&detail::ghost_exchange(*field_, geom, options)),
-      messages_(&exchange_->start(ends_)),
+      messages_(exchange_->start(ends_)),
       fill_walls_(std::move(fill_walls)) {
   field_->checks().audit();
 }
@@ -90,7 +90,7 @@ template <class T>
 void PendingFill<T>::finish() {
   const auto field = std::exchange(field_, nullptr);
   if (!field) return;
-  exchange_->finish(ends_, *messages_);
+  exchange_->finish(ends_, std::move(messages_));
   field->checks().note_exchange(exchange_->plan(), ends_.dst_comp, ends_.ncomp);
   if (fill_walls_) fill_walls_(*field);
 }

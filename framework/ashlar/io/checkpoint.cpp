@@ -50,20 +50,20 @@ std::uint64_t checksum_of_share(hid_t file, const StoredValues& component, const
 }  // namespace
 
 template <class T>
-T saved_number(const PlainNumbers& numbers, const std::string& name) {
+T saved_number(const std::string& path, const PlainNumbers& numbers, const std::string& name) {
   const auto found = numbers.find(name);
   if (found == numbers.end()) {
     std::string others;
     for (const auto& other : numbers) others += cat(others.empty() ? ", only '" : ", '", other.first, "'");
-    throw InputError(cat("it has no number '", name, "'", others));
+    throw InputError(cat("cannot read ", path, ": it has no number '", name, "'", others));
   }
   if (const T* value = std::get_if<T>(&found->second)) return *value;
   throw InputError(
-      cat("'", name, "' is ", type_name(found->second), " in the file and ", type_name(T{}), " here"));
+      cat("cannot read ", path, ": '", name, "' is ", type_name(found->second), " in the file and ", type_name(T{}), " here"));
 }
 
-template double saved_number(const PlainNumbers&, const std::string&);
-template std::int64_t saved_number(const PlainNumbers&, const std::string&);
+template double saved_number(const std::string&, const PlainNumbers&, const std::string&);
+template std::int64_t saved_number(const std::string&, const PlainNumbers&, const std::string&);
 
 void save_checkpoint(const std::string& path, const std::vector<FileLevel>& levels,
                      const CheckpointHeader& header, const CheckpointNotes& notes) {
@@ -140,12 +140,12 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
   return std::nullopt;
 }
 
-CheckpointOutline outline_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm) {
+std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm) {
   const InPhase phase(Phase::output, "ashlar::read_checkpoint");
   std::optional<CheckpointIndex> index;
   const auto read = [&](hid_t file) { require_same_grid(index.emplace(read_index(file)).header.geom, geom); };
   succeed_together(comm, [&] { read_file(path, read); });
-  return {index->header, outline_of(index->levels)};
+  return outline_of(index->levels);
 }
 
 CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels) {

@@ -18,20 +18,14 @@ struct TimeBase {
 using PlainNumber = std::variant<double, std::int64_t>;
 using PlainNumbers = std::map<std::string, PlainNumber>;
 
-/// The number `name`, which is a T, or an InputError. It is not collective.
+/// The number `name`, which is a T, or an InputError that names `path`. It is not collective.
 template <class T>
-T saved_number(const PlainNumbers& numbers, const std::string& name);
+T saved_number(const std::string& path, const PlainNumbers& numbers, const std::string& name);
 
 /// Its geometry and names are level 0's.
 struct CheckpointHeader : FileHeader {
   TimeBase base;
   PlainNumbers numbers{};  ///< the same on every rank; their bits are kept
-};
-
-/// All of a checkpoint that can be read before its fields are made.
-struct CheckpointOutline {
-  CheckpointHeader header;
-  std::vector<SavedLevel> levels;
 };
 
 /// What the Driver adds, outside the checksums, where older readers pass over it. Any may be empty.
@@ -55,7 +49,7 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
 
 /// Each component's boxes are those that were saved, in their order. An InputError unless level 0 is on
 /// `geom`.
-CheckpointOutline outline_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm);
+std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm);
 
 /// For a file that has no damage. It may have more levels than these.
 CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels);

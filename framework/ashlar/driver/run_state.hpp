@@ -1,0 +1,37 @@
+// All that the time loop knows of what a run evolves: it can be plotted, saved, restored, checked and
+// counted.
+#pragma once
+
+#include "ashlar/driver/schedule.hpp"
+#include "ashlar/io/checkpoint_file.hpp"
+#include "ashlar/io/plotfile.hpp"
+
+namespace ashlar::detail {
+
+/// Its mesh is its own affair, and may change in any step. All members but `updates_a_step` are collective.
+class RunState {
+ public:
+  virtual ~RunState() = default;
+
+  /// Called once, when the app's set-up is over. An Error unless files can hold the state.
+  virtual void end_set_up() = 0;
+
+  virtual void plot(const std::string& path, const Moment& now, const PlotOptions& options) = 0;
+
+  /// It adds its names to `header`, and to `notes` whatever `restore` needs.
+  virtual void save(const std::string& path, CheckpointHeader header, CheckpointNotes notes) const = 0;
+
+  /// From a checkpoint that has no damage. An InputError if that does not fit.
+  virtual CheckpointHeader restore(const std::string& path, const CheckpointNotes& notes) = 0;
+
+  /// An Error that names a value, its place and `step` unless the whole state is finite.
+  virtual void require_finite(std::int64_t step) const = 0;
+
+  /// The cells that the next step updates, on all ranks.
+  virtual std::int64_t updates_a_step() const = 0;
+
+  /// `min=... max=... sum=...`, for the last line.
+  virtual std::string summary() const = 0;
+};
+
+}  // namespace ashlar::detail
