@@ -28,7 +28,7 @@ TEST(Levels, HalveOddLengthsAndOnlyStronglyCoupledAxes) {
 
 TEST(Levels, MoveToFewerBoxesAndRanksAsTheyShrink) {
   const auto boxes_after = [](int n, int box_size) {
-    return detail::multigrid::gathered(chopped(unit_cube(n), box_size)).boxes().size();
+    return detail::multigrid::agglomerated(chopped(unit_cube(n), box_size)).boxes().size();
   };
   EXPECT_EQ(boxes_after(256, 64), 64);
   EXPECT_EQ(boxes_after(64, 8), world().size());

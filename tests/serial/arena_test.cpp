@@ -9,7 +9,6 @@
 #include "support/random_mesh.hpp"
 
 namespace ashlar::test {
-namespace {
 
 using detail::Block;
 
@@ -47,8 +46,6 @@ struct Slabs : testing::Test {
     }
   }
 };
-
-}  // namespace
 
 TEST_F(Slabs, SettleWhenSizesVaryAtRandom) {
   Random random(1);
