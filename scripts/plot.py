@@ -75,8 +75,8 @@ def read_cells(level: h5py.Group, field: str, cells: list[int], fixed: dict[int,
 
 def cut_through(file: h5py.File, field: str | None, axes: str | None, at: dict[str, float]) -> Cut:
     header = file["ashlar"].attrs
-    if header["format_version"] != 1:
-        raise BadInput(f"has format version {header['format_version']}, and this script reads version 1")
+    if header["format_version"] not in (1, 2):
+        raise BadInput(f"has format version {header['format_version']}, and this script reads versions 1 and 2")
     names = file["ashlar/names"][()].decode().splitlines()
     if field is None:
         field = names[0]
@@ -89,6 +89,8 @@ def cut_through(file: h5py.File, field: str | None, axes: str | None, at: dict[s
         axes = "".join(name for name in free if cells[AXES.index(name)] > 1)[:2] or free[0]
 
     fixed, caption = {}, [f"t = {header['time']:.6g}", f"step {header['step']}"]
+    if "Level1" in file["VTKHDF"]:
+        caption.append("coarsest level")
     for axis, name in enumerate(AXES):
         if name in axes:
             continue

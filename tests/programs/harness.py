@@ -145,3 +145,23 @@ class SamplePlotTest(ProgramTest):
         super().setUp()
         self.launch("scenarios", "plot", ranks=4)
         self.x, self.y, self.z = centres(self.cells, self.lo, self.hi)
+
+
+class RefinedPlotTest(ProgramTest):
+    """The plots of the `save_levels` scenario, in which phi = x + 10 y + 100 z + 1000 level."""
+
+    # Each level's cells, less those that lie under the next.
+    uncovered = {"plot_v2.hdf": [6 * 4 * 2 - 14, 112 - 4, 32], "flat.hdf": [8 * 6 - 6, 96]}
+    volume = 1.5 * 2 * 0.3
+
+    def setUp(self):
+        super().setUp()
+        self.launch("scenarios", "save_levels", ranks=3)
+
+    def assert_cells(self, name, x, y, z, phi, volumes):
+        """Checks that these are the uncovered cells of a plot, each once."""
+        level = (phi - (x + 10 * y + 100 * z)) / 1000
+        np.testing.assert_allclose(level, level.round(), atol=1e-6)
+        self.assertEqual(list(np.bincount(level.round().astype(int))), self.uncovered[name])
+        np.testing.assert_allclose([volumes.sum(), volumes @ x, volumes @ y, volumes @ z],
+                                   self.volume * np.array([1, -0.25, 1.5, 2.15]), rtol=1e-6)

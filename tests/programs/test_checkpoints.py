@@ -1,4 +1,4 @@
-"""The functions that write and read checkpoints and read plotfiles, and the files of format version 1."""
+"""The functions that write and read checkpoints and read plotfiles, and the files of each format version."""
 
 import shutil
 import struct
@@ -20,6 +20,14 @@ def checksum(values):
     return z.sum()
 
 
+def components(file):
+    """For each level, its components' groups by name, in the order of the checksums."""
+    levels = [{name: file["checkpoint/Level0"][name] for name in file["ashlar/names"][()].splitlines()}]
+    while (level := file["checkpoint"].get(f"Level{len(levels)}")) is not None:
+        levels.append({name.encode(): level[name] for name in sorted(level)})
+    return levels
+
+
 def description(file):
     """The words that the first checksum covers."""
     def words(item):
@@ -29,12 +37,15 @@ def description(file):
 
     own, base = file["ashlar"].attrs, file["checkpoint"].attrs
     items = [own["format_version"], own["step"], own["time"], base["base_step"], base["base_time"], base["dt"]]
-    items += [own[name][axis] for axis in range(3) for name in ("domain_lo", "domain_hi", "lo", "hi", "periodic")]
-    items.append(bytes(file["ashlar/inputs"][()]))
-    for name in file["ashlar/names"][()].splitlines():
-        group = file["checkpoint/Level0"][name]
-        items += [name, {"f8": b"double", "f4": b"float", "i4": b"int"}[group["values"].dtype.str[1:]]]
-        items += [*group.attrs["nodal"], len(group["boxes"]), *group["boxes"][...].flat, *group["starts"]]
+    for level, groups in enumerate(components(file)):
+        grid = {**own, **file[f"ashlar/Level{level}"].attrs} if level else own
+        items += [grid[name][axis] for axis in range(3) for name in ("domain_lo", "domain_hi", "lo", "hi", "periodic")]
+        items += [] if level else [bytes(file["ashlar/inputs"][()])]
+        for name, group in groups.items():
+            items += [name, {"f8": b"double", "f4": b"float", "i4": b"int"}[group["values"].dtype.str[1:]]]
+            items += [*group.attrs["nodal"], len(group["boxes"]), *group["boxes"][...].flat, *group["starts"]]
+    for name, number in sorted(file["checkpoint"].get("numbers", {}).items()):
+        items += [name.encode(), {"f8": b"double", "i8": b"int64"}[number.dtype.str[1:]], number[()]]
     return np.array([word for item in items for word in words(item)], dtype=np.int64)
 
 
@@ -59,6 +70,7 @@ class Checkpoints(ProgramTest):
     def test_the_fixtures_are_read_whole_on_any_layout(self):
         for ranks in (None, 4):
             self.launch("scenarios", "load", FIXTURES, ranks=ranks)
+            self.launch("scenarios", "load_levels", FIXTURES, ranks=ranks)
 
     def test_the_checkpoint_fixture_is_as_documented(self):
         with h5py.File(FIXTURES / "checkpoint_v1.hdf") as file:
@@ -89,6 +101,46 @@ class Checkpoints(ProgramTest):
             "the boundary in x is periodic in the file and not periodic here",
         ), strict=True):
             self.assertIn(words, message)
+
+    def test_the_checkpoint_of_several_levels_is_as_documented(self):
+        with h5py.File(FIXTURES / "checkpoint_v2.hdf") as file:
+            levels = components(file)
+            self.assertEqual([list(level) for level in levels], [[b"u", b"flux"], [b"flux", b"u"], [b"flux", b"u"]])
+            sums = [checksum(group["values"][...]) for level in levels for group in level.values()]
+            self.assertEqual(list(file["checkpoint/checksums"]), [checksum(description(file)), *sums])
+            numbers = {name: number[()] for name, number in file["checkpoint/numbers"].items()}
+            self.assertEqual(numbers, {"error": 1 / 3, "regrids": 2**53 + 1})
+            finest, corner = levels[2][b"u"], file["ashlar/Level2"].attrs["domain_lo"]
+            self.assertEqual(list(corner), [-12, 8, 20])
+            for box, start in zip(finest["boxes"][...] + corner.repeat(2), finest["starts"]):
+                k, j, i = np.mgrid[box[4]:box[5] + 1, box[2]:box[3] + 1, box[0]:box[1] + 1]
+                np.testing.assert_array_equal(finest["values"][start:start + i.size],
+                                              ((i + 100 * j + 10000 * k) / 3).ravel())
+
+    def test_new_files_of_several_levels_match_the_fixtures_and_misuse_is_refused(self):
+        self.launch("scenarios", "save_levels", ranks=3)
+        for name in ("checkpoint_v2.hdf", "plot_v2.hdf"):
+            self.assertEqual(tree(self.folder / name), tree(FIXTURES / name))
+        with h5py.File(self.folder / "checkpoint_v2.hdf", "r+") as file:
+            file["checkpoint/Level2/u/values"][5] += 1
+        shutil.copy(FIXTURES / "checkpoint_v2.hdf", self.folder / "number.hdf")
+        with h5py.File(self.folder / "number.hdf", "r+") as file:
+            file["checkpoint/numbers/regrids"][()] = 7
+        messages = self.launch("scenarios", "misuse_levels", ranks=3).stdout.splitlines()
+        for message, words in zip(messages, (
+            "the values of 'u' on level 2 do not match their checksum",
+            "its description does not match its checksum",
+            "does not refine",
+            "all levels need one ratio, 2 or 4",
+            "level 1 has other names than level 0",
+            "does not lie on whole cells of level 0",
+            "does not lie on whole cells of level 1",
+            "'vtkGhostType' cannot name a component",
+            "the ranks differ in a checkpoint's numbers",
+            "it has 3 level",
+        ), strict=True):
+            self.assertIn(words, message)
+        self.assertEqual(list(self.folder.glob("refused*")), [])
 
     def test_a_healthy_file_of_another_kind_is_not_called_damaged(self):
         h5py.File(self.folder / "empty.h5", "w").close()

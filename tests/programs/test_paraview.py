@@ -4,7 +4,7 @@ import numpy as np
 from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-from harness import SamplePlotTest
+from harness import RefinedPlotTest, SamplePlotTest
 
 
 class ParaView(SamplePlotTest):
@@ -19,3 +19,13 @@ class ParaView(SamplePlotTest):
             values = points.GetPointData()
             np.testing.assert_allclose(vtk_to_numpy(values.GetArray("phi")), x + 10 * y + 100 * z, rtol=1e-6)
             np.testing.assert_allclose(vtk_to_numpy(values.GetArray("product")), x * y * z, rtol=1e-6)
+
+
+class Refined(RefinedPlotTest):
+    def test_each_point_is_in_one_cell_of_the_finest_level_there(self):
+        for name in self.uncovered:
+            with self.subTest(name):
+                cells = simple.CellSize(simple.OpenDataFile(str(self.folder / name)))
+                points = servermanager.Fetch(simple.MergeBlocks(simple.CellCenters(cells), MergePoints=0))
+                phi, volumes = (vtk_to_numpy(points.GetPointData().GetArray(key)) for key in ("phi", "Volume"))
+                self.assert_cells(name, *vtk_to_numpy(points.GetPoints().GetData()).T, phi, volumes)

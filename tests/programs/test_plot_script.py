@@ -87,7 +87,7 @@ class Sample(PlotTest, SamplePlotTest):
         (self.folder / "short.hdf").write_bytes((self.folder / "bare.hdf").read_bytes()[:3000])
         h5py.File(self.folder / "other.hdf", "w").close()
         with h5py.File(self.folder / "edges.hdf", "r+") as file:
-            file["ashlar"].attrs["format_version"] = 2
+            file["ashlar"].attrs["format_version"] = 3
         (self.folder / "text.hdf.series").write_text("[]")
         for name, files in (("empty", []), ("gap", ["bare.hdf", "gone.hdf"]), ("mixed", ["bare.hdf", "lone.hdf"])):
             (self.folder / f"{name}.hdf.series").write_text(json.dumps({"files": [{"name": f} for f in files]}))
@@ -97,7 +97,7 @@ class Sample(PlotTest, SamplePlotTest):
             "text.hdf": "text.hdf: is not a whole Ashlar plotfile",
             "short.hdf": "short.hdf: is not a whole Ashlar plotfile",
             "other.hdf": "other.hdf: is not a whole Ashlar plotfile",
-            "edges.hdf": "has format version 2",
+            "edges.hdf": "has format version 3",
             "gone.hdf.series": "gone.hdf.series: No such file",
             "text.hdf.series": "is not a series",
             "empty.hdf.series": "lists no files",

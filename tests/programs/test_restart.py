@@ -206,8 +206,8 @@ class Rules(RestartTest):
         self.heat3d("time.nsteps=20")
         with h5py.File(self.folder / "chk_00020.hdf", "r+", locking=True) as file:
             self.assertIn("has it open for writing", self.heat3d("restart=latest", status=2).stderr)
-            file["ashlar"].attrs["format_version"] = 2
-        self.assertIn("its format version is 2", self.heat3d("restart=latest", status=2).stderr)
+            file["ashlar"].attrs["format_version"] = 3
+        self.assertIn("its format version is 3", self.heat3d("restart=latest", status=2).stderr)
 
     def test_all_is_on_disk_before_an_old_checkpoint_goes(self):
         logs = self.logged("checkpoint.keep=1", "time.nsteps=20")

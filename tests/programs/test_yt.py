@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import yt
 
-from harness import ProgramTest, SamplePlotTest
+from harness import ProgramTest, RefinedPlotTest, SamplePlotTest
 
 
 class Yt(SamplePlotTest):
@@ -19,6 +19,17 @@ class Yt(SamplePlotTest):
             np.testing.assert_allclose(np.sort(found), np.sort(expected.ravel()), rtol=1e-14)
         np.testing.assert_allclose(cells["gdf", "phi"].d, x + 10 * y + 100 * z, rtol=1e-14)
         np.testing.assert_allclose(cells["gdf", "product"].d, x * y * z, rtol=1e-13)
+
+
+class Refined(RefinedPlotTest):
+    def test_each_point_is_in_one_cell_of_the_finest_level_there(self):
+        yt.set_log_level("error")
+        for name in self.uncovered:
+            with self.subTest(name):
+                cells = yt.load(self.folder / name).all_data()
+                x, y, z = (cells["index", axis].to_value("code_length") for axis in "xyz")
+                self.assert_cells(name, x, y, z, cells["gdf", "phi"].d,
+                                  cells["index", "cell_volume"].to_value("code_length**3"))
 
 
 class WalledGrids(ProgramTest):

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "saved_fields.hpp"
+#include "saved_levels.hpp"
 
 using namespace ashlar;
 
@@ -127,7 +128,10 @@ int main(int argc, char** argv) {
                                                                {"damage", saved_fields::damage},
                                                                {"refusals", saved_fields::refusals},
                                                                {"lack_cells", saved_fields::lack_cells},
-                                                               {"unreadable", saved_fields::unreadable}};
+                                                               {"unreadable", saved_fields::unreadable},
+{"save_levels", saved_levels::save},
+{"load_levels", saved_levels::load},
+{"misuse_levels", saved_levels::misuse}};
   const int status = run(argc, argv, [&](Runtime& runtime) { scenarios.at(runtime.args().at(0))(runtime); });
   try {
     if (survivor) survivor->sum();
