@@ -73,7 +73,7 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
   require(coefficients_ || shape.ncoef == 0, "Stencil: NCoef is ", shape.ncoef,
           ", and no coefficients were given");
   if (coefficients_) give_ghosts(*coefficients_);
-  // Plans, wall values and message buffers are made now, so that steps need not, and faults show before them.
+  // Plans and wall values are made now, so that steps need not, and faults show before them.
   for (const int steps : {1, choice_.steps}) {
     field_.fill_boundary(geom, fill_for(steps));
     WallPlan::get(storage(field_), walls_, fill_for(steps))->prepare();

@@ -39,7 +39,7 @@ RungeKutta::RungeKutta(const std::vector<Field>& fields, Method method) : method
     detail::require(each.field.layout().comm() == fields[0].field.layout().comm(),
                     "RungeKutta: fields 0 and ", parts_.size(), " have different Comms");
     parts_.push_back({{each.field, method == Method::rk4}, each.walls, each.fill});
-    // Plans and message buffers are made now, and a wall with no condition shows before the first step.
+    // Plans are made now, and a wall with no condition shows before the first step.
     MultiFab& between = parts_.back().work.between();
     between.fill_boundary(each.walls.geometry(), each.fill);
     detail::WallPlan::get(detail::storage(between), each.walls, each.fill)->prepare();
