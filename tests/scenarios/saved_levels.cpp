@@ -43,9 +43,10 @@ Levels painted(Levels levels) {
 
 // Level 1 has two patches apart, one of them at a corner of the domain.
 Levels three_levels(const Comm& comm, int max_grid_size) {
-  const std::vector<std::vector<Box>> patches = {{coarsest.domain()},
-                                                 {Box({-6, 4, 10}, {-1, 7, 13}), Box({2, 10, 12}, {5, 11, 13})},
-                                                 {Box({-8, 10, 22}, {-5, 13, 23})}};
+  const std::vector<std::vector<Box>> patches = {
+      {coarsest.domain()},
+      {Box({-6, 4, 10}, {-1, 7, 13}), Box({2, 10, 12}, {5, 11, 13})},
+      {Box({-8, 10, 22}, {-5, 13, 23})}};
   Levels levels;
   for (const std::vector<Box>& regions : patches) {
     std::vector<Box> boxes;
@@ -94,8 +95,9 @@ void load(Runtime& runtime) {
   const std::string plot = runtime.args().at(1) + "/plot_v2.hdf";
   require(!detail::checkpoint_damage(checkpoint, comm), "the checkpoint is called damaged");
   const Levels written = three_levels(comm, 2);
-  for (const auto& [found, name] : {std::pair(detail::levels_of_checkpoint(checkpoint, coarsest, comm), "flux"),
-                                    std::pair(detail::levels_of_plotfile(plot), "phi")}) {
+  for (const auto& [found, name] :
+       {std::pair(detail::levels_of_checkpoint(checkpoint, coarsest, comm), "flux"),
+        std::pair(detail::levels_of_plotfile(plot), "phi")}) {
     require(found.size() == written.size(), "there are ", found.size(), " levels of ", name);
     for (std::size_t level = 0; level < found.size(); ++level) {
       const BoxArray& boxes = written[level].u.layout().boxes();

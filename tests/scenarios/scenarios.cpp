@@ -129,9 +129,9 @@ int main(int argc, char** argv) {
                                                                {"refusals", saved_fields::refusals},
                                                                {"lack_cells", saved_fields::lack_cells},
                                                                {"unreadable", saved_fields::unreadable},
-{"save_levels", saved_levels::save},
-{"load_levels", saved_levels::load},
-{"misuse_levels", saved_levels::misuse}};
+                                                               {"save_levels", saved_levels::save},
+                                                               {"load_levels", saved_levels::load},
+                                                               {"misuse_levels", saved_levels::misuse}};
   const int status = run(argc, argv, [&](Runtime& runtime) { scenarios.at(runtime.args().at(0))(runtime); });
   try {
     if (survivor) survivor->sum();

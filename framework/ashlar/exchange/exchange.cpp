@@ -127,8 +127,7 @@ void Exchange::finish(const Ends<T>& ends, UnderWay messages) {
   const InPhase phase(Phase::exchange, "ashlar::exchange_finish");
   if (std::vector<MPI_Request>& requests = messages->requests; !requests.empty()) {
     const InPhase waiting(Phase::waiting, "ashlar::wait");
-    check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(),
-                          MPI_STATUSES_IGNORE),
+    check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
               "MPI_Waitall");
     requests.clear();
   }

@@ -58,8 +58,8 @@ T saved_number(const std::string& path, const PlainNumbers& numbers, const std::
     throw InputError(cat("cannot read ", path, ": it has no number '", name, "'", others));
   }
   if (const T* value = std::get_if<T>(&found->second)) return *value;
-  throw InputError(
-      cat("cannot read ", path, ": '", name, "' is ", type_name(found->second), " in the file and ", type_name(T{}), " here"));
+  throw InputError(cat("cannot read ", path, ": '", name, "' is ", type_name(found->second),
+                       " in the file and ", type_name(T{}), " here"));
 }
 
 template double saved_number(const std::string&, const PlainNumbers&, const std::string&);
@@ -140,7 +140,8 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
   return std::nullopt;
 }
 
-std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm) {
+std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom,
+                                             const Comm& comm) {
   const InPhase phase(Phase::output, "ashlar::read_checkpoint");
   std::optional<CheckpointIndex> index;
   const auto read = [&](hid_t file) { require_same_grid(index.emplace(read_index(file)).header.geom, geom); };
