@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ashlar/check/checks.hpp"
 
@@ -12,21 +13,13 @@ template <class T>
 class Address {
  public:
   Address() = default;
+  KOKKOS_FORCEINLINE_FUNCTION explicit Address(T* pointer) : value_(reinterpret_cast<Value>(pointer)) {}
 
-#ifdef ASHLAR_CHECKED
-  KOKKOS_FORCEINLINE_FUNCTION explicit Address(T* pointer)
-      : value_(reinterpret_cast<std::uintptr_t>(pointer)) {}
   KOKKOS_FORCEINLINE_FUNCTION T* get() const { return reinterpret_cast<T*>(value_); }
 
  private:
-  std::uintptr_t value_ = 0;
-#else
-  KOKKOS_FORCEINLINE_FUNCTION explicit Address(T* pointer) : value_(pointer) {}
-  KOKKOS_FORCEINLINE_FUNCTION T* get() const { return value_; }
-
- private:
-  T* value_ = nullptr;
-#endif
+  using Value = std::conditional_t<checked_build, std::uintptr_t, T*>;
+  Value value_{};
 };
 
 }  // namespace ashlar::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstring>
-#include <optional>
 
 #include "ashlar/index/box_pieces.hpp"
 #include "ashlar/runtime/backend.hpp"
@@ -44,12 +43,6 @@ void extra_check([[maybe_unused]] const Check& check) {
 /// Fills scratch memory with NaN, so that a read of it shows.
 inline void mark_undefined(void* data, std::size_t bytes) {
   if (checked_build && !on_gpu() && bytes > 0) std::memset(data, 0xff, bytes);
-}
-
-/// A copy of `value` for later checks, or nothing.
-template <class T>
-std::optional<T> kept_for_checks(const T& value) {
-  return checked_build ? std::optional<T>(value) : std::nullopt;
 }
 
 /// Which of `count` independent things to do `nth`. A checked build goes backwards, so that a kernel which

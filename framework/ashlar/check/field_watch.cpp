@@ -16,8 +16,9 @@ std::vector<FieldWatch*>& live_watches() {
 
 }  // namespace
 
-FieldWatch::FieldWatch(const WatchedField& field) : field_(field), watching_(!on_gpu() && field.nghost != 0) {
-  live_watches().push_back(this);
+FieldWatch::FieldWatch(const WatchedField& field)
+    : field_(field), watching_(checked_build && !on_gpu() && field.nghost != 0) {
+  if (checked_build) live_watches().push_back(this);
 }
 
 FieldWatch::~FieldWatch() { std::erase(live_watches(), this); }
@@ -72,9 +73,9 @@ void FieldWatch::note_ghosts_written() {
   for (BoxWatch& box : boxes_) box.note_all_written();
 }
 
-void FieldWatch::note_copy(const std::optional<CopyPlan>& plan, int first_comp, int ncomp) {
-  if (!watching_ || !plan) return;
-  for (const std::vector<Copy>* list : {&plan->local, &plan->receives}) {
+void FieldWatch::note_copy(const CopyPlan& plan, int first_comp, int ncomp) {
+  if (!watching_) return;
+  for (const std::vector<Copy>* list : {&plan.local, &plan.receives}) {
     for (const Copy& copy : *list) {
       BoxWatch& to = box_of(copy.dst);
       if (to.valid().contains(copy.region)) continue;
@@ -85,8 +86,8 @@ void FieldWatch::note_copy(const std::optional<CopyPlan>& plan, int first_comp, 
   }
 }
 
-void FieldWatch::note_exchange(const std::optional<CopyPlan>& plan, int first_comp, int ncomp) {
-  if (field_.nghost == 0 || !plan) return;
+void FieldWatch::note_exchange(const CopyPlan& plan, int first_comp, int ncomp) {
+  if (!checked_build || field_.nghost == 0) return;
   ++fills_;
   for (BoxWatch& box : boxes_) box.settle_raw_pointer();
   for (int comp = first_comp; comp < first_comp + ncomp; ++comp) {
@@ -96,7 +97,7 @@ void FieldWatch::note_exchange(const std::optional<CopyPlan>& plan, int first_co
       link.filled_in = sweep_;
       return link;
     };
-    for (const Copy& copy : plan->sends) {
+    for (const Copy& copy : plan.sends) {
       Link& link = link_with(copy.peer);
       link.changed_in.resize(link.changed_in.size() + copy.region.num_points(), never);
       if (!watching_) continue;
@@ -105,7 +106,7 @@ void FieldWatch::note_exchange(const std::optional<CopyPlan>& plan, int first_co
         link.sent.push_back({&from, p, from.bits_at(from.address(p, comp))});
       });
     }
-    for (const Copy& copy : plan->receives) {
+    for (const Copy& copy : plan.receives) {
       Link& link = link_with(copy.peer);
       BoxWatch* const to = watching_ ? &box_of(copy.dst) : nullptr;
       for_each_point(copy.region, [&](const IntVect& p) {
@@ -115,7 +116,7 @@ void FieldWatch::note_exchange(const std::optional<CopyPlan>& plan, int first_co
       });
     }
     if (!watching_) continue;
-    for (const Copy& copy : plan->local) {
+    for (const Copy& copy : plan.local) {
       BoxWatch& to = box_of(copy.dst);
       const BoxWatch& from = box_of(copy.src);
       for_each_point(copy.region, [&](const IntVect& p) {
@@ -148,7 +149,7 @@ void FieldWatch::drop_unmatched_links() {
 }
 
 void FieldWatch::audit() {
-  if (field_.nghost == 0 || field_.comm.size() == 1) return;
+  if (!checked_build || field_.nghost == 0 || field_.comm.size() == 1) return;
   drop_unmatched_links();
   find_changes();
   constexpr int tag = 1;

@@ -27,7 +27,7 @@ struct WatchedField {
 
 /// Time is counted in sweeps: an MFIter loop or a fused launch on the field's layout. A ghost is stale from
 /// the sweep after the one that changed its source. A rank on a GPU watches nothing, but answers the others'
-/// audits.
+/// audits. In other builds every call returns at once.
 class FieldWatch {
  public:
   explicit FieldWatch(const WatchedField& field);
@@ -39,15 +39,15 @@ class FieldWatch {
   BoxWatch* add_box(void* first, int value_bytes, bool integral);
 
   /// For the fields on `layout`, and on all of `family`, since a loop may take a view of any of those.
-  static void begin_sweep(const Comm& comm, std::uint64_t layout, std::optional<std::uint64_t> family);
+  static void begin_sweep(const Comm& comm, std::uint64_t layout, std::optional<std::uint64_t> family = {});
 
   /// All ghosts are unfilled, or all hold values that depend on no other point.
   void forget_ghosts();
   void note_ghosts_written();
 
   /// `plan` has filled ghosts from this field, or has written some from another.
-  void note_exchange(const std::optional<CopyPlan>& plan, int first_comp, int ncomp);
-  void note_copy(const std::optional<CopyPlan>& plan, int first_comp, int ncomp);
+  void note_exchange(const CopyPlan& plan, int first_comp, int ncomp);
+  void note_copy(const CopyPlan& plan, int first_comp, int ncomp);
 
   /// A wall has filled each of `ghosts` from the point `source_of(ghost)` of the same box.
   void note_wall(int local, int comp, const Box& ghosts,

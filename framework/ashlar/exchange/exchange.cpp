@@ -39,7 +39,8 @@ std::vector<std::vector<Segment>> rounds_of(std::vector<std::pair<Copy, Segment>
 
 Exchange::Exchange(const CopyPlan& plan, const std::vector<int>& src_boxes, const std::vector<int>& dst_boxes,
                    Combine combine, Comm comm)
-    : comm_(std::move(comm)), plan_(kept_for_checks(plan)) {
+    : comm_(std::move(comm)) {
+  extra_check([&] { plan_ = plan; });
   const std::vector<int> src_place = places_of(src_boxes);
   const std::vector<int> dst_place = places_of(dst_boxes);
   const auto append = [](std::vector<Peer>& peers, const Copy& copy) {

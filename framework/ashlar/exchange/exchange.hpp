@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "ashlar/exchange/copy_batch.hpp"
@@ -46,8 +45,8 @@ class Exchange {
   /// The points that only `finish` writes, each with its box's place among the local ones.
   const std::vector<Region>& late_regions() const { return late_regions_; }
 
-  /// Only a checked build keeps it.
-  const std::optional<CopyPlan>& plan() const { return plan_; }
+  /// It is empty, except in a checked build.
+  const CopyPlan& plan() const { return plan_; }
 
  private:
   struct Peer {
@@ -59,7 +58,7 @@ class Exchange {
   void post(Messages& messages, std::size_t bytes_per_point);
 
   Comm comm_;
-  std::optional<CopyPlan> plan_;
+  CopyPlan plan_;
   std::vector<Peer> send_to_;
   std::vector<Peer> receive_from_;
   std::unique_ptr<CopyBatch> pack_;

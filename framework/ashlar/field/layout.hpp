@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "ashlar/check/field_checks.hpp"
+#include "ashlar/check/checks.hpp"
+#include "ashlar/check/field_watch.hpp"
 #include "ashlar/core/access.hpp"
 #include "ashlar/core/cache.hpp"
 #include "ashlar/mesh/distribution_mapping.hpp"
@@ -80,7 +81,7 @@ namespace detail {
 
 /// Tells a checked build that a fused launch or a transfer starts on `layout`.
 inline void begin_sweep(const Layout& layout) {
-  FieldChecks::begin_sweep(layout.comm(), Access::data(layout)->fingerprint);
+  extra_check([&] { FieldWatch::begin_sweep(layout.comm(), Access::data(layout)->fingerprint); });
 }
 
 }  // namespace detail

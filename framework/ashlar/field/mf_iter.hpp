@@ -81,7 +81,7 @@ class TileRange {
   TileRange(const Layout& layout, IndexType type, const IntVect& nghost, const IntVect& tile_size)
       : first_(layout, type, nghost, tile_size) {
     require(all_le(1, tile_size), "mfiter: the tile size must be 1 or more, and is ", tile_size);
-    FieldChecks::begin_sweep(layout.comm(), Access::data(layout)->fingerprint, Access::data(layout)->family);
+    FieldWatch::begin_sweep(layout.comm(), Access::data(layout)->fingerprint, Access::data(layout)->family);
   }
 
   MFIter begin() const { return first_; }

@@ -45,7 +45,7 @@ Storage<T>::Storage(const FieldShape& shape, Memory memory)
   for (int local = 0; local < num_local(); ++local) {
     T* const first = values_.data() + starts[local];
     arrays_.emplace_back(first, fabbox(local), ncomp);
-    checks_.add_box(arrays_.back(), first);
+    Watched::link(arrays_.back(), checks_.add_box(first, sizeof(T), std::is_integral_v<T>));
   }
   table_ = {arrays_, "ashlar::field_table"};
   ++state().live_fields;

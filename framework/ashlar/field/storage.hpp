@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ashlar/check/field_checks.hpp"
+#include "ashlar/check/field_watch.hpp"
 #include "ashlar/field/last_fill.hpp"
 #include "ashlar/field/layout.hpp"
 #include "ashlar/field/memory_claim.hpp"
@@ -75,7 +75,7 @@ class Storage : public FieldShape {
     last_fills_.push_back(std::move(fill));
   }
 
-  const FieldChecks& checks() const { return checks_; }
+  FieldWatch& checks() const { return checks_; }
 
  private:
   MemoryClaim claim_;
@@ -83,7 +83,7 @@ class Storage : public FieldShape {
   std::vector<Array4<T>> arrays_;
   Buffer<Array4<T>> table_;
   std::vector<LastFill> last_fills_;
-  FieldChecks checks_;
+  mutable FieldWatch checks_;
 };
 
 }  // namespace detail

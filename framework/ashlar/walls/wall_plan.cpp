@@ -64,6 +64,16 @@ std::vector<Region> valid_parts(std::vector<Region> regions, const FieldShape& s
   return regions;
 }
 
+template <class T>
+void note_ghosts(const Storage<T>& field, const std::vector<Region>& regions, const WallSegment* segments) {
+  for (const auto& [ghosts, id] : regions) {
+    const WallSegment* wall = segments + id;
+    field.checks().note_wall(
+        box_of_segment(id, field.ncomp), comp_of_segment(id, field.ncomp), ghosts,
+        [wall](const IntVect& ghost) { return ghost.with(wall->axis, wall->source(ghost[wall->axis])); });
+  }
+}
+
 // Walls made for several fields at once would give each of them the conditions of the first.
 void require_no_spare_conditions(const Walls& walls, int ncomp) {
   for (const auto& [axis, side, comps, wall] : Access::data(walls)->list) {
@@ -211,12 +221,7 @@ void WallPlan::fill(const Storage<T>& field, double time) {
   for (const Wave& wave : waves_) {
     const FillWalls<T> kernel{segments(), field.table(), field.ncomp};
     if (!wave.table.empty()) kernel.launch(wave.table);
-    for (const Region& ghosts : wave.regions) {
-      const WallSegment* wall = segments() + ghosts.id;
-      field.checks().note_wall(
-          box_of_segment(ghosts.id, field.ncomp), comp_of_segment(ghosts.id, field.ncomp), ghosts.box,
-          [wall](const IntVect& ghost) { return ghost.with(wall->axis, wall->source(ghost[wall->axis])); });
-    }
+    extra_check([&] { note_ghosts(field, wave.regions, segments()); });
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);
       require(launch != nullptr,
