@@ -15,21 +15,6 @@ struct IgnoreComponent {
 };
 
 template <class F>
-struct HostBoxKernel {
-  F f;
-  Box box;
-  int shares;
-  int ncomp;
-
-  void operator()(int share, int comp) const {
-    const int n = in_any_order(comp, ncomp);
-    for_each_piece(box, share, shares, [&](const Box& piece) {
-      sweep(piece, [local = f, n](int i, int j, int k) { local(i, j, k, n); });
-    });
-  }
-};
-
-template <class F>
 struct GpuBoxKernel {
   F f;
   IntVect lo;
@@ -70,10 +55,14 @@ void for_box(const Box& box, int ncomp, const F& f, const Label& label) {
     if (on_gpu()) return for_box_on_gpu(box, ncomp, f, label);
   }
   const int shares = state().threads;
-  checking(label, Coverage::of_box(box), [&] {
-    launch(label, BoxPolicy<Host, 2>({0, 0}, {shares, ncomp}, {1, 1}),
-           HostBoxKernel<F>{f, box, shares, ncomp});
-  });
+  const auto sweep_share = [f, box, shares, ncomp](int share, int comp) {
+    const int n = in_any_order(comp, ncomp);
+    for_each_piece(box, share, shares, [&](const Box& piece) {
+      sweep(piece, [local = f, n](int i, int j, int k) { local(i, j, k, n); });
+    });
+  };
+  checking(label, Coverage::of_box(box),
+           [&] { launch(label, BoxPolicy<Host, 2>({0, 0}, {shares, ncomp}, {1, 1}), sweep_share); });
 }
 
 template <class F>

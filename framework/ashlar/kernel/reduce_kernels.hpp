@@ -131,18 +131,6 @@ struct GpuJoinKernel : JoinKernel<T, Op, Source> {
 };
 
 template <class Source>
-struct HostSumKernel {
-  Source terms;
-  SharedSum shared;
-
-  void operator()(int worker) const {
-    HostSum sum;
-    terms.on_host(worker, [&sum](double* values, int count) { sum.add(values, count); });
-    shared.add(sum.total());
-  }
-};
-
-template <class Source>
 struct GpuSumKernel {
   Source terms;
   SharedSum shared;
@@ -196,7 +184,12 @@ auto reduce_locally(const Work& work, const Body& body, const Label& label) {
         return shared.total();
       }
     }
-    launch_shares(label, HostSumKernel<Source>{terms, shared}, Coverage::of_fields(0));
+    const auto sum_share = [terms, shared](int worker) {
+      HostSum sum;
+      terms.on_host(worker, [&sum](double* values, int count) { sum.add(values, count); });
+      shared.add(sum.total());
+    };
+    launch_shares(label, sum_share, Coverage::of_fields(0));
     return shared.total();
   } else {
     using T = std::conditional_t<is_sum, std::int64_t, decltype(+Value())>;

@@ -82,16 +82,6 @@ class WorkTable {
 };
 
 template <class Body>
-struct HostTableKernel {
-  TableWork work;
-  Body body;
-
-  void operator()(int share) const {
-    work.for_share(share, 0, [&](int id, const Box& piece) { sweep(piece, body(id)); });
-  }
-};
-
-template <class Body>
 struct GpuTableKernel {
   TableWork work;
   Body body;
@@ -117,7 +107,10 @@ void for_each_cell(const WorkTable& table, const Body& body, const Label& label,
   if constexpr (has_gpu) {
     if (on_gpu()) return for_each_cell_on_gpu(table, body, label);
   }
-  launch_shares(label, HostTableKernel<Body>{table.work(), body}, coverage);
+  const auto sweep_share = [work = table.work(), body](int share) {
+    work.for_share(share, 0, [&](int id, const Box& piece) { sweep(piece, body(id)); });
+  };
+  launch_shares(label, sweep_share, coverage);
 }
 
 }  // namespace ashlar::detail

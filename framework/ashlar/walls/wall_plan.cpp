@@ -25,17 +25,16 @@ struct FillWalls {
   }
 
   void launch(const WorkTable& table) const {
+    if (table.empty()) return;
     if constexpr (has_gpu) {
       if (on_gpu()) return for_each_cell_on_gpu(table, *this, "ashlar::walls");
     }
-    launch_shares("ashlar::walls", [&](int share) { fill_share(table.work(), share); });
-  }
-
-  void fill_share(const TableWork& work, int share) const {
-    work.for_share(share, 0, [this](int id, const Box& ghosts) {
-      const Array4<T> u = arrays[box_of_segment(id, ncomp)];
-      fill_wall_lines(segments[id], ghosts, u.stride(1),
-                      [&](const IntVect& index) { return &u(index, comp_of_segment(id, ncomp)); });
+    launch_shares("ashlar::walls", [&](int share) {
+      table.work().for_share(share, 0, [this](int id, const Box& ghosts) {
+        const Array4<T> u = arrays[box_of_segment(id, ncomp)];
+        fill_wall_lines(segments[id], ghosts, u.stride(1),
+                        [&](const IntVect& index) { return &u(index, comp_of_segment(id, ncomp)); });
+      });
     });
   }
 };
@@ -60,7 +59,6 @@ Box layers_of(const Box& lines, const WallSide& wall, int first, int last) {
 std::vector<Region> valid_parts(std::vector<Region> regions, const FieldShape& shape) {
   for (Region& region : regions)
     region.box = intersect(region.box, shape.validbox(box_of_segment(region.id, shape.ncomp)));
-  std::erase_if(regions, [](const Region& region) { return region.box.empty(); });
   return regions;
 }
 
@@ -209,9 +207,8 @@ void WallPlan::set_wall_points(const Storage<double>& field, double time) {
   if (wall_points_.empty()) return;
   const InPhase phase(Phase::exchange, "ashlar::fill_walls");
   update(time);
-  for (const WorkTable& table : wall_points_) {
-    if (!table.empty()) FillWalls<double>{segments(), field.table(), field.ncomp}.launch(table);
-  }
+  for (const WorkTable& table : wall_points_)
+    FillWalls<double>{segments(), field.table(), field.ncomp}.launch(table);
 }
 
 template <class T>
@@ -219,8 +216,7 @@ void WallPlan::fill(const Storage<T>& field, double time) {
   const InPhase phase(Phase::exchange, "ashlar::fill_walls");
   update(time);
   for (const Wave& wave : waves_) {
-    const FillWalls<T> kernel{segments(), field.table(), field.ncomp};
-    if (!wave.table.empty()) kernel.launch(wave.table);
+    FillWalls<T>{segments(), field.table(), field.ncomp}.launch(wave.table);
     extra_check([&] { note_ghosts(field, wave.regions, segments()); });
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);

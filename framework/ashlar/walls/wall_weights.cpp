@@ -83,21 +83,17 @@ WallWeights RobinWeights::weights_for(std::int64_t point, int layer, double time
 }
 
 void RobinWeights::update(double time) {
+  if (current_ && steady_) return;
   const bool was_current = std::exchange(current_, false);
-  bool changed = false;
   for (Samples& samples : abc_) {
-    if (was_current && !samples.formula.varies_in_time()) continue;
-    sample(samples, time);
-    changed = true;
+    if (!was_current || samples.formula.varies_in_time()) sample(samples, time);
   }
-  if (changed) {
-    std::vector<WallWeights> staged(on_gpu() ? device_.size() : 0);
-    WallWeights* weights = on_gpu() ? staged.data() : device_.data();
-    for (int layer = 0; layer <= layers_; ++layer) {
-      for (std::int64_t point = 0; point < points(); ++point) *weights++ = weights_for(point, layer, time);
-    }
-    device_.upload(staged);
+  std::vector<WallWeights> staged(on_gpu() ? device_.size() : 0);
+  WallWeights* weights = on_gpu() ? staged.data() : device_.data();
+  for (int layer = 0; layer <= layers_; ++layer) {
+    for (std::int64_t point = 0; point < points(); ++point) *weights++ = weights_for(point, layer, time);
   }
+  device_.upload(staged);
   current_ = true;
 }
 
