@@ -54,11 +54,6 @@ void FabArray<T>::scale(T a, Components comps) {
 }
 
 template <class T>
-void FabArray<T>::add(const FabArray& x, T a, Components comps) {
-  linear_combination(1, *this, a, x, comps);
-}
-
-template <class T>
 void FabArray<T>::linear_combination(T a, const FabArray& x, T b, const FabArray& y, Components comps) {
   const char* name = "add or linear_combination";
   comps = data()->checked(comps, name);
@@ -75,7 +70,6 @@ void FabArray<T>::linear_combination(T a, const FabArray& x, T b, const FabArray
   template FabArray<T>::FabArray(const Layout&, int, const IntVect&, IndexType); \
   template void FabArray<T>::set(T, Components);                                 \
   template void FabArray<T>::scale(T, Components);                               \
-  template void FabArray<T>::add(const FabArray&, T, Components);                \
   template void FabArray<T>::linear_combination(T, const FabArray&, T, const FabArray&, Components);
 ASHLAR_INSTANTIATE(double)
 ASHLAR_INSTANTIATE(float)

@@ -91,7 +91,7 @@ class FabArray {
   /// Copies valid points from a field on any layout, where the two overlap. Other points are left alone.
   void copy_from(const FabArray& src, const CopyOptions& options);
   void copy_from(const FabArray& src, int src_comp, int dst_comp, int ncomp);
-  void copy_from(const FabArray& src);
+  void copy_from(const FabArray& src) { copy_from(src, CopyOptions{}); }
 
   /// The same, but adds to what this field holds, in an order that the ranks do not affect.
   void add_from(const FabArray& src, const CopyOptions& options = {});
@@ -104,7 +104,7 @@ class FabArray {
 
   /// On valid points: this *= a; this += a x; this = a x + b y. Either of x and y may be this field.
   void scale(T a, Components comps = {});
-  void add(const FabArray& x, T a = 1, Components comps = {});
+  void add(const FabArray& x, T a = 1, Components comps = {}) { linear_combination(1, *this, a, x, comps); }
   void linear_combination(T a, const FabArray& x, T b, const FabArray& y, Components comps = {});
 
   /// Over valid points, each shared one once. To count a periodic axis's two end faces as one, pass the

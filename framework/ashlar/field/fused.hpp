@@ -17,8 +17,21 @@ struct Grow {
 
 namespace detail {
 
-/// The valid points of each local box, with `width` ghost layers. Region ids are places among the local
-/// boxes.
+/// The boxes `pieces_of(local)` for each place among the local boxes, with that place as their id. It is kept
+/// in the layout's cache.
+template <class Pieces>
+const WorkTable& cached_table(const FieldShape& shape, const CacheKey& key, const Pieces& pieces_of) {
+  return *shape.cache().get<WorkTable>(key, [&] {
+    std::vector<Region> regions;
+    regions.reserve(shape.num_local());
+    for (int local = 0; local < shape.num_local(); ++local) {
+      for (const Box& piece : pieces_of(local)) regions.push_back({piece, local});
+    }
+    return std::make_shared<WorkTable>(regions);
+  });
+}
+
+/// The valid points of each local box, with `width` ghost layers.
 const WorkTable& grown_table(const FieldShape& shape, const IntVect& width);
 
 /// The points that this rank owns.
@@ -130,10 +143,12 @@ void for_fields(const List& list, const IntVect& width, const F& f, const Label&
   for_each_cell(grown_table(shape, width), body, label, Coverage::of_fields(width));
 }
 
-/// In a checked build, uses a collective call on `list` to check ghosts against their sources on other ranks.
-template <class List>
-void audit_ghosts(const List& list) {
+/// Joins the ranks' results for the fields of `list`. A checked build uses this collective call to check
+/// their ghosts against the sources on other ranks.
+template <class Op, class List, class Local>
+auto join_ranks(const List& list, const Local& local) {
   std::apply([](const auto&... each) { (storage(each).checks().audit(), ...); }, list);
+  return finish_reduction(std::get<0>(list).layout().comm().all_reduce(local, Op{}));
 }
 
 }  // namespace detail
@@ -162,12 +177,9 @@ auto ParallelReduce(Fields&& fields, const Periodicity& periodicity, Op /*op*/, 
   const auto list = detail::tied(fields);
   detail::check_fused<F>(static_cast<decltype(&list)>(nullptr));
   const auto body = detail::fuse(f, 0, list);
-  const detail::FieldShape& shape = detail::storage(std::get<0>(list));
+  const detail::WorkTable& table = detail::owned_table(detail::storage(std::get<0>(list)), periodicity);
   using Value = decltype(body(0)(0, 0, 0));
-  const auto local =
-      detail::reduce_locally<Value, Op>(detail::owned_table(shape, periodicity).work(), body, label);
-  detail::audit_ghosts(list);
-  return detail::finish_reduction(shape.layout.comm().all_reduce(local, Op{}));
+  return detail::join_ranks<Op>(list, detail::reduce_locally<Value, Op>(table.work(), body, label));
 }
 
 template <detail::FieldList Fields, class Op, class F>

@@ -24,11 +24,7 @@ std::uint64_t fingerprint_of(const BoxArray& boxes, const DistributionMapping& o
 Layout::Layout(const BoxArray& boxes, const Comm& comm)
     : Layout(boxes, DistributionMapping(boxes, comm.size()), comm) {}
 
-Layout::Layout(const BoxArray& boxes, DistributionMapping owners, const Comm& comm)
-    : Layout(boxes, std::move(owners), comm, std::nullopt) {}
-
-Layout::Layout(const BoxArray& boxes, DistributionMapping owners, const Comm& comm,
-               std::optional<std::uint64_t> family) {
+Layout::Layout(const BoxArray& boxes, DistributionMapping owners, const Comm& comm) {
   detail::require(owners.size() == boxes.size(), "Layout: there are ", boxes.size(), " boxes but ",
                   owners.size(), " owners");
   for (int b = 0; b < boxes.size(); ++b) {
@@ -37,12 +33,14 @@ Layout::Layout(const BoxArray& boxes, DistributionMapping owners, const Comm& co
   }
   std::vector<int> local = owners.boxes_of(comm.rank());
   const std::uint64_t fingerprint = fingerprint_of(boxes, owners);
-  data_ = std::make_shared<detail::LayoutData>(detail::LayoutData{
-      boxes, std::move(owners), comm, std::move(local), fingerprint, family.value_or(fingerprint), {}});
+  data_ = std::make_shared<detail::LayoutData>(
+      detail::LayoutData{boxes, std::move(owners), comm, std::move(local), fingerprint, fingerprint, {}});
 }
 
 Layout detail::matching_layout(const Layout& layout, const BoxArray& boxes) {
-  return {boxes, layout.owners(), layout.comm(), layout.data_->family};
+  Layout matching(boxes, layout.owners(), layout.comm());
+  matching.data_->family = layout.data_->family;
+  return matching;
 }
 
 Layout coarsen(const Layout& layout, const IntVect& ratio) {

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "ashlar/check/checks.hpp"
@@ -26,7 +25,7 @@ struct LayoutData {
   std::vector<int> local_boxes;
   std::uint64_t fingerprint;
   std::uint64_t family;  ///< the fingerprint of the layout that it was coarsened or refined from, or its own
-  mutable Cache cache;   ///< exchange plans and work tables
+  Cache cache;           ///< exchange plans and work tables
 };
 
 /// A layout that matches `layout`, with `boxes` in place of its own, one for one.
@@ -65,12 +64,9 @@ class Layout {
   friend struct detail::Access;
   friend Layout detail::matching_layout(const Layout& layout, const BoxArray& boxes);
 
-  Layout(const BoxArray& boxes, DistributionMapping owners, const Comm& comm,
-         std::optional<std::uint64_t> family);
+  const std::shared_ptr<detail::LayoutData>& data() const { return data_; }
 
-  const std::shared_ptr<const detail::LayoutData>& data() const { return data_; }
-
-  std::shared_ptr<const detail::LayoutData> data_;
+  std::shared_ptr<detail::LayoutData> data_;
 };
 
 /// Each box coarsened or refined, on the rank that it was on. The result matches `layout`.

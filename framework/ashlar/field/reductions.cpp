@@ -70,8 +70,7 @@ double over_components(const Fields& fields, Components comps, const Periodicity
     local = Op{}(local, detail::reduce_locally<double, Op>(detail::owned_table(shape, periodicity).work(),
                                                            detail::fuse(term(n), 0, fields), name));
   }
-  detail::audit_ghosts(fields);
-  return detail::finish_reduction(shape.layout.comm().all_reduce(local, Op{}));
+  return detail::join_ranks<Op>(fields, local);
 }
 
 template <class T>

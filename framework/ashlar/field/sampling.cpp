@@ -5,7 +5,7 @@
 
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/field/staging.hpp"
-#include "ashlar/kernel/parallel_for.hpp"
+#include "ashlar/kernel/launch.hpp"
 
 namespace ashlar {
 namespace detail {

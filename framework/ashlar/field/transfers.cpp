@@ -138,11 +138,6 @@ void FabArray<T>::add_from(const FabArray& src, const CopyOptions& options) {
   detail::transfer(*src.data(), *data(), options, from, detail::Combine::add, "add_from");
 }
 
-template <class T>
-void FabArray<T>::copy_from(const FabArray& src) {
-  copy_from(src, CopyOptions{});
-}
-
 #define ASHLAR_INSTANTIATE(T)                                                                    \
   template class PendingFill<T>;                                                                 \
   template PendingFill<T> FabArray<T>::start_fill_boundary(const Geometry&, const FillOptions&); \
@@ -150,8 +145,7 @@ void FabArray<T>::copy_from(const FabArray& src) {
   template void FabArray<T>::sum_boundary(const Geometry&, Components);                          \
   template void FabArray<T>::copy_from(const FabArray&, int, int, int);                          \
   template void FabArray<T>::copy_from(const FabArray&, const CopyOptions&);                     \
-  template void FabArray<T>::add_from(const FabArray&, const CopyOptions&);                      \
-  template void FabArray<T>::copy_from(const FabArray&);
+  template void FabArray<T>::add_from(const FabArray&, const CopyOptions&);
 ASHLAR_INSTANTIATE(double)
 ASHLAR_INSTANTIATE(float)
 ASHLAR_INSTANTIATE(int)

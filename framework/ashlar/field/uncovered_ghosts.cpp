@@ -1,7 +1,7 @@
 #include "ashlar/field/uncovered_ghosts.hpp"
 
 #include "ashlar/field/fused.hpp"
-#include "ashlar/mesh/copy_plan.hpp"
+#include "ashlar/mesh/cover.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -18,15 +18,8 @@ struct CopyGhost {
 const WorkTable& uncovered_table(const FieldShape& shape, const Geometry& geom) {
   const IntVect period = Periodicity(geom).period();
   const Box within_walls = grow(convert(geom.domain(), shape.type), min(period, 1) * shape.nghost);
-  const CacheKey key = cache_key("uncovered", within_walls, shape.nghost, period);
-  return *shape.cache().get<WorkTable>(key, [&] {
-    std::vector<Region> regions;
-    for (int local = 0; local < shape.num_local(); ++local) {
-      const Box reach = intersect(shape.fabbox(local), within_walls);
-      for (const Box& piece : uncovered_points(shape.layout.boxes(), reach, period))
-        regions.push_back({piece, local});
-    }
-    return std::make_shared<WorkTable>(regions);
+  return cached_table(shape, cache_key("uncovered", within_walls, shape.nghost, period), [&](int local) {
+    return uncovered_points(shape.layout.boxes(), intersect(shape.fabbox(local), within_walls), period);
   });
 }
 
