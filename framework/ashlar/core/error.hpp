@@ -1,4 +1,4 @@
-// The two exceptions that Ashlar throws.
+// The exception that Ashlar throws, and its kind for bad input.
 #pragma once
 
 #include <stdexcept>
