@@ -35,7 +35,7 @@ struct Combination {
 template <class T>
 FabArray<T>::FabArray(const Layout& layout, int ncomp, const IntVect& nghost, IndexType type)
     : data_(std::make_shared<detail::Storage<T>>(detail::FieldShape{layout, type, nghost, ncomp},
-                                                 detail::Memory::device)) {
+                                                 detail::Memory::field)) {
   set(0);  // Each page is first touched by the thread that will work on it.
   data_->checks().forget_ghosts();
 }

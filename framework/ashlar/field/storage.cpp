@@ -39,7 +39,7 @@ Storage<T>::Storage(const FieldShape& shape, Memory memory)
             "out of memory: no room for a field on ", fabbox(local));
     starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
   }
-  values_ = {starts.back(), "ashlar::field", memory == Memory::scratch ? memory : Memory::field};
+  values_ = {starts.back(), "ashlar::field", memory};
   if (memory == Memory::scratch) mark_undefined(values_.data(), values_.size() * sizeof(T));
   arrays_.reserve(num_local());
   for (int local = 0; local < num_local(); ++local) {

@@ -28,13 +28,7 @@ IntVect RobinWeights::index_of(std::int64_t point) const {
 
 IntVect RobinWeights::nearest_inside(const IntVect& index) const {
   const Box domain = convert(wall_.geom.domain(), wall_.type);
-  IntVect inside = max(domain.lo(), min(index, domain.hi()));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!wall_.geom.is_periodic(axis)) continue;
-    const int period = wall_.geom.domain().size()[axis];
-    inside[axis] = index[axis] - period * floor_div(index[axis] - domain.lo()[axis], period);
-  }
-  return inside;
+  return max(domain.lo(), min(wall_.wrapped(index), domain.hi()));
 }
 
 void RobinWeights::sample(Samples& samples, double time) const {

@@ -47,14 +47,19 @@ struct WallSide {
   /// A ghost's index and its mirror's add up to this.
   KOKKOS_FUNCTION int mirror_sum() const { return 2 * last_inside() + outward() * (1 - type.nodal()[axis]); }
 
-  /// The point on the wall in line with `index`, wrapped into the domain along periodic axes.
-  KOKKOS_FUNCTION RealVect position(IntVect index) const {
+  /// `index` moved into the domain along periodic axes.
+  KOKKOS_FUNCTION IntVect wrapped(IntVect index) const {
     const Box domain = geom.domain();
     const IntVect periods = coarsen(index - domain.lo(), domain.size());
     for (int along = 0; along < 3; ++along) {
       if (geom.is_periodic(along)) index[along] -= periods[along] * domain.size()[along];
     }
-    RealVect point = geom.position(index, type);
+    return index;
+  }
+
+  /// The point on the wall in line with `wrapped(index)`.
+  KOKKOS_FUNCTION RealVect position(const IntVect& index) const {
+    RealVect point = geom.position(wrapped(index), type);
     point[axis] = side == Side::lo ? geom.lo()[axis] : geom.hi()[axis];
     return point;
   }
