@@ -49,22 +49,6 @@ std::uint64_t checksum_of_share(hid_t file, const StoredValues& component, const
 
 }  // namespace
 
-template <class T>
-T saved_number(const std::string& path, const PlainNumbers& numbers, const std::string& name) {
-  const auto found = numbers.find(name);
-  if (found == numbers.end()) {
-    std::string others;
-    for (const auto& other : numbers) others += cat(others.empty() ? ", only '" : ", '", other.first, "'");
-    throw InputError(cat("cannot read ", path, ": it has no number '", name, "'", others));
-  }
-  if (const T* value = std::get_if<T>(&found->second)) return *value;
-  throw InputError(cat("cannot read ", path, ": '", name, "' is ", type_name(found->second),
-                       " in the file and ", type_name(T{}), " here"));
-}
-
-template double saved_number(const std::string&, const PlainNumbers&, const std::string&);
-template std::int64_t saved_number(const std::string&, const PlainNumbers&, const std::string&);
-
 void save_checkpoint(const std::string& path, const std::vector<FileLevel>& levels,
                      const CheckpointHeader& header, const CheckpointNotes& notes) {
   const InPhase phase(Phase::output, "ashlar::write_checkpoint");

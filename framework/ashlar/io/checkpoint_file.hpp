@@ -18,9 +18,23 @@ struct TimeBase {
 using PlainNumber = std::variant<double, std::int64_t>;
 using PlainNumbers = std::map<std::string, PlainNumber>;
 
+inline std::string type_name(const PlainNumber& number) {
+  return std::holds_alternative<double>(number) ? "double" : "int64";
+}
+
 /// The number `name`, which is a T, or an InputError that names `path`. It is not collective.
 template <class T>
-T saved_number(const std::string& path, const PlainNumbers& numbers, const std::string& name);
+T saved_number(const std::string& path, const PlainNumbers& numbers, const std::string& name) {
+  const auto found = numbers.find(name);
+  if (found == numbers.end()) {
+    std::string others;
+    for (const auto& other : numbers) others += cat(others.empty() ? ", only '" : ", '", other.first, "'");
+    throw InputError(cat("cannot read ", path, ": it has no number '", name, "'", others));
+  }
+  if (const T* value = std::get_if<T>(&found->second)) return *value;
+  throw InputError(cat("cannot read ", path, ": '", name, "' is ", type_name(found->second),
+                       " in the file and ", type_name(T{}), " here"));
+}
 
 /// Its geometry and names are level 0's.
 struct CheckpointHeader : FileHeader {

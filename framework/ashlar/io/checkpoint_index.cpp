@@ -12,10 +12,6 @@ constexpr const char* numbers_path = "/checkpoint/numbers";
 
 std::string level_path(std::size_t level) { return "/checkpoint/" + level_name(level); }
 
-std::vector<int> rows_of(const StoredValues& stored, const Geometry& geom) {
-  return box_rows({stored.boxes.begin(), stored.boxes.end()}, geom.domain());
-}
-
 IndexType centring_with(const IntVect& nodal) {
   for (int axis = 0; axis < 3; ++axis) {
     for (const IndexType type :
@@ -29,8 +25,7 @@ IndexType centring_with(const IntVect& nodal) {
 // Level 0's are in the order of the header's names, and a finer level's in the order of their own.
 std::vector<StoredValues> listed_components(const CheckpointIndex& index, std::size_t level) {
   std::vector<StoredValues> components = index.levels[level].components;
-  const auto by_name = [](const StoredValues& a, const StoredValues& b) { return a.name < b.name; };
-  if (level > 0) std::sort(components.begin(), components.end(), by_name);
+  if (level > 0) std::ranges::sort(components, {}, &StoredValues::name);
   return components;
 }
 
@@ -54,7 +49,7 @@ std::uint64_t checksum_of(const CheckpointIndex& index) {
       add(stored.name, h5::name_of(stored.number_type));
       add_each(h5::list(stored.type.nodal()));
       add(stored.boxes.size());
-      add_each(rows_of(stored, geom));
+      add_each(box_rows(stored.boxes, geom.domain()));
       add_each(stored.starts);
     }
   }
@@ -85,9 +80,9 @@ PlainNumbers read_numbers(hid_t file) {
     const h5::Handle data = h5::open(group, name);
     require(h5::num_values(data) == 1, "its number '", name, "' is not one value");
     if (H5Tget_class(h5::Handle(H5Dget_type(data), "H5Dget_type")) == H5T_FLOAT) {
-      numbers[name] = h5::read_array<double>(group, name.c_str())[0];
+      numbers[name] = h5::read_array<double>(group, name)[0];
     } else {
-      numbers[name] = h5::read_array<std::int64_t>(group, name.c_str())[0];
+      numbers[name] = h5::read_array<std::int64_t>(group, name)[0];
     }
   }
   return numbers;
@@ -115,11 +110,12 @@ void add_checkpoint_tree(hid_t file, const CheckpointIndex& index) {
   h5::attribute(root, "dt", header.base.dt);
   hsize_t checksums = 1;
   for (std::size_t level = 0; level < index.levels.size(); ++level) {
+    const Box domain = index.levels[level].geom.domain();
     const h5::Handle components = h5::group(file, level_path(level));
     for (const StoredValues& stored : index.levels[level].components) {
       const h5::Handle group = h5::group(components, stored.name);
       h5::attribute(group, "nodal", h5::list(stored.type.nodal()));
-      h5::array(group, "boxes", {stored.starts.size(), 6}, rows_of(stored, index.levels[level].geom));
+      h5::array(group, "boxes", {stored.starts.size(), 6}, box_rows(stored.boxes, domain));
       h5::array(group, "starts", {stored.starts.size()}, stored.starts);
       h5::reserve(group, "values", stored.number_type, stored.num_points());
       ++checksums;

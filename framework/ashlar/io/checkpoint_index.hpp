@@ -15,10 +15,6 @@ struct CheckpointIndex {
 
 std::string checkpoint_data_path(std::size_t level, const std::string& name);
 
-inline std::string type_name(const PlainNumber& number) {
-  return std::holds_alternative<double>(number) ? "double" : "int64";
-}
-
 void add_numbers(Digest& digest, const PlainNumbers& numbers);
 
 /// Adds /checkpoint to a new file, with room for the values and the checksums.

@@ -13,7 +13,6 @@
 
 #include "ashlar/core/error.hpp"
 #include "ashlar/io/mpi_io_name.hpp"
-#include "ashlar/runtime/run.hpp"
 
 namespace ashlar::detail {
 namespace {

@@ -1,10 +1,10 @@
 #include "ashlar/io/field_reader.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/header_tree.hpp"
+#include "ashlar/mesh/cover.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -53,7 +53,7 @@ void require_readable(const StoredValues& stored, const Storage<T>& field) {
   if (stored.type != field.type) throw mismatch(cat("on ", stored.type), cat("on ", field.type));
   for (const int own : field.layout.local_boxes()) {
     const Box cells = field.layout.boxes()[own];
-    if (const std::int64_t missing = cells_outside(stored.boxes, cells); missing > 0)
+    if (const std::int64_t missing = complement(stored.boxes, cells).num_cells(); missing > 0)
       throw InputError(cat("it has no '", stored.name, "' for ", missing, " of the ", cells));
   }
 }

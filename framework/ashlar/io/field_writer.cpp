@@ -31,13 +31,16 @@ struct StageAtCells {
   }
 };
 
-// The boxes' indices rank by rank, so that each rank writes one range.
-std::vector<int> stored_order(const Layout& layout) {
-  std::vector<int> order(layout.boxes().size());
+// Where each box's points begin. They go rank by rank, so that each rank writes one range.
+std::vector<std::int64_t> starts_of(const Layout& layout, IndexType type) {
+  const BoxArray& boxes = layout.boxes();
+  std::vector<int> order(boxes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return layout.owners()[a] < layout.owners()[b]; });
-  return order;
+  std::ranges::stable_sort(order, {}, [&](int b) { return layout.owners()[b]; });
+  std::vector<std::int64_t> starts(boxes.size());
+  std::int64_t at = 0;
+  for (const int b : order) starts[b] = std::exchange(at, at + convert(boxes[b], type).num_points());
+  return starts;
 }
 
 StoredLevels places_for(const std::vector<FileLevel>& levels, const FileKind& kind) {
@@ -48,7 +51,7 @@ StoredLevels places_for(const std::vector<FileLevel>& levels, const FileKind& ki
       const Layout& layout = shape_of(named).layout;
       const IndexType type = kind.exact ? shape_of(named).type : IndexType::cell();
       const hid_t own_type = named.visit([]<class T>(const FabArray<T>&) { return h5::type_of<T>(); });
-      const auto starts = starts_of(layout.boxes(), type, stored_order(layout));
+      const auto starts = starts_of(layout, type);
       for (const std::string& name : named.names()) {
         components.push_back({name, kind.dataset_of(stored.size(), name),
                               kind.exact ? own_type : h5::type_of<double>(), layout.boxes(), type, starts});
@@ -96,12 +99,14 @@ std::uint64_t digest_of_shapes(const std::vector<FileLevel>& levels) {
 }
 
 // One process makes everything but the values, so that the ranks' writes change no metadata.
-void create_skeleton(const std::string& path, const std::function<void(hid_t)>& fill) {
+void create_skeleton(const std::string& path, const FileHeader& header, const StoredLevels& stored,
+                     const FileKind& kind) {
   const h5::Handle access = h5::file_access();
   h5::check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "H5Pset_libver_bounds");
   const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
   h5::check(file, "H5Fcreate");
-  fill(file);
+  add_header(file, header, stored, kind.version);
+  kind.add_structure(file, stored);
   h5::check(H5Fclose(file), "H5Fclose");
 }
 
@@ -180,11 +185,7 @@ void write_fields(const std::string& path, const std::vector<FileLevel>& levels,
   // After a failure the file stays open: closing it could crash, or wait for a rank that will never come.
   const bool was_unsafe = std::exchange(state().unsafe_to_finalize, true);
   hid_t file = H5I_INVALID_HID;
-  const auto add_structure = [&](hid_t skeleton) {
-    add_header(skeleton, header, levels, kind.version);
-    kind.add_structure(skeleton, stored);
-  };
-  draft.on_first_rank([&] { create_skeleton(draft.name(), add_structure); });
+  draft.on_first_rank([&] { create_skeleton(draft.name(), header, stored, kind); });
   draft.collectively([&] { file = open_on_all_ranks(*shared_name, comm); });
   draft.on_all_ranks([&] {
     for (std::size_t level = 0; level < levels.size(); ++level)

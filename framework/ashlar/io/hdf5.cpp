@@ -109,13 +109,6 @@ void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count) {
   dataset(parent, name, type, {count}, properties);
 }
 
-hid_t type_of(const std::uint8_t* /*values*/) { return H5T_NATIVE_UINT8; }
-hid_t type_of(const int* /*values*/) { return H5T_NATIVE_INT32; }
-hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
-hid_t type_of(const std::uint64_t* /*values*/) { return H5T_NATIVE_UINT64; }
-hid_t type_of(const float* /*values*/) { return H5T_NATIVE_FLOAT; }
-hid_t type_of(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
-
 void write_attribute(hid_t parent, const char* name, hid_t type, const Shape& shape, const void* values) {
   const Handle attribute(H5Acreate2(parent, name, type, space(shape), H5P_DEFAULT, H5P_DEFAULT), "H5Acreate");
   check(H5Awrite(attribute, type, values), "H5Awrite");

@@ -72,12 +72,12 @@ Handle dataset(hid_t parent, const std::string& name, hid_t type, const Shape& s
 /// A list of `count` values whose room is set aside now, so that writing them changes no metadata.
 void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count);
 
-hid_t type_of(const std::uint8_t* values);
-hid_t type_of(const int* values);
-hid_t type_of(const std::int64_t* values);
-hid_t type_of(const std::uint64_t* values);
-hid_t type_of(const float* values);
-hid_t type_of(const double* values);
+inline hid_t type_of(const std::uint8_t* /*values*/) { return H5T_NATIVE_UINT8; }
+inline hid_t type_of(const int* /*values*/) { return H5T_NATIVE_INT32; }
+inline hid_t type_of(const std::int64_t* /*values*/) { return H5T_NATIVE_INT64; }
+inline hid_t type_of(const std::uint64_t* /*values*/) { return H5T_NATIVE_UINT64; }
+inline hid_t type_of(const float* /*values*/) { return H5T_NATIVE_FLOAT; }
+inline hid_t type_of(const double* /*values*/) { return H5T_NATIVE_DOUBLE; }
 
 template <class T>
 hid_t type_of() {

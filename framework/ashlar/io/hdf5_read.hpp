@@ -32,7 +32,7 @@ hsize_t num_values(hid_t dataset);
 hsize_t num_stored_values(hid_t dataset);
 
 template <class T>
-std::vector<T> read_array(hid_t parent, const char* name) {
+std::vector<T> read_array(hid_t parent, const std::string& name) {
   const Handle data = open(parent, name);
   std::vector<T> values(num_stored_values(data));
   check(H5Dread(data, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), "H5Dread");

@@ -30,7 +30,7 @@ Box domain_in(hid_t group) {
 
 }  // namespace
 
-void add_header(hid_t file, const FileHeader& header, const std::vector<FileLevel>& levels, int version) {
+void add_header(hid_t file, const FileHeader& header, const StoredLevels& levels, int version) {
   const Geometry& geom = header.geom;
   const h5::Handle own = h5::group(file, "ashlar");
   h5::attribute(own, "format_version", version);
@@ -87,7 +87,7 @@ std::vector<Geometry> geometries_of(hid_t file, const Geometry& coarsest) {
   return geoms;
 }
 
-std::vector<int> box_rows(const std::vector<Box>& boxes, const Box& domain) {
+std::vector<int> box_rows(std::span<const Box> boxes, const Box& domain) {
   std::vector<int> rows;
   for (const Box& box : boxes) {
     const Box moved = shift(box, -domain.lo());
@@ -122,8 +122,8 @@ void read_file(const std::string& path, const std::function<void(hid_t)>& read) 
     throw refusal(error.what());
   } catch (const Error& error) {
     const bool lacks_memory = errno == ENOMEM;
-    session
-        .stay_quiet();  // HDF5 leaks a header that it has read in part, and would complain of that at exit.
+    // HDF5 leaks a header that it has read in part, and would complain of that at exit.
+    session.stay_quiet();
     // A good file must not be passed over, and then replaced, for a fault that is not its own.
     if (lacks_memory || dynamic_cast<const h5::AccessError*>(&error) != nullptr) throw refusal(error.what());
     throw DamagedFile(cat(path, " is damaged: ", error.what()));

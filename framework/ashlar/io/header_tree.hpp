@@ -5,7 +5,7 @@
 
 #include "ashlar/io/file_header.hpp"
 #include "ashlar/io/hdf5_read.hpp"
-#include "ashlar/io/named_field.hpp"
+#include "ashlar/io/stored_values.hpp"
 
 namespace ashlar::detail {
 
@@ -15,7 +15,7 @@ inline constexpr int latest_format_version = 2;
 
 inline std::string level_name(std::size_t level) { return cat("Level", level); }
 
-void add_header(hid_t file, const FileHeader& header, const std::vector<FileLevel>& levels, int version);
+void add_header(hid_t file, const FileHeader& header, const StoredLevels& levels, int version);
 
 /// An InputError for another kind of file or a later version, and an Error for damage.
 int format_version_of(hid_t file);
@@ -25,7 +25,7 @@ FileHeader header_of(hid_t file);
 std::vector<Geometry> geometries_of(hid_t file, const Geometry& coarsest);
 
 /// A row for each box: ilo, ihi, jlo, jhi, klo, khi, counted from the low corner of `domain`.
-std::vector<int> box_rows(const std::vector<Box>& boxes, const Box& domain);
+std::vector<int> box_rows(std::span<const Box> boxes, const Box& domain);
 
 /// An Error unless they are disjoint boxes within `domain`.
 BoxArray boxes_from_rows(const std::vector<int>& rows, const Box& domain);

@@ -4,6 +4,7 @@
 
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/plot_skeleton.hpp"
+#include "ashlar/mesh/cover.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -47,7 +48,7 @@ void require_plottable(const std::vector<FileLevel>& levels) {
     require(names_of(levels[level].fields) == names, "level ", level, " has other names than level 0");
     for (const Box& box : plotted_boxes(levels[level])) {
       const Box under = coarsen(box, ratio);
-      require(refine(under, ratio) == box && cells_outside(plotted_boxes(levels[level - 1]), under) == 0,
+      require(refine(under, ratio) == box && complement(plotted_boxes(levels[level - 1]), under).size() == 0,
               "on level ", level, ", ", box, " does not lie on whole cells of level ", level - 1);
     }
   }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iomanip>
 #include <limits>
-#include <numeric>
+#include <map>
 
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/plot_levels.hpp"
@@ -18,19 +18,13 @@ h5::Shape slowest_first(const IntVect& v) {
   return {static_cast<hsize_t>(v[2]), static_cast<hsize_t>(v[1]), static_cast<hsize_t>(v[0])};
 }
 
-struct PlacedBox {
-  Box box;
-  hsize_t start;
-};
+// Boxes by where their values begin, and so in the order of those.
+using PlacedBoxes = std::map<hsize_t, Box>;
 
-// The boxes of a level's components, in the order of their values.
-std::vector<PlacedBox> placed_boxes(const StoredLevel& level) {
+PlacedBoxes placed_boxes(const StoredLevel& level) {
   const StoredValues& stored = level.components[0];
-  std::vector<PlacedBox> boxes;
-  for (const Box& box : stored.boxes)
-    boxes.push_back({box, static_cast<hsize_t>(stored.starts[boxes.size()])});
-  std::sort(boxes.begin(), boxes.end(),
-            [](const PlacedBox& a, const PlacedBox& b) { return a.start < b.start; });
+  PlacedBoxes boxes;
+  for (int b = 0; b < stored.boxes.size(); ++b) boxes.emplace(stored.starts[b], stored.boxes[b]);
   return boxes;
 }
 
@@ -44,7 +38,7 @@ void add_vtk_tree(hid_t file, const StoredLevels& levels) {
     const h5::Handle group = h5::group(root, level_name(level));
     h5::attribute(group, "Spacing", list(geom.cell_size()));
     std::vector<Box> boxes;
-    for (const PlacedBox& placed : placed_boxes(levels[level])) boxes.push_back(placed.box);
+    for (const auto& [start, box] : placed_boxes(levels[level])) boxes.push_back(box);
     h5::array(group, "AMRBox", {boxes.size(), 6}, box_rows(boxes, geom.domain()));
     for (const char* name : {"CellData", "PointData", "FieldData"}) h5::group(group, name);
     const hsize_t cells = components[0].num_points();
@@ -55,8 +49,7 @@ void add_vtk_tree(hid_t file, const StoredLevels& levels) {
 }
 
 // An array over `region` that shows the values of `boxes`.
-void add_view(hid_t group, const StoredValues& values, const Box& region,
-              const std::vector<PlacedBox>& boxes) {
+void add_view(hid_t group, const StoredValues& values, const Box& region, const PlacedBoxes& boxes) {
   const h5::Shape shape = slowest_first(region.size());
   const h5::Handle whole = h5::space(shape);
   const h5::Handle stored = h5::space({static_cast<hsize_t>(values.boxes.num_cells())});
@@ -65,7 +58,7 @@ void add_view(hid_t group, const StoredValues& values, const Box& region,
   h5::check(H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &missing), "H5Pset_fill_value");
   std::string source;  // HDF5 reads this name as a format
   for (const char c : values.dataset) source.append(c == '%' ? 2 : 1, c);
-  for (const auto& [box, start] : boxes) {
+  for (const auto& [start, box] : boxes) {
     h5::select(whole, slowest_first(box.lo() - region.lo()), slowest_first(box.size()));
     h5::select(stored, {start}, {static_cast<hsize_t>(box.num_points())});
     h5::check(H5Pset_virtual(properties, whole, ".", source.c_str(), stored), "H5Pset_virtual");
@@ -95,7 +88,7 @@ std::pair<RealVect, RealVect> corners_for_yt(const Geometry& geom) {
 void add_yt_grids(hid_t file, const StoredLevels& levels) {
   const h5::Handle data = h5::group(file, "data");
   std::vector<std::int64_t> grid_levels, left_indices, dimensions;
-  const auto add_grid = [&](std::size_t level, const Box& region, const std::vector<PlacedBox>& boxes) {
+  const auto add_grid = [&](std::size_t level, const Box& region, const PlacedBoxes& boxes) {
     const h5::Handle grid =
         h5::group(data, cat("grid_", std::setfill('0'), std::setw(10), grid_levels.size()));
     for (const StoredValues& values : levels[level].components) add_view(grid, values, region, boxes);
@@ -107,7 +100,7 @@ void add_yt_grids(hid_t file, const StoredLevels& levels) {
   };
   add_grid(0, levels[0].geom.domain(), placed_boxes(levels[0]));
   for (std::size_t level = 1; level < levels.size(); ++level) {
-    for (const PlacedBox& placed : placed_boxes(levels[level])) add_grid(level, placed.box, {placed});
+    for (const auto& [start, box] : placed_boxes(levels[level])) add_grid(level, box, {{start, box}});
   }
   const hsize_t grids = grid_levels.size();
   h5::array(file, "grid_level", {grids}, grid_levels);
@@ -163,9 +156,9 @@ StoredLevels plotted_levels(hid_t file, const FileHeader& header) {
   for (const Geometry& geom : geometries_of(file, header.geom)) {
     const h5::Handle group = h5::open(file, "VTKHDF/" + level_name(levels.size()));
     const BoxArray boxes = boxes_from_rows(h5::read_array<int>(group, "AMRBox"), geom.domain());
-    std::vector<int> order(boxes.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto starts = starts_of(boxes, IndexType::cell(), order);
+    std::vector<std::int64_t> starts;
+    std::int64_t at = 0;
+    for (const Box& box : boxes) starts.push_back(std::exchange(at, at + box.num_points()));
     std::vector<StoredValues> components;
     for (const std::string& name : header.names) {
       const std::string dataset = plot_data_path(levels.size(), name);

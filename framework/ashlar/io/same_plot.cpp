@@ -36,24 +36,21 @@ std::uint64_t checksum_by_cell(hid_t file, const StoredValues& stored, const Box
 }
 
 // This rank's part of the whole file's.
-std::uint64_t part_of_checksum(const std::string& path, const Comm& comm) {
+std::uint64_t part_of_checksum(hid_t file, const Comm& comm) {
+  const FileHeader header = header_of(file);
+  Digest digest;
   std::uint64_t sum = 0;
-  read_file(path, [&](hid_t file) {
-    const FileHeader header = header_of(file);
-    Digest digest;
-    std::uint64_t first = 0;
-    for (const auto& [geom, components] : plotted_levels(file, header)) {
-      digest.add(cat(geom.domain(), geom.lo(), geom.hi(), Periodicity(geom).period(), header.step, ' ',
-                     header.time));
-      for (const StoredValues& stored : components) {
-        digest.add(stored.name);
-        sum += checksum_by_cell(file, stored, geom.domain(), first, comm);
-        first += geom.domain().num_points();
-      }
+  std::uint64_t first = 0;
+  for (const auto& [geom, components] : plotted_levels(file, header)) {
+    digest.add(
+        cat(geom.domain(), geom.lo(), geom.hi(), Periodicity(geom).period(), header.step, ' ', header.time));
+    for (const StoredValues& stored : components) {
+      digest.add(stored.name);
+      sum += checksum_by_cell(file, stored, geom.domain(), first, comm);
+      first += geom.domain().num_points();
     }
-    if (comm.rank() == 0) sum += digest.sum();
-  });
-  return sum;
+  }
+  return comm.rank() == 0 ? sum + digest.sum() : sum;
 }
 
 }  // namespace
@@ -63,7 +60,7 @@ std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& 
   std::uint64_t part = 0;
   bool was_read = true;
   try {
-    part = part_of_checksum(path, comm);
+    read_file(path, [&](hid_t file) { part = part_of_checksum(file, comm); });
   } catch (const Error&) {
     was_read = false;
   }

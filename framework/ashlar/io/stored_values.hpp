@@ -16,7 +16,11 @@ struct StoredValues {
   std::uint64_t checksum = 0;        ///< in a checkpoint
 
   /// The points of all the boxes. A shared one counts for each.
-  std::int64_t num_points() const;
+  std::int64_t num_points() const {
+    std::int64_t points = 0;
+    for (const Box& box : boxes) points += convert(box, type).num_points();
+    return points;
+  }
 
   /// Where this rank's values begin, if they are written from `layout`.
   hsize_t start_of_rank(const Layout& layout) const {
@@ -31,12 +35,13 @@ struct StoredLevel {
 
 using StoredLevels = std::vector<StoredLevel>;
 
-/// Where each box begins, if their points of centring `type` follow each other in `order`.
-std::vector<std::int64_t> starts_of(const BoxArray& boxes, IndexType type, const std::vector<int>& order);
-
-/// How many of `cells` lie in none of `boxes`.
-std::int64_t cells_outside(const BoxArray& boxes, const Box& cells);
-
-std::vector<SavedLevel> outline_of(const StoredLevels& levels);
+inline std::vector<SavedLevel> outline_of(const StoredLevels& levels) {
+  std::vector<SavedLevel> outline;
+  for (const auto& [geom, components] : levels) {
+    outline.push_back({geom, {}});
+    for (const StoredValues& stored : components) outline.back().boxes.emplace(stored.name, stored.boxes);
+  }
+  return outline;
+}
 
 }  // namespace ashlar::detail
