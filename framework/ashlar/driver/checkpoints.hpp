@@ -78,8 +78,8 @@ class Checkpoints {
   bool is_replay_ = false;
   bool is_set_apart_ = false;          // The prefix is no longer that of the inputs.
   std::int64_t foreign_through_ = -1;  // Up to this step, those under the prefix may be another run's.
-  std::map<std::int64_t, std::optional<bool>>
-      files_;  // by step, and whether each is good, once that is known
+  // By step: whether each is good, once that is known.
+  std::map<std::int64_t, std::optional<bool>> files_;
 };
 
 }  // namespace ashlar::detail

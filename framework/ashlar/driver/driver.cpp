@@ -71,7 +71,17 @@ double Driver::time_step(double limit) const { return loop_->times().step_within
 void Driver::say(const std::string& line) const { detail::say(runtime_.comm(), line); }
 
 void Driver::add_named_state(const NamedField& field) {
-  for (detail::History::Column& column : fields_->add(field)) loop_->outputs().add_column(std::move(column));
+  fields_->add(field);
+  for (int n = 0; n < std::ssize(field.names()); ++n) {
+    const auto add_column = [&](const char* suffix, const auto& reduce) {
+      add_history(field.names()[n] + suffix, [field, reduce](double) {
+        return field.visit([&](const auto& u) { return static_cast<double>(reduce(u)); });
+      });
+    };
+    add_column("_min", [n, this](const auto& u) { return u.min(n, geom_); });
+    add_column("_max", [n, this](const auto& u) { return u.max(n, geom_); });
+    add_column("_sum", [n, this](const auto& u) { return u.sum(n, geom_); });
+  }
 }
 
 void Driver::add_state(double& number, const std::string& name) { fields_->add(&number, name); }
@@ -91,7 +101,7 @@ void Driver::add_derived(std::vector<std::string> names, std::function<void(Mult
 }
 
 void Driver::add_history(std::string name, std::function<double(double)> value) {
-  loop_->outputs().add_column({std::move(name), std::move(value)});
+  loop_->outputs().add_column(std::move(name), std::move(value));
 }
 
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {

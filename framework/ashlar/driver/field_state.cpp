@@ -7,25 +7,12 @@
 
 namespace ashlar::detail {
 
-std::vector<History::Column> FieldState::add(const NamedField& field) {
+void FieldState::add(const NamedField& field) {
   const FieldShape& shape = shape_of(field);
   require(static_cast<int>(field.names().size()) == shape.ncomp, "add_state: there are ",
           field.names().size(), " name(s) for ", shape.ncomp, " component(s)");
   require(shape.layout.comm() == comm_, "add_state: '", field.names()[0], "' is not on the Driver's Comm");
   fields_.push_back(field);
-  std::vector<History::Column> columns;
-  for (int n = 0; n < shape.ncomp; ++n) {
-    const auto add_column = [&](const char* suffix, const auto& reduce) {
-      const auto value = [field, reduce](double) {
-        return field.visit([&](const auto& u) { return static_cast<double>(reduce(u)); });
-      };
-      columns.push_back({field.names()[n] + suffix, value});
-    };
-    add_column("_min", [n, this](const auto& u) { return u.min(n, geom_); });
-    add_column("_max", [n, this](const auto& u) { return u.max(n, geom_); });
-    add_column("_sum", [n, this](const auto& u) { return u.sum(n, geom_); });
-  }
-  return columns;
 }
 
 void FieldState::add(std::variant<double*, std::int64_t*> number, const std::string& name) {

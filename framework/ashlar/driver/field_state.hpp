@@ -3,7 +3,6 @@
 
 #include <functional>
 
-#include "ashlar/driver/history.hpp"
 #include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/run_state.hpp"
 
@@ -14,9 +13,7 @@ class FieldState final : public RunState {
  public:
   FieldState(const Geometry& geom, Comm comm) : geom_(geom), comm_(std::move(comm)) {}
 
-  /// Returns the history's columns for the field.
-  std::vector<History::Column> add(const NamedField& field);
-
+  void add(const NamedField& field);
   void add(std::variant<double*, std::int64_t*> number, const std::string& name);
 
   /// A restart gives `move_to` the first field's saved boxes, before it reads any value.

@@ -26,12 +26,11 @@ std::string csv_text(const std::string& name) {
 
 }  // namespace
 
-void History::add_column(Column column) {
-  require(!column.name.empty(), "a column of the history has no name");
-  require(std::ranges::count(names_, column.name) == 0, "two columns of the history are named '", column.name,
-          "'");
-  names_.push_back(std::move(column.name));
-  values_.push_back(std::move(column.value));
+void History::add_column(std::string name, std::function<double(double)> value) {
+  require(!name.empty(), "a column of the history has no name");
+  require(std::ranges::count(names_, name) == 0, "two columns of the history are named '", name, "'");
+  names_.push_back(std::move(name));
+  values_.push_back(std::move(value));
 }
 
 std::string History::heading() const {

@@ -17,11 +17,6 @@ namespace ashlar::detail {
 /// collective.
 class History {
  public:
-  struct Column {
-    std::string name;
-    std::function<double(double time)> value;
-  };
-
   History(std::string path, std::string input_file, Comm comm, KeptFiles& kept)
       : path_(std::move(path)), input_file_(std::move(input_file)), comm_(std::move(comm)), kept_(kept) {}
 
@@ -30,7 +25,7 @@ class History {
   const std::optional<std::string>& last_row() const { return last_row_; }
 
   /// After `step` and `time`.
-  void add_column(Column column);
+  void add_column(std::string name, std::function<double(double time)> value);
 
   /// An Error unless the file can be written, is a history if it is there, and after a restart has these
   /// columns. It changes nothing.

@@ -13,13 +13,11 @@ namespace {
 using ValuesByKey = std::map<std::string, YamlNode>;
 
 bool is_declared(const Inputs& inputs, const std::string& key) {
-  const std::vector<std::string>& keys = Access::data(inputs).keys;
-  return std::find(keys.begin(), keys.end(), key) != keys.end();
+  return std::ranges::count(Access::data(inputs).keys, key) > 0;
 }
 
 bool is_the_drivers(const std::string& key) {
-  const std::vector<InputKey> keys = Driver::keys();
-  return std::any_of(keys.begin(), keys.end(), [&](const InputKey& own) { return own.name == key; });
+  return std::ranges::count(Driver::keys(), key, &InputKey::name) > 0;
 }
 
 // A restart has the same grid, and no result depends on its boxes.

@@ -72,7 +72,6 @@ OldHistory::OldHistory(std::string path, const std::string& heading, int columns
   } else if (top.find_first_not_of('\0') == top.npos) {
     heading_ = Heading::zeros;
   }
-  if (heading_text_.ends_with("\r\n")) line_end_ = "\r\n";
   after_heading_ = end;
 }
 

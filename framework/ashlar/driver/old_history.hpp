@@ -31,7 +31,7 @@ class OldHistory {
 
   Heading heading() const { return heading_; }
   const std::string& heading_text() const { return heading_text_; }
-  const std::string& line_end() const { return line_end_; }
+  std::string line_end() const { return heading_text_.ends_with("\r\n") ? "\r\n" : "\n"; }
 
   /// The first row that comes after `step`, if there is one. An InputError if an earlier one follows it.
   std::optional<Row> first_row_after(std::int64_t step);
@@ -54,7 +54,6 @@ class OldHistory {
   std::uintmax_t offset_ = 0;
   Heading heading_ = Heading::not_a_history;
   std::string heading_text_;
-  std::string line_end_ = "\n";
   std::uintmax_t after_heading_ = 0;
   std::optional<std::string> last_earlier_row_;
 };

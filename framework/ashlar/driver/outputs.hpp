@@ -15,8 +15,8 @@ class Outputs {
  public:
   Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept);
 
-  void add_column(History::Column column) {
-    if (history_) history_->add_column(std::move(column));
+  void add_column(std::string name, std::function<double(double)> value) {
+    if (history_) history_->add_column(std::move(name), std::move(value));
   }
 
   std::optional<std::string> plot_prefix() const {

@@ -7,6 +7,7 @@
 #include "ashlar/core/version.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
+#include "ashlar/io/draft.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/signals.hpp"
@@ -17,7 +18,7 @@ namespace {
 using detail::cat;
 
 bool declares(const AppInfo& app, const std::string& name) {
-  return std::any_of(app.keys.begin(), app.keys.end(), [&](const InputKey& key) { return key.name == name; });
+  return std::ranges::count(app.keys, name, &InputKey::name) > 0;
 }
 
 std::string usage(const AppInfo& app) {
@@ -41,9 +42,7 @@ Inputs load(const Comm& comm, std::vector<InputKey> keys, std::vector<std::strin
   const std::string path = words.front();
   words.erase(words.begin());
   std::string bytes;
-  detail::succeed_together(comm, [&] {
-    if (comm.rank() == 0) bytes = detail::read_input_file(path);
-  });
+  detail::on_first_rank(comm, [&] { bytes = detail::read_input_file(path); });
   return {std::move(keys), path, detail::broadcast(comm, bytes, 0), words};
 }
 

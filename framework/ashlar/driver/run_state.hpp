@@ -1,5 +1,4 @@
-// All that the time loop knows of what a run evolves: it can be plotted, saved, restored, checked and
-// counted.
+// All that the time loop knows of a run's state: it can be plotted, saved, restored, checked and counted.
 #pragma once
 
 #include "ashlar/driver/schedule.hpp"

@@ -17,9 +17,8 @@ struct WallWord {
 };
 
 /// Sets the walls of one axis from `value`: one condition, or `{lo: ..., hi: ...}`. A condition is `even`,
-/// `odd`,
-/// `{dirichlet: v}`, `{neumann: v}`, `{robin: {a: v, b: v, c: v}}` or `{extrapolate: order}`, and a list of
-/// `ncomp` of them gives each component its own. One of `words` stands for such a list.
+/// `odd`, `{dirichlet: v}`, `{neumann: v}`, `{robin: {a: v, b: v, c: v}}` or `{extrapolate: order}`, and a
+/// list of `ncomp` of them gives each component its own. One of `words` stands for such a list.
 void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
                 const std::vector<WallWord>& words = {});
 

@@ -1,6 +1,5 @@
 #include "ashlar/inputs/input_text.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "ashlar/core/text.hpp"

@@ -1,7 +1,6 @@
 // Reads an InputValue as the kind of value that the program wants.
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "ashlar/core/error.hpp"
@@ -92,8 +91,7 @@ bool InputValue::is(std::string_view keyword) const {
 }
 
 int InputValue::choice(std::initializer_list<std::string_view> keywords) const {
-  const auto found =
-      std::find_if(keywords.begin(), keywords.end(), [this](std::string_view k) { return is(k); });
+  const auto found = std::ranges::find_if(keywords, [this](std::string_view k) { return is(k); });
   if (found == keywords.end()) fail(mismatch(detail::one_of({keywords.begin(), keywords.end()}), node()));
   return static_cast<int>(found - keywords.begin());
 }

@@ -22,6 +22,10 @@ using Kind = YamlNode::Kind;
   throw InputError(cat(origin, ": ", detail::printable(path), ": ", why));
 }
 
+bool has(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::count(names, name) > 0;
+}
+
 /// Sorts what the user gave into the declared keys.
 class KeyTable {
  public:
@@ -40,16 +44,14 @@ class KeyTable {
   void set(const std::string& path, YamlNode node, Repeat repeat) {
     if (has(sections_, path)) {
       if (node.kind != Kind::map) {
-        const auto example = std::find_if(keys_.begin(), keys_.end(),
-                                          [&](const std::string& key) { return section_of(key) == path; });
+        const auto example = std::ranges::find(keys_, path, section_of);
         refuse(node.origin, path, cat("is a section, and takes keys such as ", *example, ", not a value"));
       }
       for (const YamlNode& child : node.children) set(cat(path, '.', child.key), child, repeat);
       return;
     }
-    const auto key = std::find_if(keys_.begin(), keys_.end(), [&](const std::string& name) {
-      return (path + '.').starts_with(name + '.');
-    });
+    const auto key = std::ranges::find_if(
+        keys_, [&](const std::string& name) { return (path + '.').starts_with(name + '.'); });
     const bool well_formed = detail::name_length(path) == path.size() && (path + '.').find("..") == path.npos;
     if (key == keys_.end() || !well_formed) {
       std::vector<std::string> names = sections_;
@@ -65,10 +67,6 @@ class KeyTable {
   YamlNode* find(const std::string& key) { return values_.find(key); }
 
  private:
-  static bool has(const std::vector<std::string>& names, const std::string& name) {
-    return std::find(names.begin(), names.end(), name) != names.end();
-  }
-
   /// The node at `path`, which starts with `key`. Missing maps are made, in place of any scalar in the way.
   YamlNode& locate(const std::string& key, const std::string& path, const std::string& origin,
                    Repeat repeat) {
@@ -143,8 +141,7 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
 
 InputValue Inputs::operator[](std::string_view key) const {
   const auto& [file_name, keys, values] = source_;
-  detail::require(std::find(keys.begin(), keys.end(), key) != keys.end(), "the input key ", key,
-                  " is read but was not declared");
+  detail::require(has(keys, key), "the input key ", key, " is read but was not declared");
   return InputValue({values, values->find(key)}, file_name, std::string(key));
 }
 

@@ -1,9 +1,11 @@
 // YAML text as a small tree whose nodes know the line that they came from.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ashlar::detail {
@@ -24,8 +26,11 @@ struct YamlNode {
   std::vector<YamlNode> children;  ///< Of a list or a map, in the order typed.
 
   /// The entry of a map that has this key, or null.
-  const YamlNode* find(std::string_view name) const;
-  YamlNode* find(std::string_view name);
+  const YamlNode* find(std::string_view name) const {
+    const auto found = std::ranges::find(children, name, &YamlNode::key);
+    return found == children.end() ? nullptr : &*found;
+  }
+  YamlNode* find(std::string_view name) { return const_cast<YamlNode*>(std::as_const(*this).find(name)); }
 };
 
 /// Parses one document; an empty one is an empty map. `source` names it in origins and messages.
