@@ -25,15 +25,17 @@ class Agreements {
   template <class Agree>
   void reach(const CacheKey& topic, double time, const Agree& agree) {
     const Entry entry(std::bit_cast<std::uint64_t>(time), topic);
-    if (reached_.find(entry) != reached_.end()) return;
+    if (reached_.contains(entry)) return;
     agree();
-    remember(entry);
+    oldest_first_.push_back(reached_.insert(entry).first);
+    if (oldest_first_.size() <= most_kept) return;
+    reached_.erase(oldest_first_.front());
+    oldest_first_.pop_front();
   }
 
  private:
   using Entry = std::pair<std::uint64_t, CacheKey>;
-
-  void remember(const Entry& entry);
+  static constexpr std::size_t most_kept = 1024;
 
   std::set<Entry> reached_;
   std::deque<std::set<Entry>::const_iterator> oldest_first_;

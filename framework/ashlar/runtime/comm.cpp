@@ -85,7 +85,7 @@ void Comm::reduce_bytes(void* value, int bytes, MPI_User_function* join) const {
 
 namespace detail {
 
-Agreements& Agreements::of(const Comm& comm) { return comm.shared_->agreements; }
+Agreements& Agreements::of(const Comm& comm) { return Access::data(comm)->agreements; }
 
 void check_mpi(int status, const char* call) {
   if (status == MPI_SUCCESS) return;
@@ -95,12 +95,29 @@ void check_mpi(int status, const char* call) {
   throw Error(cat(call, " failed: ", text.data()));
 }
 
+Comm ranks_on_node(const Comm& comm) {
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &part),
+            "MPI_Comm_split_type");
+  Comm node(part);
+  check_mpi(MPI_Comm_free(&part), "MPI_Comm_free");
+  return node;
+}
+
 std::string broadcast(const Comm& comm, std::string text, int root) {
   int length = static_cast<int>(text.size());
   check_mpi(MPI_Bcast(&length, 1, MPI_INT, root, comm.native()), "MPI_Bcast");
   text.resize(length);
   check_mpi(MPI_Bcast(text.data(), length, MPI_CHAR, root, comm.native()), "MPI_Bcast");
   return text;
+}
+
+void require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char* what) {
+  // Each bit must be set on all ranks or clear on all.
+  using Bits = std::array<std::uint64_t, 2>;
+  const auto [set, clear] = comm.all_reduce(
+      Bits{value, ~value}, [](const Bits& a, const Bits& b) { return Bits{a[0] | b[0], a[1] | b[1]}; });
+  require((set & clear) == 0, "the ranks differ in ", what, ", which must be the same on all");
 }
 
 Outcome attempt(const std::function<void()>& work) {

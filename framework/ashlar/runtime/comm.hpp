@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <chrono>
+#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <memory>
@@ -11,12 +12,9 @@
 #include <string>
 #include <type_traits>
 
+#include "ashlar/core/access.hpp"
+
 namespace ashlar {
-namespace detail {
-
-class Agreements;
-
-}  // namespace detail
 
 /// A handle to a private duplicate of an MPI communicator. Copies share it.
 class Comm {
@@ -52,9 +50,10 @@ class Comm {
   friend bool operator==(const Comm& a, const Comm& b) { return a.shared_ == b.shared_; }
 
  private:
-  friend class detail::Agreements;
+  friend struct detail::Access;
   struct Shared;
 
+  const std::shared_ptr<Shared>& data() const { return shared_; }
   void reduce_bytes(void* value, int bytes, MPI_User_function* join) const;
 
   std::shared_ptr<Shared> shared_;
@@ -67,8 +66,14 @@ namespace detail {
 /// Throws an Error that names `call` unless `status` is MPI_SUCCESS.
 void check_mpi(int status, const char* call);
 
+/// The ranks of `comm` on this rank's node, in their order there. Collective.
+Comm ranks_on_node(const Comm& comm);
+
 /// Rank `root`'s text, on every rank.
 std::string broadcast(const Comm& comm, std::string text, int root);
+
+/// Collective. An Error that names `what` unless every rank has the same `value`.
+void require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char* what);
 
 /// How some work ended.
 struct Outcome {

@@ -92,12 +92,7 @@ int fair_threads(const CoreSet& mine, const std::vector<CoreSet>& node) {
 }
 
 CoreSurvey survey_cores(const Comm& comm) {
-  MPI_Comm split = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split),
-            "MPI_Comm_split_type");
-  const Comm node(split);
-  check_mpi(MPI_Comm_free(&split), "MPI_Comm_free");
-
+  const Comm node = ranks_on_node(comm);
   const CoreSet mine = cores_of_rank();
   std::vector<CoreSet> sets(node.size());
   check_mpi(MPI_Allgather(&mine, sizeof(mine), MPI_BYTE, sets.data(), sizeof(mine), MPI_BYTE, node.native()),

@@ -1,6 +1,7 @@
 #include "ashlar/runtime/host_memory.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -28,19 +29,6 @@ MemoryRoom cgroup_room(const Cgroup& group) {
   return {std::max(0.0, limit - used + cached("active_file") + cached("inactive_file")), limit_file};
 }
 
-// The ranks on this node that give the same `key`.
-Comm neighbours_with(std::size_t key, const Comm& comm) {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm part = MPI_COMM_NULL;
-  const auto colour = static_cast<int>(key % std::numeric_limits<int>::max());
-  check_mpi(MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node),
-            "MPI_Comm_split_type");
-  check_mpi(MPI_Comm_split(node, colour, 0, &part), "MPI_Comm_split");
-  Comm sharers(part);
-  for (MPI_Comm* spent : {&part, &node}) check_mpi(MPI_Comm_free(spent), "MPI_Comm_free");
-  return sharers;
-}
-
 }  // namespace
 
 MemoryRoom memory_room(const std::string& root) {
@@ -58,13 +46,9 @@ MemoryRoom memory_room(const std::string& root) {
 HostMemory::HostMemory(const Comm& comm, std::string root)
     : root_(std::move(root)),
       room_(memory_room(root_)),
-      sharers_(neighbours_with(std::hash<std::string>()(room_.limit), comm)) {
+      sharers_(ranks_on_node(comm).split(static_cast<int>(std::hash<std::string>()(room_.limit) % INT_MAX))) {
   // With one figure, the sharers all fail at the same field.
   room_.bytes = sharers_.all_reduce(room_.bytes, [](double a, double b) { return std::min(a, b); });
-}
-
-void HostMemory::part_by(Place place) {
-  sharers_ = neighbours_with(static_cast<std::size_t>(place), sharers_);
 }
 
 std::vector<int> HostMemory::sharers_in(const Comm& comm) const {

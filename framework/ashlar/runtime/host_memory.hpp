@@ -27,7 +27,7 @@ class HostMemory {
   explicit HostMemory(const Comm& comm, std::string root = "");
 
   /// Collective. From now on a rank counts only the ranks of its own place.
-  void part_by(Place place);
+  void part_by(Place place) { sharers_ = sharers_.split(static_cast<int>(place)); }
 
   /// The sharers' ranks in `comm`, this one's included, in rising order.
   std::vector<int> sharers_in(const Comm& comm) const;

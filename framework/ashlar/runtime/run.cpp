@@ -1,9 +1,7 @@
 #include "ashlar/runtime/run.hpp"
 
-#include <array>
 #include <cstdio>
 
-#include "ashlar/core/error.hpp"
 #include "ashlar/runtime/signals.hpp"
 #include "ashlar/runtime/state.hpp"
 
@@ -43,14 +41,6 @@ int run(int argc, char** argv, const std::function<void(Runtime&)>& body) {
   if (start.status == 0) return status;
   print(start.message);
   return start.status;
-}
-
-void detail::require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char* what) {
-  // Each bit must be set on all ranks or clear on all.
-  using Bits = std::array<std::uint64_t, 2>;
-  const auto [set, clear] = comm.all_reduce(
-      Bits{value, ~value}, [](const Bits& a, const Bits& b) { return Bits{a[0] | b[0], a[1] | b[1]}; });
-  require((set & clear) == 0, "the ranks differ in ", what, ", which must be the same on all");
 }
 
 }  // namespace ashlar

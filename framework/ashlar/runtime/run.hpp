@@ -1,7 +1,6 @@
 // A program's main function: a Runtime, and one message and exit status for whatever goes wrong.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 
 #include "ashlar/runtime/runtime.hpp"
@@ -13,10 +12,4 @@ namespace ashlar {
 /// job.
 int run(int argc, char** argv, const std::function<void(Runtime&)>& body);
 
-namespace detail {
-
-/// Collective. An Error that names `what` unless every rank has the same `value`.
-void require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char* what);
-
-}  // namespace detail
 }  // namespace ashlar

@@ -21,63 +21,19 @@ bool has_run = false;
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 bool threads_are_given() { return is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS"); }
 
-}  // namespace
-
-namespace detail {
-
-class MpiSession {
- public:
-  explicit MpiSession(bool may_start) {
-    int started = 0;
-    int ended = 0;
-    MPI_Initialized(&started);
-    MPI_Finalized(&ended);
-    detail::require(ended == 0, "Runtime: MPI has already ended, and cannot start again");
-    if (started != 0) return;
-    detail::require(may_start, "Runtime: it was given a communicator, and MPI has not been started");
-    int granted = 0;
-    detail::check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted), "MPI_Init_thread");
-    owned_ = true;
+// Null if Kokkos is running already. Left alone, it picks a GPU by the launcher's local rank, which also
+// counts ranks that are not ours.
+std::unique_ptr<Kokkos::ScopeGuard> start_kokkos(const detail::CoreSurvey& cores, bool all_ranks) {
+  if (Kokkos::is_initialized()) return nullptr;
+  detail::require(!Kokkos::is_finalized(), "Runtime: Kokkos has already ended, and cannot start again");
+  Kokkos::InitializationSettings settings;
+  settings.set_disable_warnings(true);
+  if (!threads_are_given()) settings.set_num_threads(cores.fair_threads);
+  if (detail::has_gpu && all_ranks && !is_set("KOKKOS_DEVICE_ID") && !is_set("KOKKOS_MAP_DEVICE_ID_BY")) {
+    settings.set_device_id(cores.node_rank % std::max(1, Kokkos::num_devices()));
   }
-  ~MpiSession() {
-    // A rank that is unwinding may be alone, and would wait in MPI_Finalize for ever. If it exits without
-    // finalising, the launcher ends the job.
-    if (owned_ && std::uncaught_exceptions() == 0) MPI_Finalize();
-  }
-  MpiSession(const MpiSession&) = delete;
-  MpiSession& operator=(const MpiSession&) = delete;
-
- private:
-  bool owned_ = false;
-};
-
-class KokkosSession {
- public:
-  // Left alone, Kokkos picks a GPU by the launcher's local rank, which also counts ranks that are not ours.
-  KokkosSession(const detail::CoreSurvey& cores, bool all_ranks) : owned_(!Kokkos::is_initialized()) {
-    if (!owned_) return;
-    detail::require(!Kokkos::is_finalized(), "Runtime: Kokkos has already ended, and cannot start again");
-    Kokkos::InitializationSettings settings;
-    settings.set_disable_warnings(true);
-    if (!threads_are_given()) settings.set_num_threads(cores.fair_threads);
-    if (detail::has_gpu && all_ranks && !is_set("KOKKOS_DEVICE_ID") && !is_set("KOKKOS_MAP_DEVICE_ID_BY")) {
-      settings.set_device_id(cores.node_rank % std::max(1, Kokkos::num_devices()));
-    }
-    Kokkos::initialize(settings);
-  }
-  ~KokkosSession() {
-    if (owned_) Kokkos::finalize();
-  }
-  KokkosSession(const KokkosSession&) = delete;
-  KokkosSession& operator=(const KokkosSession&) = delete;
-
- private:
-  bool owned_;
-};
-
-}  // namespace detail
-
-namespace {
+  return std::make_unique<Kokkos::ScopeGuard>(settings);
+}
 
 void warn_of_idle_cores(const Comm& comm, const detail::CoreSurvey& cores, int threads) {
   // Someone who asked for no more threads than the binding has cores is getting what they asked for.
@@ -93,21 +49,57 @@ void warn_of_idle_cores(const Comm& comm, const detail::CoreSurvey& cores, int t
 
 }  // namespace
 
+namespace detail {
+
+class MpiSession {
+ public:
+  explicit MpiSession(bool may_start) {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    require(ended == 0, "Runtime: MPI has already ended, and cannot start again");
+    if (started != 0) return;
+    require(may_start, "Runtime: it was given a communicator, and MPI has not been started");
+    int granted = 0;
+    check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted), "MPI_Init_thread");
+    owned_ = true;
+  }
+  ~MpiSession() {
+    // A rank that is unwinding may be alone, and would wait in MPI_Finalize for ever. If it exits without
+    // finalising, the launcher ends the job.
+    if (owned_ && std::uncaught_exceptions() == 0) MPI_Finalize();
+  }
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+
+ private:
+  bool owned_ = false;
+};
+
+State* state_if_running() noexcept { return live_state; }
+
+State& state() {
+  require(live_state != nullptr, has_run ? "the Runtime has ended: a field or kernel must not outlive it"
+                                         : "there is no Runtime: make one, or call ashlar::run, first");
+  return *live_state;
+}
+
+}  // namespace detail
+
 struct Runtime::Parts {
   std::vector<std::string> args;
   detail::MpiSession mpi;
   Comm comm;
   detail::CoreSurvey cores = detail::survey_cores(comm);
-  detail::KokkosSession kokkos;
+  std::unique_ptr<Kokkos::ScopeGuard> kokkos;
   detail::State state;
 
   explicit Parts(std::optional<MPI_Comm> given)
-      : mpi(!given), comm(given.value_or(MPI_COMM_WORLD)), kokkos(cores, !given) {
+      : mpi(!given), comm(given.value_or(MPI_COMM_WORLD)), kokkos(start_kokkos(cores, !given)) {
     live_state = &state;
   }
   ~Parts() { live_state = nullptr; }
-  Parts(const Parts&) = delete;
-  Parts& operator=(const Parts&) = delete;
 };
 
 Runtime::Runtime(int argc, char** argv) {
@@ -182,15 +174,4 @@ std::string Runtime::describe() const {
                      parts_->state.mpi_takes_device_pointers ? " messages=direct" : " messages=staged");
 }
 
-namespace detail {
-
-State* state_if_running() noexcept { return live_state; }
-
-State& state() {
-  require(live_state != nullptr, has_run ? "the Runtime has ended: a field or kernel must not outlive it"
-                                         : "there is no Runtime: make one, or call ashlar::run, first");
-  return *live_state;
-}
-
-}  // namespace detail
 }  // namespace ashlar
