@@ -25,9 +25,21 @@ void copy_with_ghosts(MultiFab& to, const MultiFab& from) {
 
 }  // namespace
 
+// Each row is the form, time, weight, dt, share and is_last.
 std::vector<detail::RungeKuttaStage> detail::stages_of(RungeKutta::Method method, double time, double dt) {
-  if (method == RungeKutta::Method::rk4) return rk4_stages(time, dt);
-  return method == RungeKutta::Method::ssp3 ? ssp3_stages(time, dt) : ssp2_stages(time, dt);
+  using Form = RungeKuttaStage::Form;
+  if (method == RungeKutta::Method::rk4) {
+    return {{Form::first, time, dt / 6, dt / 2},
+            {Form::rk4_middle, time + dt / 2, dt / 3, dt / 2},
+            {Form::rk4_middle, time + dt / 2, dt / 3, dt},
+            {Form::rk4_last, time + dt, dt / 6, dt / 6, 1, true}};
+  }
+  if (method == RungeKutta::Method::ssp3) {
+    return {{Form::first, time, dt / 6, dt},
+            {Form::ssp, time + dt, dt / 6, dt, 0.25},
+            {Form::ssp, time + dt / 2, 2 * dt / 3, dt, 2.0 / 3, true}};
+  }
+  return {{Form::first, time, dt / 2, dt}, {Form::ssp, time + dt, dt / 2, dt, 0.5, true}};
 }
 
 RungeKutta::RungeKutta(const std::vector<Field>& fields, Method method) : method_(method) {

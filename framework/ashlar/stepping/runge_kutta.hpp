@@ -99,7 +99,8 @@ class RungeKutta {
 };
 
 namespace detail {
+/// The stages of one step from `time` to `time + dt`.
 std::vector<RungeKuttaStage> stages_of(RungeKutta::Method method, double time, double dt);
-}
+}  // namespace detail
 
 }  // namespace ashlar

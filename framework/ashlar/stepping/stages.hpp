@@ -1,10 +1,9 @@
-// The Runge-Kutta methods as lists of stages, and a stage's arithmetic at one point. It knows of no field or
-// ghost, so a kernel can take a stage with a slope that it has only just worked out.
+// A Runge-Kutta stage, and its arithmetic at one point. It knows of no field or ghost, so a kernel can take a
+// stage with a slope that it has only just worked out.
 #pragma once
 
 #include <Kokkos_Macros.hpp>
 #include <cstdint>
-#include <vector>
 
 namespace ashlar::detail {
 
@@ -29,10 +28,5 @@ struct RungeKuttaStage {
     return start + dt * (F == Form::rk4_last ? sum + slope : slope);
   }
 };
-
-/// The stages of one step from `time` to `time + dt`.
-std::vector<RungeKuttaStage> ssp2_stages(double time, double dt);
-std::vector<RungeKuttaStage> ssp3_stages(double time, double dt);
-std::vector<RungeKuttaStage> rk4_stages(double time, double dt);
 
 }  // namespace ashlar::detail
