@@ -33,12 +33,6 @@ double scale_for(double norm) { return std::isnormal(norm) ? std::ldexp(1.0, -st
 }  // namespace
 
 template <class T>
-Workspace<T>::Workspace(const Grid& grid, const Layout& layout, bool varies)
-    : hierarchy(grid, layout, varies), direction(layout, 1, grid.finest().reach(1)) {
-  direction.set(0);  // The ghosts beyond walls stay so.
-}
-
-template <class T>
 ConjugateGradients<T>::ConjugateGradients(Equation& equation, Workspace<T>& workspace, const Forcing& forcing,
                                           double rhs_norm)
     : equation_(equation),
@@ -102,8 +96,6 @@ double ConjugateGradients<T>::greatest_correction(double factor) const {
   return factor * norm_inf(level_.u) / correction_scale_ / equation_.unit();
 }
 
-template struct Workspace<float>;
-template struct Workspace<double>;
 template class ConjugateGradients<float>;
 template class ConjugateGradients<double>;
 

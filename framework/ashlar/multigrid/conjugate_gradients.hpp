@@ -12,7 +12,10 @@ namespace ashlar::detail::multigrid {
 template <class T>
 struct Workspace {
   /// The arguments are the Hierarchy's.
-  Workspace(const Grid& grid, const Layout& layout, bool varies);
+  Workspace(const Grid& grid, const Layout& layout, bool varies)
+      : hierarchy(grid, layout, varies), direction(layout, 1, grid.finest().reach(1)) {
+    direction.set(0);  // The ghosts beyond walls stay so.
+  }
 
   Hierarchy<T> hierarchy;
   FabArray<T> direction;

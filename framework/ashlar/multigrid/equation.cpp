@@ -8,8 +8,6 @@
 namespace ashlar::detail::multigrid {
 namespace {
 
-using Values = Array4<const double>;
-
 struct Product {
   WallFaces walls;
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& result,

@@ -1,8 +1,6 @@
 // Multigrid's levels as pure index work: which axes coarsen, and into which boxes.
 #pragma once
 
-#include <vector>
-
 #include "ashlar/field/layout.hpp"
 #include "ashlar/mesh/geometry.hpp"
 

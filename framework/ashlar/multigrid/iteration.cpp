@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "ashlar/field/reductions.hpp"
+#include "ashlar/multigrid/intake.hpp"
 
 namespace ashlar::detail::multigrid {
 namespace {
@@ -213,7 +214,8 @@ SolveResult converge(Equation& equation, Workspace<T>& workspace, const Task& ta
   Iteration<T> first(equation, workspace, task);
   if (const auto result = first.run()) return *result;
   // It takes the same steps again, which spares a copy of the best answer.
-  task.reset();
+  equation.clear(task.options.time);
+  copy_values(equation.x(), task.first_guess);
   return Iteration<T>(equation, workspace, task, first.best()).run().value();
 }
 

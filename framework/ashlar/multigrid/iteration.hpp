@@ -10,10 +10,10 @@ namespace ashlar::detail::multigrid {
 struct Task {
   const Forcing& forcing;
   double rhs_norm;
+  const MultiFab& first_guess;
   const SolveOptions& options;
   const Conditioning& conditioning;
   bool conserve;  ///< the sinks must take up what is supplied, to rounding and not only to the tolerance
-  std::function<void()> reset;  ///< puts the first guess back
 };
 
 /// Improves `equation.x()` by conjugate gradients, or throws a ConvergenceError.

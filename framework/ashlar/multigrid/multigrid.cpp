@@ -16,7 +16,7 @@ namespace mg = detail::multigrid;
 class Multigrid::Solver {
  public:
   Solver(const Layout& layout, const Walls& walls)
-      : given_(covering(layout, walls.geometry().domain())),
+      : given_(layout),
         grid_(walls.geometry()),
         working_(mg::aligned(mg::merged(given_), grid_)),
         walls_(walls),
@@ -69,14 +69,6 @@ class Multigrid::Solver {
   }
 
  private:
-  static Layout covering(const Layout& layout, const Box& domain) {
-    const BoxArray& boxes = layout.boxes();
-    detail::require(boxes.bounds() == domain && boxes.num_cells() == domain.num_points(),
-                    "Multigrid: the layout has ", boxes.num_cells(), " cells within ", boxes.bounds(),
-                    "; it must cover the domain, ", domain);
-    return layout;
-  }
-
   // Plans are made at their first use. The field that this takes is gone before the solver's own are made.
   std::optional<MultiFab> make_moved() const {
     if (working_ == given_) return std::nullopt;
@@ -123,10 +115,7 @@ class Multigrid::Solver {
 
     mg::copy_values(equation_.x(), phi);
     const double mean = singular ? equation_.mean_of_x() : 0;
-    const mg::Task task{forcing, rhs_norm, options, conditioning_, !singular && walls_.all_neumann(), [&] {
-                          equation_.clear(options.time);
-                          mg::copy_values(equation_.x(), phi);
-                        }};
+    const mg::Task task{forcing, rhs_norm, phi, options, conditioning_, !singular && walls_.all_neumann()};
     const SolveResult result = mg::converge(equation_, workspace, task);
     if (singular) equation_.add_to_x(mean - equation_.mean_of_x());
     mg::copy_values(phi, equation_.x());
@@ -161,8 +150,13 @@ class Multigrid::Solver {
   bool has_coefficients_ = false;
 };
 
-Multigrid::Multigrid(const Layout& layout, const Walls& walls, const EllipticOperator& op)
-    : solver_(std::make_unique<Solver>(layout, walls)) {
+Multigrid::Multigrid(const Layout& layout, const Walls& walls, const EllipticOperator& op) {
+  const BoxArray& boxes = layout.boxes();
+  const Box domain = walls.geometry().domain();
+  detail::require(boxes.bounds() == domain && boxes.num_cells() == domain.num_points(),
+                  "Multigrid: the layout has ", boxes.num_cells(), " cells within ", boxes.bounds(),
+                  "; it must cover the domain, ", domain);
+  solver_ = std::make_unique<Solver>(layout, walls);
   update_coefficients(op);
 }
 

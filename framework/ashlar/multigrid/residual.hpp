@@ -6,12 +6,12 @@
 
 namespace ashlar::detail::multigrid {
 
+using Values = Array4<const double>;
+
 /// The flux out through a wall is the face's conductance times (weight x - offset), where x is the cell's
 /// value. Forming the ghost's value first would round away a weak wall's flux. So the ghosts of x hold the
 /// offsets. The weights are in the ghosts of x's low part, or if it has none, here.
 struct WallFaces {
-  using Values = Array4<const double>;
-
   int beside[3][2] = {};  ///< the index of the cells at each wall, or of no cell where there is no wall
   double weights[3][2] = {};
 
@@ -54,8 +54,6 @@ struct WallFaces {
 /// Through one face. With `WallsOnly`, it is 0 between cells.
 template <bool WallsOnly>
 struct Outflow {
-  using Values = Array4<const double>;
-
   template <class Face>
   KOKKOS_FORCEINLINE_FUNCTION static double conductance(const Face& face) {
     return WallsOnly ? pick(face.is_wall, face.conductance, 0.0) : face.conductance;
@@ -80,16 +78,14 @@ struct Outflow {
 /// part twice that. With `WallsOnly` the sum over all cells is the same, and has none of the inner fluxes'
 /// rounding.
 template <bool WallsOnly>
-KOKKOS_FORCEINLINE_FUNCTION double loss(const Row<double>& row, const WallFaces& walls,
-                                        const Array4<const double>& x) {
+KOKKOS_FORCEINLINE_FUNCTION double loss(const Row<double>& row, const WallFaces& walls, const Values& x) {
   const double own = x(row.cell);
   return row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x);
 }
 
 template <bool WallsOnly>
-KOKKOS_FORCEINLINE_FUNCTION DoubleDouble loss(const Row<double>& row, const WallFaces& walls,
-                                              const Array4<const double>& x,
-                                              const Array4<const double>& low) {
+KOKKOS_FORCEINLINE_FUNCTION DoubleDouble loss(const Row<double>& row, const WallFaces& walls, const Values& x,
+                                              const Values& low) {
   const DoubleDouble own{x(row.cell), low(row.cell)};
   return row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x, low);
 }
@@ -97,8 +93,6 @@ KOKKOS_FORCEINLINE_FUNCTION DoubleDouble loss(const Row<double>& row, const Wall
 /// f less the mean and the loss.
 template <bool WallsOnly>
 struct Residual {
-  using Values = Array4<const double>;
-
   WallFaces walls;
   DoubleDouble mean;
 
@@ -129,7 +123,7 @@ struct RowSum {
   };
 
   template <class... Low>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Array4<const double>& /*x*/,
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& /*x*/,
                                                 const Low&... low) const {
     return row.sink + walls.sum(row, ToWall{}, low...);
   }

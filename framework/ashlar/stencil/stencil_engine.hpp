@@ -4,7 +4,6 @@
 #include <array>
 #include <functional>
 #include <optional>
-#include <string>
 
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/stencil/pass_choice.hpp"
