@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "ashlar/core/error.hpp"
 #include "ashlar/field/memory_claim.hpp"
 #include "ashlar/index/box_pieces.hpp"
 #include "ashlar/inputs/boundary_inputs.hpp"
