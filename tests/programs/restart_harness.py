@@ -65,7 +65,8 @@ class RestartTest(ProgramTest):
                     boxes, values = file["VTKHDF/Level0/AMRBox"], file["VTKHDF/Level0/CellData"][component]
                 cells = [(i, j, k) for i0, i1, j0, j1, k0, k1 in boxes[...].tolist()
                          for k in range(k0, k1 + 1) for j in range(j0, j1 + 1) for i in range(i0, i1 + 1)]
-                found[component] = [value.hex() for _, value in sorted(zip(cells, values[...].tolist(), strict=True))]
+                exact = [value.hex() if isinstance(value, float) else value for value in values[...].tolist()]
+                found[component] = [value for _, value in sorted(zip(cells, exact, strict=True))]
             return found
 
     def assert_contents(self, expected):

@@ -74,10 +74,11 @@ TEST_F(Slabs, SettleWhenSizesVaryAtRandom) {
 
 TEST_F(Slabs, SettleWhenAHugeAndASmallFieldAlternate) {
   for (int round = 0; round < 100; ++round) {
+    if (round == 20) made = 0;
     take((round % 2 == 0 ? 20000 : 50) * mib, true);
     drop_oldest(1);
   }
-  EXPECT_LT(made, 10);
+  EXPECT_EQ(made, 0);
 }
 
 TEST_F(Slabs, FitFieldsThatAreMadeOnce) {
