@@ -8,6 +8,10 @@ set(mpi_environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=64)
 
+# For the programs that are built with parallel/main.cpp and parallel/leak_detection.cpp.
+set(gtest_environment ${mpi_environment}
+  OMPI_MCA_hwloc_base_binding_policy=none OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=1)
+
 function(add_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
@@ -24,8 +28,7 @@ add_test_program(parallel_tests parallel GTest::gtest)
 function(add_parallel_test ranks threads)
   set(name parallel_${ranks}_ranks_${threads}_threads)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:parallel_tests>)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "${mpi_environment};OMPI_MCA_hwloc_base_binding_policy=none;OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${gtest_environment};OMP_NUM_THREADS=${threads}")
 endfunction()
 add_parallel_test(1 3)
 add_parallel_test(2 2)
