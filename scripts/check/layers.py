@@ -63,6 +63,8 @@ def line_faults(name: str, layer: str, is_public: bool, line: str) -> Iterator[s
         yield from include_faults(layer, is_public, include[1], include[2])
     if BACK_END_IF.match(line) and layer not in ("runtime", "check", "kernel"):
         yield "a back-end #if belongs in runtime/, check/ or kernel/"
+    if re.match(r"\s*#\s*(el)?if.*\bASHLAR_CHECKED\b", line) and layer != "check":
+        yield "an #if for the checked build belongs in check/"
     if re.search(r"\bMPI_COMM_WORLD\b", line) and name != WORLD_OWNER:
         yield f"only {WORLD_OWNER} names MPI_COMM_WORLD"
 

@@ -28,6 +28,7 @@ PLANTED = [
     ("ashlar/io/names.hpp", "#include <H5Ipublic.h>", "does not reach"),
     ("ashlar/field/fab.hpp", "#  ifdef __CUDA_ARCH__", "back-end #if"),
     ("ashlar/field/fab.hpp", "#elif defined(A) || \\\n  defined(KOKKOS_ENABLE_HIP)", "back-end #if"),
+    ("ashlar/kernel/array4.hpp", "#if ASHLAR_CHECKED", "belongs in check/"),
     ("ashlar/runtime/comm.cpp", 'f("//", MPI_COMM_WORLD);', "MPI_COMM_WORLD"),
     ("ashlar/misc/tools.hpp", "", "not in one of the layers"),
 ]

@@ -95,11 +95,10 @@ void regrid(Driver& driver) {
   MultiFab phi(driver.make_layout(BoxArray(geom.domain(), 4)), 1, 1);
   FabArray<int> age(phi.layout(), 1, 0);
   phi.fill_boundary(walls, 0);
-  const auto move_to = [&](const Layout& layout, double time) {
+  const auto move_to = [&](const Layout& layout) {
     MultiFab moved(layout, 1, 1);
     moved.copy_from(phi);
     phi = std::move(moved);
-    phi.fill_boundary(walls, time);
     age = FabArray<int>(layout, 1, 0);
   };
   std::int64_t seed = (std::int64_t{1} << 60) + 1;  // A double could not hold it.
@@ -108,7 +107,8 @@ void regrid(Driver& driver) {
   driver.add_state(age, {"age"});
   driver.add_state(seed, "seed");
   driver.add_state(factor, "factor");
-  driver.restore_boxes([&](const Layout& layout) { move_to(layout, 0); });
+  if (!driver.inputs()["forgets"].boolean())
+    driver.on_restart_layouts([&](const std::vector<Layout>& saved) { move_to(saved[1]); });
   driver.add_derived({"twice"}, [&](MultiFab& twice, double) { twice.linear_combination(1, phi, 1, phi); });
   driver.add_history("boxes", [&](double) { return phi.layout().boxes().size(); });
   driver.loop(driver.time_step(1), [&](const Steps& steps) {
@@ -123,7 +123,8 @@ void regrid(Driver& driver) {
       if ((steps.first + n) % 3 != 2) continue;
       seed += 7;
       const Box region(geom.domain().lo(), geom.domain().hi() - IntVect(static_cast<int>(seed % 3), 0, 0));
-      move_to(driver.make_layout(BoxArray(region, 2 + static_cast<int>(seed % 5))), steps.time_at(n + 1));
+      move_to(driver.make_layout(BoxArray(region, 2 + static_cast<int>(seed % 5))));
+      phi.fill_boundary(walls, steps.time_at(n + 1));
     }
   });
 }
@@ -151,7 +152,7 @@ void retry(Driver& driver) {
     if (taken > 0) dt = 1.9 * taken;
     return taken;
   };
-  driver.adaptive_loop([&] { return dt; }, attempt);
+  driver.loop_with_retries([&] { return dt; }, attempt);
 }
 
 void simulate(Driver& driver) {
@@ -171,6 +172,6 @@ int main(int argc, char** argv) {
       "A test.",
       {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit, fill_and_deposit, regrid or retry"},
        {"fraction", "0.6", "of the offer that retry takes at times; x is the rank"},
-       {"forgets", "false", "whether retry leaves a number out of its state"}}};
+       {"forgets", "false", "whether retry leaves a number out of its state, and regrid its boxes"}}};
   return run_app(argc, argv, app, simulate);
 }

@@ -64,6 +64,16 @@ class ChangingState(RestartTest):
     def test_a_run_that_remakes_its_boxes_restarts_exactly(self):
         self.assert_restarts_exactly(REGRID, (2, 3, 7), "boundary.y={dirichlet: sin(3 * t)}")
 
+    def test_saved_cells_are_neither_dropped_nor_made_up(self):
+        self.app(REGRID, "time.nsteps=6")
+        cells = sum(np.zeros((4, 6, 9))[box].size for box in self.boxes(3))
+        self.assertLess(cells, 216)
+        errors = self.app(REGRID, "restart=chk_00003.hdf", "forgets=true", status=2).stderr
+        self.assertRegex(errors, rf"'phi' has {cells} cells in the file and 216 here.*on_restart_layouts")
+
+    def test_a_short_first_step_does_not_make_the_end_too_far(self):
+        self.assertIn("the inputs are good", self.app(RETRY, "time.stop_time=1e12", "--check").stdout)
+
     def test_a_checkpoint_that_lacks_a_number_is_refused(self):
         self.app(RETRY, "time.nsteps=2", "forgets=true")
         errors = self.app(RETRY, "restart=latest", status=2).stderr

@@ -8,6 +8,11 @@ struct Access {
   static const auto& data(const Object& object) {
     return object.data();
   }
+
+  template <class Object, class... Parts>
+  static Object make(const Parts&... parts) {
+    return Object(parts...);
+  }
 };
 
 }  // namespace ashlar::detail

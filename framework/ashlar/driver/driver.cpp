@@ -72,6 +72,7 @@ void Driver::say(const std::string& line) const { detail::say(runtime_.comm(), l
 
 void Driver::add_named_state(const NamedField& field) {
   fields_->add(field);
+  if (loop_->outputs().plot_prefix()) fields_->require_one_layout();
   for (int n = 0; n < std::ssize(field.names()); ++n) {
     const auto add_column = [&](const char* suffix, const auto& reduce) {
       add_history(field.names()[n] + suffix, [field, reduce](double) {
@@ -88,9 +89,13 @@ void Driver::add_state(double& number, const std::string& name) { fields_->add(&
 
 void Driver::add_state(std::int64_t& number, const std::string& name) { fields_->add(&number, name); }
 
-void Driver::restore_boxes(std::function<void(const Layout&)> move_to) {
-  fields_->restore_boxes(
-      [this, move_to = std::move(move_to)](const BoxArray& boxes) { move_to(make_layout(boxes)); });
+void Driver::on_restart_layouts(std::function<void(const std::vector<Layout>&)> move_to) {
+  fields_->on_restart_boxes([this, move_to = std::move(move_to)](const std::vector<BoxArray>& saved) {
+    std::vector<Layout> layouts;
+    layouts.reserve(saved.size());
+    for (const BoxArray& boxes : saved) layouts.push_back(make_layout(boxes));
+    move_to(layouts);
+  });
 }
 
 void Driver::add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
@@ -116,8 +121,8 @@ LoopEnd Driver::loop(const std::function<double()>& limit, const Advance& advanc
   return loop_->run_within(limit, advance);
 }
 
-LoopEnd Driver::adaptive_loop(const std::function<double()>& next_dt, const Attempt& attempt) {
-  return loop_->run_adaptive(next_dt, [&](const Steps& steps) {
+LoopEnd Driver::loop_with_retries(const std::function<double()>& next_dt, const Attempt& attempt) {
+  return loop_->run_with_retries(next_dt, [&](const Steps& steps) {
     const double taken = attempt(steps);
     detail::require_same_on_all_ranks(runtime_.comm(), std::bit_cast<std::uint64_t>(taken),
                                       "the dt that a step took");

@@ -89,9 +89,10 @@ class Driver {
   void add_state(double& number, const std::string& name);
   void add_state(std::int64_t& number, const std::string& name);
 
-  /// For a state whose boxes change. Before a restart reads any value, `move_to` gets the first field's saved
-  /// boxes, balanced for today's ranks, and must put the state's fields on them.
-  void restore_boxes(std::function<void(const Layout&)> move_to);
+  /// For a state whose boxes change. If the fields were saved on other boxes than the set-up's, a restart
+  /// calls `move_to` before it reads any value. That gets each field's saved boxes, in the order of
+  /// `add_state` and balanced for today's ranks, and must put the fields on them.
+  void on_restart_layouts(std::function<void(const std::vector<Layout>& saved)> move_to);
 
   /// More for the plots. Before each, `fill(values, time)` sets a field on cells that has a component for
   /// each name. It must not change the state's valid points.
@@ -114,7 +115,7 @@ class Driver {
   /// or less to land on time.stop_time, and returns the dt that it took: that, a smaller one, or 0 if it
   /// rejected the step and left the fields as they were. The loop then asks `next_dt` again. That must not
   /// change the state, and time.dt and time.cfl apply only if it calls `time_step`.
-  LoopEnd adaptive_loop(const std::function<double()>& next_dt, const Attempt& attempt);
+  LoopEnd loop_with_retries(const std::function<double()>& next_dt, const Attempt& attempt);
 
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
   LoopEnd solve_steady(const std::function<void()>& solve);

@@ -44,13 +44,26 @@ void FieldState::save(const std::string& path, CheckpointHeader header, Checkpoi
   save_checkpoint(path, {{geom_, fields_}}, header, notes);
 }
 
-CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNotes& notes) {
-  if (move_to_) {
-    const std::map<std::string, BoxArray> boxes = levels_of_checkpoint(path, geom_, comm_)[0].boxes;
-    // If the file lacks the field, reading it says so.
-    if (const auto saved = boxes.find(fields_[0].names()[0]); saved != boxes.end()) move_to_(saved->second);
-    end_set_up();
+void FieldState::move_to_saved_boxes(const std::string& path) {
+  const std::map<std::string, BoxArray> by_name = levels_of_checkpoint(path, geom_, comm_)[0].boxes;
+  const auto boxes_of = [](const NamedField& field) { return shape_of(field).layout.boxes(); };
+  std::vector<BoxArray> saved;
+  for (const NamedField& field : fields_) {
+    if (!by_name.contains(field.names()[0])) return;  // Reading it says so.
+    saved.push_back(by_name.at(field.names()[0]));
   }
+  if (move_to_ && !std::ranges::equal(saved, fields_, {}, {}, boxes_of)) move_to_(saved);
+  for (std::size_t n = 0; n < saved.size(); ++n) {
+    if (saved[n].num_cells() == boxes_of(fields_[n]).num_cells()) continue;
+    throw InputError(
+        cat("cannot read ", path, ": '", fields_[n].names()[0], "' has ", saved[n].num_cells(),
+            " cells in the file and ", boxes_of(fields_[n]).num_cells(),
+            " here; an app whose boxes change must move to the saved ones in on_restart_layouts"));
+  }
+}
+
+CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNotes& notes) {
+  move_to_saved_boxes(path);
   CheckpointHeader header = load_checkpoint(path, {{geom_, fields_}});
   for (const auto& number : numbers_) {
     std::visit([&]<class T>(T* value) { *value = saved_number<T>(path, header.numbers, number.first); },

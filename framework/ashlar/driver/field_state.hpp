@@ -5,6 +5,7 @@
 
 #include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/run_state.hpp"
+#include "ashlar/io/plot_levels.hpp"
 
 namespace ashlar::detail {
 
@@ -16,8 +17,13 @@ class FieldState final : public RunState {
   void add(const NamedField& field);
   void add(std::variant<double*, std::int64_t*> number, const std::string& name);
 
-  /// A restart gives `move_to` the first field's saved boxes, before it reads any value.
-  void restore_boxes(std::function<void(const BoxArray&)> move_to) { move_to_ = std::move(move_to); }
+  /// If the fields were saved on other boxes, a restart gives those to `move_to` before it reads any value.
+  void on_restart_boxes(std::function<void(const std::vector<BoxArray>&)> move_to) {
+    move_to_ = std::move(move_to);
+  }
+
+  /// An Error unless the fields can share a plot.
+  void require_one_layout() const { require_plottable({{geom_, fields_}}); }
 
   /// `values` moves to the first field's layout before each plot.
   void add_derived(MultiFab values, std::vector<std::string> names,
@@ -41,13 +47,14 @@ class FieldState final : public RunState {
   };
 
   const Layout& layout() const { return shape_of(fields_.front()).layout; }
+  void move_to_saved_boxes(const std::string& path);
 
   Geometry geom_;
   Comm comm_;
   std::vector<NamedField> fields_;
   std::map<std::string, std::variant<double*, std::int64_t*>> numbers_;
   std::vector<Derived> derived_;
-  std::function<void(const BoxArray&)> move_to_;
+  std::function<void(const std::vector<BoxArray>&)> move_to_;
   std::optional<Refill> refill_;
 };
 

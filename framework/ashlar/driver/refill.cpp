@@ -41,8 +41,8 @@ struct RowChecksum {
 
 Refill::Refill(std::vector<NamedField> state, const Geometry& geom) : state_(std::move(state)), geom_(geom) {
   for (const NamedField& named : state_) {
-    const bool was_filled = named.visit(
-        [](const auto& field) { return field.nghost() != 0 && !storage(field).last_fills().empty(); });
+    fills_.push_back(named.visit([](const auto& field) { return storage(field).last_fills(); }));
+    const bool was_filled = shape_of(named).nghost != 0 && !fills_.back().empty();
     for (int comp = 0; was_filled && comp < shape_of(named).ncomp; ++comp) {
       for (const bool beyond_walls : {false, true}) ghosts_.push_back({named, comp, beyond_walls});
     }
@@ -90,15 +90,17 @@ void Refill::fill(const std::string& changed, double time) const {
     };
     named.visit([&]<class T>(const FabArray<T>& saved) {
       auto& field = const_cast<FabArray<T>&>(saved);
-      const std::vector<LastFill> fills = storage(field).last_fills();
-      for (const LastFill& fill : fills) {
+      for (const LastFill& fill : fills_[&named - state_.data()]) {
         bool fills_walls = false;
         for (int comp = fill.first_comp; comp < fill.first_comp + fill.ncomp; ++comp) {
           if (has_changed(comp, false)) field.fill_boundary(fill.geom, {comp, fill.faces_only, fill.width});
           fills_walls = fills_walls || has_changed(comp, true);
         }
-        const auto plan = fill.plan.lock();
-        if (fills_walls && plan && !fill.walls.expired()) plan->fill(storage(field), time);
+        if (!fills_walls || fill.walls.expired()) continue;
+        const Walls walls = Access::make<Walls>(fill.geom, fill.walls.lock());
+        const FillOptions options{Components::range(fill.first_comp, fill.ncomp), fill.faces_only,
+                                  fill.width};
+        WallPlan::get(storage(field), walls, options)->fill(storage(field), time);
       }
     });
   }

@@ -16,7 +16,7 @@ class Refill {
   /// `inner NAME` for ghosts in the domain or its periodic images, and `wall NAME` for the others.
   std::string changed_ghosts() const;
 
-  /// Fills those of `changed`, with the walls at `time`.
+  /// Fills those of `changed`, with the walls at `time`. The fields may be on other layouts by now.
   void fill(const std::string& changed, double time) const;
 
  private:
@@ -31,6 +31,7 @@ class Refill {
 
   std::vector<NamedField> state_;
   Geometry geom_;
+  std::vector<std::vector<LastFill>> fills_;  // for each field
   std::vector<Ghosts> ghosts_;
 };
 

@@ -7,7 +7,6 @@
 #include "ashlar/core/version.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
-#include "ashlar/io/draft.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/signals.hpp"

@@ -1,6 +1,7 @@
 #include "ashlar/driver/time_loop.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "ashlar/driver/name_clashes.hpp"
 #include "ashlar/driver/progress.hpp"
@@ -101,15 +102,19 @@ LoopEnd TimeLoop::run_fixed(double dt, const Driver::Advance& advance) {
 }
 
 LoopEnd TimeLoop::run_within(const std::function<double()>& limit, const Driver::Advance& advance) {
-  return run_adaptive([&] { return times_.step_within(require_a_step("the stability limit", limit())); },
-                      never_short(advance));
+  const auto next_dt = [&] {
+    const double dt = times_.step_within(require_a_step("the stability limit", limit()));
+    if (now_.step == 0) times_.require_an_end(dt);
+    return dt;
+  };
+  return run_with_retries(next_dt, never_short(advance));
 }
 
-LoopEnd TimeLoop::run_adaptive(const std::function<double()>& next_dt, const Driver::Attempt& attempt) {
+LoopEnd TimeLoop::run_with_retries(const std::function<double()>& next_dt, const Driver::Attempt& attempt) {
   begin();
   next_dt_ = next_dt;
   const Schedule first = next_schedule();
-  times_.require_an_end(first.dt());
+  times_.require_an_end(std::numeric_limits<double>::infinity());  // Later steps may be of any length.
   say(comm_, cat("dt=", first.dt(), " at first"));
   return run(first, attempt);
 }
@@ -178,7 +183,7 @@ bool TimeLoop::try_batch(Schedule& schedule, const Driver::Attempt& attempt) {
   const double offered = lands_on_the_stop ? schedule.last_dt() : schedule.dt();
   const double taken =
       attempt({first, end - first, offered, [&](std::int64_t n) { return schedule.time_after(first + n); }});
-  require(taken >= 0 && taken <= offered, "Driver::adaptive_loop: step ", end, " was offered a dt of ",
+  require(taken >= 0 && taken <= offered, "Driver::loop_with_retries: step ", end, " was offered a dt of ",
           offered, ", and took ", taken, "; that must be from 0 to the offer");
   const bool is_rejected = taken == 0 && offered > 0;
   if (!is_rejected) {
@@ -210,7 +215,7 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
     try {
       for (int tries = 1; !try_batch(schedule, attempt); ++tries) {
         require(tries < max_rejections, "step ", from.step + 1, " was rejected ", tries, " times, at time ",
-                from.time);
+                from.time, "; the next dt would be ", schedule.dt());
       }
     } catch (const InputError& error) {
       if (schedule.dt() == 0) throw;  // A steady solve is the first to evaluate its walls.

@@ -22,7 +22,7 @@ class TimeLoop {
 
   LoopEnd run_fixed(double dt, const Driver::Advance& advance);
   LoopEnd run_within(const std::function<double()>& limit, const Driver::Advance& advance);
-  LoopEnd run_adaptive(const std::function<double()>& next_dt, const Driver::Attempt& attempt);
+  LoopEnd run_with_retries(const std::function<double()>& next_dt, const Driver::Attempt& attempt);
   LoopEnd run_steady(const std::function<void()>& solve);
 
  private:

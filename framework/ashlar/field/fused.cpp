@@ -10,7 +10,7 @@ void begin_fused(std::initializer_list<const FieldShape*> fields, const IntVect&
     require(
         field->layout.matches(first.layout),
         "a fused launch's fields must share one layout, or have ones that coarsen or refine made from it; "
-        "use copy_from first");
+        "use copy_from first, from a field with cells of the same size");
     if (field->layout == first.layout) {
       const IntVect needed = width + max(first.type.nodal() - field->type.nodal(), 0);
       require(all_le(needed, field->nghost), "a fused launch over ", first.type, " needs ", needed,

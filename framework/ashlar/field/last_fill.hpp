@@ -7,8 +7,6 @@
 
 namespace ashlar::detail {
 
-class WallPlan;
-
 struct LastFill {
   Geometry geom;
   int first_comp;
@@ -16,10 +14,9 @@ struct LastFill {
   bool faces_only;
   IntVect width;
 
-  /// The Walls' settings, if there were any. A condition may refer to the app's own variables, so the plan
+  /// The Walls' settings, if there were any. A condition may refer to the app's own variables, so they
   /// may be used only while the app holds them.
   std::weak_ptr<const void> walls;
-  std::weak_ptr<WallPlan> plan;
 };
 
 }  // namespace ashlar::detail

@@ -53,7 +53,7 @@ class Layout {
     return a.comm() == b.comm() && a.data_->fingerprint == b.data_->fingerprint;
   }
 
-  /// Whether they are equal, or `coarsen` and `refine` have made them from each other or from equal layouts.
+  /// Whether they are equal, or `coarsen` and `refine` have made them from each other or from one layout.
   /// Box b of one then lies over box b of the other, on the same rank.
   bool matches(const Layout& other) const {
     return comm() == other.comm() &&

@@ -98,7 +98,7 @@ void PendingFill<T>::finish() {
 template <class T>
 PendingFill<T> FabArray<T>::start_fill_boundary(const Geometry& geom, const FillOptions& options) {
   const auto [first, count] = data()->checked(options.comps, "fill_boundary");
-  data_->note_fill({geom, first, count, options.faces_only, options.width, {}, {}});
+  data_->note_fill({geom, first, count, options.faces_only, options.width, {}});
   return {data_, geom, options, nullptr};
 }
 

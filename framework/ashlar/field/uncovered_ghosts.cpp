@@ -6,15 +6,6 @@
 namespace ashlar::detail {
 namespace {
 
-// Nothing need have set the source's ghosts, so they are read out of a checked build's sight.
-struct CopyGhost {
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& to,
-                                  const Array4<const double>& from) const {
-    const Array4<const double> unwatched(from.data(), from.box(), from.ncomp());
-    for (int n = 0; n < to.ncomp(); ++n) to(i, j, k, n) = unwatched(i, j, k, n);
-  }
-};
-
 const WorkTable& uncovered_table(const FieldShape& shape, const Geometry& geom) {
   const IntVect period = Periodicity(geom).period();
   const Box within_walls = grow(convert(geom.domain(), shape.type), min(period, 1) * shape.nghost);
@@ -27,8 +18,11 @@ const WorkTable& uncovered_table(const FieldShape& shape, const Geometry& geom) 
 
 void copy_uncovered_ghosts(MultiFab& dst, const MultiFab& src, const Geometry& geom) {
   if (dst.layout().boxes().num_cells() == geom.domain().num_points()) return;
-  for_each_cell(uncovered_table(storage(dst), geom), fuse(CopyGhost{}, dst.nghost(), std::tie(dst, src)),
-                "ashlar::uncovered_ghosts", Coverage::of_fields(dst.nghost()));
+  for (int n = 0; n < dst.ncomp(); ++n) {
+    for_each_cell(uncovered_table(storage(dst), geom),
+                  fuse(CopyUnwatched{n}, dst.nghost(), std::tie(dst, src)), "ashlar::uncovered_ghosts",
+                  Coverage::of_fields(dst.nghost()));
+  }
 }
 
 }  // namespace ashlar::detail

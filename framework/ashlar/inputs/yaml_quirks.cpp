@@ -54,7 +54,8 @@ std::string characters_as_bytes(std::string_view yaml) {
   for (std::size_t at = 0; at < yaml.size(); ++at) {
     const char lead = yaml[at];
     if (lead == '\xc6' || lead == '\xc7') ++at;
-    bytes += static_cast<char>(lead == '\xc7' ? yaml[at] | 0x40 : yaml[at]);
+    const char byte = static_cast<char>(lead == '\xc7' ? yaml[at] | 0x40 : yaml[at]);
+    bytes += byte == '\x7f' ? "\\x7f" : std::string(1, byte);  // which YAML forbids, and the emitter lets by
   }
   return bytes;
 }

@@ -5,7 +5,6 @@
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/checkpoint_index.hpp"
 #include "ashlar/io/checksum.hpp"
-#include "ashlar/io/draft.hpp"
 #include "ashlar/io/field_reader.hpp"
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"

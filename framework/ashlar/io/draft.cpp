@@ -128,12 +128,6 @@ void Draft::publish() {
   published_ = true;
 }
 
-void on_first_rank(const Comm& comm, const std::function<void()>& work) {
-  succeed_together(comm, [&] {
-    if (comm.rank() == 0) work();
-  });
-}
-
 void make_folders_for(const std::string& path) {
   const fs::path top = existing_folder_of(path);
   fs::create_directories(folder_of(path));

@@ -40,9 +40,6 @@ class Draft {
   bool published_ = false;
 };
 
-/// Runs `work` on rank 0. If it throws, all ranks do.
-void on_first_rank(const Comm& comm, const std::function<void()>& work);
-
 /// Makes the missing folders above `path`, durably.
 void make_folders_for(const std::string& path);
 

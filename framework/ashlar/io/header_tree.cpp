@@ -79,11 +79,9 @@ FileHeader header_of(hid_t file) {
 
 std::vector<Geometry> geometries_of(hid_t file, const Geometry& coarsest) {
   const h5::Handle own = h5::open(file, "ashlar");
-  const std::array periodic = {coarsest.is_periodic(0), coarsest.is_periodic(1), coarsest.is_periodic(2)};
   std::vector<Geometry> geoms = {coarsest};
   while (h5::exists(own, level_name(geoms.size())))
-    geoms.emplace_back(domain_in(h5::open(own, level_name(geoms.size()))), coarsest.lo(), coarsest.hi(),
-                       periodic);
+    geoms.push_back(with_domain(coarsest, domain_in(h5::open(own, level_name(geoms.size())))));
   return geoms;
 }
 

@@ -29,7 +29,8 @@ void require_plottable(const std::vector<FileLevel>& levels) {
   for (const FileLevel& level : levels) {
     for (const NamedField& field : level.fields) {
       require(shape_of(field).layout == shape_of(level.fields[0]).layout, "field ",
-              &field - level.fields.data(), " is on another layout than field 0");
+              &field - level.fields.data(), " is on another layout than field 0: a plot cannot hold both '",
+              field.names()[0], "' and '", level.fields[0].names()[0], "'");
     }
   }
   if (levels.size() == 1) return;

@@ -1,7 +1,6 @@
 // PlotSeries: numbered plotfiles, and their list.
 #include <filesystem>
 
-#include "ashlar/io/draft.hpp"
 #include "ashlar/io/numbered_files.hpp"
 #include "ashlar/io/plotfile.hpp"
 

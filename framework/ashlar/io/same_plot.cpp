@@ -58,13 +58,8 @@ std::uint64_t part_of_checksum(hid_t file, const Comm& comm) {
 std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& comm) {
   const InPhase phase(Phase::output, "ashlar::compare_plotfiles");
   std::uint64_t part = 0;
-  bool was_read = true;
-  try {
-    read_file(path, [&](hid_t file) { part = part_of_checksum(file, comm); });
-  } catch (const Error&) {
-    was_read = false;
-  }
-  if (!comm.all_reduce(was_read, std::logical_and())) return std::nullopt;
+  const auto read = [&] { read_file(path, [&](hid_t file) { part = part_of_checksum(file, comm); }); };
+  if (first_failure(comm, attempt(read)).status != 0) return std::nullopt;
   return comm.all_reduce(part, std::plus());
 }
 

@@ -6,13 +6,10 @@
 #include "ashlar/index/box_pieces.hpp"
 
 namespace ashlar {
-namespace {
 
-Geometry with_domain(const Geometry& geom, const Box& domain) {
+Geometry detail::with_domain(const Geometry& geom, const Box& domain) {
   return {domain, geom.lo(), geom.hi(), {geom.is_periodic(0), geom.is_periodic(1), geom.is_periodic(2)}};
 }
-
-}  // namespace
 
 Geometry::Geometry(const Box& domain, const RealVect& lo, const RealVect& hi,
                    const std::array<bool, 3>& periodic)
@@ -28,11 +25,11 @@ Geometry::Geometry(const Box& domain, const RealVect& lo, const RealVect& hi,
 }
 
 Geometry coarsen(const Geometry& geom, const IntVect& ratio) {
-  return with_domain(geom, detail::coarsen_exactly(geom.domain(), ratio));
+  return detail::with_domain(geom, detail::coarsen_exactly(geom.domain(), ratio));
 }
 
 Geometry refine(const Geometry& geom, const IntVect& ratio) {
-  return with_domain(geom, detail::refine_exactly(geom.domain(), ratio));
+  return detail::with_domain(geom, detail::refine_exactly(geom.domain(), ratio));
 }
 
 Periodicity::Periodicity(const Geometry& geom) {

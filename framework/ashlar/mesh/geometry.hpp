@@ -60,6 +60,11 @@ class Geometry {
 [[nodiscard]] Geometry coarsen(const Geometry& geom, const IntVect& ratio);
 [[nodiscard]] Geometry refine(const Geometry& geom, const IntVect& ratio);
 
+namespace detail {
+/// The same space and periodic axes, in other cells.
+Geometry with_domain(const Geometry& geom, const Box& domain);
+}  // namespace detail
+
 /// The part of a Geometry that decides which points are the same. Pass a Geometry, or nothing for no
 /// wrapping.
 class Periodicity {

@@ -88,8 +88,7 @@ double Grid::weakest_halved_share() const {
 
 Grid Grid::coarser() const {
   Grid next = *this;
-  next.geom_ = Geometry(parents(domain()), geom_.lo(), geom_.hi(),
-                        {geom_.is_periodic(0), geom_.is_periodic(1), geom_.is_periodic(2)});
+  next.geom_ = with_domain(geom_, parents(domain()));
   for (int axis = 0; axis < 3; ++axis) next.width_[axis] *= ratio()[axis];
   return next;
 }

@@ -108,7 +108,8 @@ class Multigrid::Solver {
     equation_.clear(options.time);
     double scale = 1;
     const double rhs_norm = equation_.store_residual(workspace.hierarchy.finest().rhs, scale, forcing);
-    detail::require(!std::isnan(rhs_norm), "Multigrid: the right-hand side is not finite; f must be");
+    detail::require(!std::isnan(rhs_norm),
+                    "Multigrid: the right-hand side is not finite; look for a NaN or an infinity in f");
     const bool singular = workspace.hierarchy.definiteness() == mg::Definiteness::singular;
     if (singular) forcing.mean.high = mean_to_remove(forcing, rhs_norm, options);
     if (singular && equation_.is_extended()) forcing.mean.low = equation_.mean_residual(forcing);

@@ -97,5 +97,12 @@ Outcome first_failure(const Comm& comm, const Outcome& own, Patience patience = 
 void succeed_together(const Comm& comm, const std::function<void()>& work,
                       Patience patience = endless_patience);
 
+/// Runs `work` on rank 0. If it throws, all ranks do.
+inline void on_first_rank(const Comm& comm, const std::function<void()>& work) {
+  succeed_together(comm, [&] {
+    if (comm.rank() == 0) work();
+  });
+}
+
 }  // namespace detail
 }  // namespace ashlar

@@ -9,18 +9,9 @@
 namespace ashlar {
 namespace {
 
-// Ghosts may be unfilled or stale, so the source is read out of a checked build's sight.
-struct CopyUnwatched {
-  int n;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& to,
-                                  const Array4<const double>& from) const {
-    to(i, j, k, n) = Array4<const double>(from.data(), from.box(), from.ncomp())(i, j, k, n);
-  }
-};
-
 void copy_with_ghosts(MultiFab& to, const MultiFab& from) {
   for (int n = 0; n < to.ncomp(); ++n)
-    ParallelFor(std::tie(to, from), Grow{to.nghost()}, CopyUnwatched{n}, "ashlar::runge_kutta_copy");
+    ParallelFor(std::tie(to, from), Grow{to.nghost()}, detail::CopyUnwatched{n}, "ashlar::runge_kutta_copy");
 }
 
 }  // namespace
@@ -75,10 +66,11 @@ void RungeKutta::require_same_shapes() {
   for (Part& part : parts_) {
     const detail::FieldShape& now = detail::storage(part.work.field());
     const detail::FieldShape& then = detail::storage(part.work.between());
-    then.require_alike(now, "RungeKutta::step");
-    detail::require(
-        now.ncomp == then.ncomp && now.nghost == then.nghost,
-        "RungeKutta::step: the field's components or ghosts have changed since the RungeKutta was made");
+    detail::require(now.layout == then.layout && now.type == then.type && now.ncomp == then.ncomp &&
+                        now.nghost == then.nghost,
+                    "RungeKutta::step: a field's layout, centring, components or ghosts have changed since "
+                    "the RungeKutta "
+                    "was made; make a new one");
   }
 }
 

@@ -9,7 +9,7 @@ PendingFill<T> FabArray<T>::start_fill_boundary(const Walls& walls, double time,
   const auto plan = detail::WallPlan::get(*data(), walls, options);
   const auto [first, count] = data_->checked(options.comps, "fill_boundary");
   data_->note_fill(
-      {walls.geometry(), first, count, options.faces_only, options.width, detail::Access::data(walls), plan});
+      {walls.geometry(), first, count, options.faces_only, options.width, detail::Access::data(walls)});
   return {data_, walls.geometry(), options,
           [plan, time](const detail::Storage<T>& field) { plan->fill(field, time); }};
 }

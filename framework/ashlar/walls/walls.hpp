@@ -170,6 +170,9 @@ class Walls {
     std::uint64_t serial;  // tells it from all others on this rank, past and present
   };
 
+  Walls(const Geometry& geom, const std::shared_ptr<const void>& settings)
+      : geom_(geom), settings_(std::static_pointer_cast<const Settings>(settings)) {}
+
   const std::shared_ptr<const Settings>& data() const { return settings_; }
 
   Geometry geom_;
