@@ -57,8 +57,8 @@ struct GpuMarch {
     const int k_end = item.lo[2] + item.size[2] + Steps * radius;
     for (int k = item.lo[2] - Steps * radius; k < k_end; ++k) {
       push(windows[0], ahead);
-      if (k >= readable.lo()[2] && k < readable.hi()[2]) source += from.stride(2);
-      load(ahead, source, from, place);
+      // Were this load not conditional, nvcc might give it new registers, and wait for it to copy them.
+      if (k >= readable.lo()[2] && k < readable.hi()[2]) load(ahead, source += from.stride(2), from, place);
       if constexpr (Walled) walls.template across_x<0>(windows[0][width - 1], k);
       ASHLAR_DETAIL_UNROLL
       for (int step = 1; step <= Steps; ++step) {
