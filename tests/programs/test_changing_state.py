@@ -66,9 +66,9 @@ class ChangingState(RestartTest):
 
     def test_saved_cells_are_neither_dropped_nor_made_up(self):
         self.app(REGRID, "time.nsteps=6")
-        cells = sum(np.zeros((4, 6, 9))[box].size for box in self.boxes(3))
+        cells = sum(np.zeros((4, 6, 9))[box].size for box in self.boxes(6))
         self.assertLess(cells, 216)
-        errors = self.app(REGRID, "restart=chk_00003.hdf", "forgets=true", status=2).stderr
+        errors = self.app(REGRID, "restart=chk_00006.hdf", "forgets=true", status=2).stderr
         self.assertRegex(errors, rf"'phi' has {cells} cells in the file and 216 here.*on_restart_layouts")
 
     def test_a_short_first_step_does_not_make_the_end_too_far(self):

@@ -22,29 +22,24 @@ class BoxSearch {
   void for_each_meeting(const Box& region, const Visit& visit) const {
     const Box cells = intersect(bounds_, Box(region.lo() - region.type().nodal(), region.hi()));
     if (region.empty() || cells.empty()) return;
-    const auto consider = [&](int index) {
-      if (!intersect(boxes_[index], cells).empty()) visit(index);
-    };
+    const auto meets = [&](int index) { return !intersect(boxes_[index], cells).empty(); };
     const Box bins(bin_of(max(cells.lo() - bin_size_ + 1, bounds_.lo())), bin_of(cells.hi()));
     const int count = static_cast<int>(boxes_.size());
     if (1.0 * bins.size()[0] * bins.size()[1] * bins.size()[2] >= count) {
-      for (int index = 0; index < count; ++index) consider(index);
+      for (int index = 0; index < count; ++index) {
+        if (meets(index)) visit(index);
+      }
       return;
     }
     for_each_point(bins, [&](const IntVect& bin) {
-      for (int index = first_[slot_of(bin)]; index != none; index = entries_[index].next) {
-        if (entries_[index].bin == bin) consider(index);
+      for (int index = first_[slot_of(bin)]; index != none; index = next_[index]) {
+        if (meets(index) && bin_of(boxes_[index].lo()) == bin) visit(index);
       }
     });
   }
 
  private:
   static constexpr int none = -1;
-
-  struct Entry {
-    IntVect bin;
-    int next;  // in the same slot
-  };
 
   IntVect bin_of(const IntVect& cell) const { return coarsen(cell, bin_size_); }
 
@@ -59,7 +54,7 @@ class BoxSearch {
   Box bounds_;
   IntVect bin_size_ = 1;
   std::vector<int> first_;  // of each slot's boxes
-  std::vector<Entry> entries_;
+  std::vector<int> next_;   // in the same slot
 };
 
 }  // namespace ashlar::detail
