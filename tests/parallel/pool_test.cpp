@@ -36,6 +36,9 @@ using detail::Buffer;
 
 constexpr std::size_t mebibyte = 1 << 20;
 
+// The slab that uploads pass through.
+int pinned_mebibytes() { return detail::on_gpu() ? 32 : 0; }
+
 Layout local_mebibytes(int count) {
   return {BoxArray(Box(0, {511, 255, count - 1}), 512), Comm(MPI_COMM_SELF)};
 }
@@ -72,8 +75,7 @@ TEST(Pool, StopsAllocatingThoughEachRoundHasANewLayout) {
   }
   EXPECT_EQ(faults.to_host()[0], 0);
   EXPECT_EQ(log.count(), allocations);
-  const std::size_t pinned = detail::on_gpu() ? 32 : 0;
-  EXPECT_LE(log.peak_mebibytes(), 4 * most_used / mebibyte + pinned + 4);
+  EXPECT_LE(log.peak_mebibytes(), 4 * most_used / mebibyte + pinned_mebibytes() + 4);
 }
 
 TEST(Pool, HoldsNoMoreThanFieldsThatAreMadeOnceNeed) {
@@ -83,7 +85,7 @@ TEST(Pool, HoldsNoMoreThanFieldsThatAreMadeOnceNeed) {
   const MultiFab smaller(local_mebibytes(5), 1, 0);
   const MultiFab larger(local_mebibytes(9), 1, 0);
   EXPECT_GE(log.mebibytes(), 14);
-  EXPECT_LE(log.peak_mebibytes(), 16);
+  EXPECT_LE(log.peak_mebibytes(), 16 + pinned_mebibytes());
 }
 
 TEST(Pool, ZeroesAFieldWhoseMemoryWasAnothers) {
