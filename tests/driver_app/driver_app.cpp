@@ -97,6 +97,7 @@ void regrid(Driver& driver) {
   phi.fill_boundary(walls, 0);
   const auto move_to = [&](const Layout& layout) {
     MultiFab moved(layout, 1, 1);
+    moved.set(0);  // for the ghosts that lie over no box
     moved.copy_from(phi);
     phi = std::move(moved);
     age = FabArray<int>(layout, 1, 0);
@@ -114,6 +115,7 @@ void regrid(Driver& driver) {
   driver.loop(driver.time_step(1), [&](const Steps& steps) {
     for (std::int64_t n = 0; n < steps.count; ++n) {
       MultiFab next(phi.layout(), 1, 1);
+      next.set(0);
       smooth(next, phi);
       add_box_sizes(next, factor);
       phi = std::move(next);

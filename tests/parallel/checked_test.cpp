@@ -1,4 +1,5 @@
 // A checked build against planted faults, and against right code that resembles them.
+#include "ashlar/driver/refill.hpp"
 #include "support/fields.hpp"
 
 #ifdef ASHLAR_CHECKED
@@ -82,6 +83,12 @@ TEST_F(Checked, ReportsAGhostThatWasNeverFilled) {
   EXPECT_TRUE(fails_with("never filled", [&] { read({0, 0, 1}); }));
   u.fill_boundary(Walls(geom).set(Wall::odd()), 0);
   read(1, 1);
+}
+
+TEST_F(Checked, GoesOnAfterTheDriverHasLookedAtTheGhosts) {
+  u.fill_boundary(geom);
+  EXPECT_EQ(detail::Refill({{u, {"a", "b"}}}, geom).changed_ghosts(), "");
+  EXPECT_TRUE(fails_with("never filled", [&] { read({0, 0, 1}); }));
 }
 
 TEST_F(Checked, ReportsAGhostWhoseSourceChanged) {

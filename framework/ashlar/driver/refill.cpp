@@ -61,7 +61,7 @@ std::uint64_t Refill::checksum_of(const Ghosts& ghosts) const {
       const Box outer = ghosts.beyond_walls ? whole : intersect(whole, within_walls);
       const Box inner = ghosts.beyond_walls ? intersect(whole, within_walls) : shape.validbox(local);
       if (inner.contains(outer)) continue;
-      const Array4<T>& values = storage(field).array(local);
+      const Array4<const T> values = storage(field).array(local);  // A writable pointer would end the checks.
       const auto* data =
           reinterpret_cast<const unsigned char*>(values.data() + ghosts.comp * values.stride(3));
       const std::uint64_t sum = ParallelReduce(Box(outer.lo(), outer.hi().with(0, outer.lo()[0])), Sum{},
