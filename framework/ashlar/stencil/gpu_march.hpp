@@ -57,8 +57,14 @@ struct GpuMarch {
     const int k_end = item.lo[2] + item.size[2] + Steps * radius;
     for (int k = item.lo[2] - Steps * radius; k < k_end; ++k) {
       push(windows[0], ahead);
-      // Were this load not conditional, nvcc might give it new registers, and wait for it to copy them.
-      if (k >= readable.lo()[2] && k < readable.hi()[2]) load(ahead, source += from.stride(2), from, place);
+      // The branches steer nvcc, and are worth up to a fifth on an H100. Without coefficients, it would wait
+      // for an unconditional load at once. With them, the empty asm keeps this load behind theirs.
+      if (k >= readable.lo()[2]) {
+        if (k < readable.hi()[2]) source += from.stride(2);
+        if (Point::ncoef > 0) asm volatile("");
+      }
+      if (Point::ncoef > 0 || (k >= readable.lo()[2] && k < readable.hi()[2]))
+        load(ahead, source, from, place);
       if constexpr (Walled) walls.template across_x<0>(windows[0][width - 1], k);
       ASHLAR_DETAIL_UNROLL
       for (int step = 1; step <= Steps; ++step) {
