@@ -10,11 +10,6 @@
 namespace ashlar::detail {
 namespace {
 
-std::int64_t place_in(const Box& box, const IntVect& index) {
-  const IntVect d = index - box.lo();
-  return (std::int64_t{d[2]} * box.size()[1] + d[1]) * box.size()[0] + d[0];
-}
-
 // The points of `box` that come before `index` in memory order.
 std::int64_t points_before(const Box& box, const IntVect& index) {
   const IntVect size = box.size();

@@ -7,7 +7,6 @@
 #include <iomanip>
 
 #include "ashlar/core/error.hpp"
-#include "ashlar/driver/progress.hpp"
 #include "ashlar/inputs/input_text.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/real_path.hpp"

@@ -2,12 +2,11 @@
 
 #include <filesystem>
 
-#include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
 #include "ashlar/io/file_content.hpp"
 #include "ashlar/io/numbered_files.hpp"
+#include "ashlar/io/plot_checksum.hpp"
 #include "ashlar/io/real_path.hpp"
-#include "ashlar/io/same_plot.hpp"
 
 namespace ashlar::detail {
 
@@ -96,7 +95,8 @@ void Plots::write(const Moment& now) {
   const bool has_old_file = anywhere(later_files_.contains(now.step) && std::filesystem::exists(path));
   const std::string written = has_old_file ? path + draft_suffix : path;
   state_.plot(written, now, options_);
-  const bool repeats_the_file = has_old_file && same_plot(path, written, comm_);
+  const auto old_checksum = has_old_file ? plot_checksum(path, comm_) : std::nullopt;
+  const bool repeats_the_file = old_checksum && old_checksum == plot_checksum(written, comm_);
   on_first_rank(comm_, [&] {
     if (!has_old_file) later_files_.erase(now.step);
     const auto next = later_times_.begin();

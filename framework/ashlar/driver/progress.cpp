@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
 #include "ashlar/core/text.hpp"
+#include "ashlar/runtime/cgroup.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -18,15 +18,6 @@ std::string output_of(int process) {
   return std::filesystem::read_symlink(cat("/proc/", process, "/fd/1"), ignored);
 }
 
-int parent_of(int process) {
-  std::ifstream status(cat("/proc/", process, "/status"));
-  int parent = 0;
-  for (std::string word; status >> word;) {
-    if (word == "PPid:" && status >> parent) break;
-  }
-  return parent;
-}
-
 std::string duration(double seconds) {
   const auto whole = static_cast<std::int64_t>(std::ceil(seconds));
   if (whole < 60) return cat(whole, "s");
@@ -34,10 +25,6 @@ std::string duration(double seconds) {
 }
 
 }  // namespace
-
-void warn(const Comm& comm, const std::string& line) {
-  if (comm.rank() == 0) std::fprintf(stderr, "warning: %s\n", line.c_str());
-}
 
 void say(const Comm& comm, const std::string& line) {
   if (comm.rank() != 0) return;
@@ -52,7 +39,8 @@ bool output_is_terminal() {
   // output is the launcher.
   const std::string own = output_of(getpid());
   int process = getppid();
-  while (process > 1 && output_of(process) == own) process = parent_of(process);
+  while (process > 1 && output_of(process) == own)
+    process = static_cast<int>(number_in(cat("/proc/", process, "/status"), "PPid:").value_or(0));
   const std::string launcher = output_of(process);
   return launcher.starts_with("/dev/pts/") || launcher.starts_with("/dev/tty");
 }

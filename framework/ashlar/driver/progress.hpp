@@ -12,9 +12,6 @@ namespace ashlar::detail {
 /// Prints a line, once for all ranks.
 void say(const Comm& comm, const std::string& line);
 
-/// The same on stderr, after "warning: ".
-void warn(const Comm& comm, const std::string& line);
-
 /// Whether a person is watching standard output, through mpirun or not.
 bool output_is_terminal();
 

@@ -20,9 +20,7 @@ struct RowChecksum {
   Box whole, outer, inner;
 
   KOKKOS_FUNCTION std::int64_t operator()(int first, int j, int k) const {
-    const IntVect from = IntVect(0, j, k) - whole.lo();
-    const std::int64_t start =
-        (std::int64_t{from[2]} * whole.size()[1] + from[1]) * whole.size()[0] + from[0];
+    const std::int64_t start = place_in(whole, {0, j, k});
     std::uint64_t sum = 0;
     for (int i = first; i <= outer.hi()[0]; ++i) {
       if (inner.contains(IntVect(i, j, k))) {

@@ -7,7 +7,6 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/runtime/agreements.hpp"
 #include "ashlar/runtime/polling.hpp"
-#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {

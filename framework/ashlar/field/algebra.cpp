@@ -71,9 +71,7 @@ void FabArray<T>::linear_combination(T a, const FabArray& x, T b, const FabArray
   template void FabArray<T>::set(T, Components);                                 \
   template void FabArray<T>::scale(T, Components);                               \
   template void FabArray<T>::linear_combination(T, const FabArray&, T, const FabArray&, Components);
-ASHLAR_INSTANTIATE(double)
-ASHLAR_INSTANTIATE(float)
-ASHLAR_INSTANTIATE(int)
+ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
 #undef ASHLAR_INSTANTIATE
 
 }  // namespace ashlar

@@ -36,11 +36,10 @@ template <class T>
 struct PlaceOf {
   T wanted;
   int n;
-  IntVect lo, size;
+  Box bounds;
   KOKKOS_FUNCTION std::int64_t operator()(int i, int j, int k, const Array4<const T>& u) const {
     const T value = u(i, j, k, n);
-    const std::int64_t place = (std::int64_t{k - lo[2]} * size[1] + (j - lo[1])) * size[0] + (i - lo[0]);
-    return value == wanted || detail::is_nan(value) ? place : INT64_MAX;
+    return value == wanted || detail::is_nan(value) ? detail::place_in(bounds, {i, j, k}) : INT64_MAX;
   }
 };
 
@@ -55,7 +54,7 @@ template <class T>
 Extreme<T> locate(const FabArray<T>& field, T value, int comp, const Periodicity& periodicity) {
   const Box bounds = convert(field.layout().boxes().bounds(), field.type());
   detail::require(!bounds.empty(), "a field with no boxes has no least or greatest value");
-  const PlaceOf<T> place{value, comp, bounds.lo(), bounds.size()};
+  const PlaceOf<T> place{value, comp, bounds};
   return {value, detail::nth_point(bounds, reduce<Min>(field, comp, periodicity, place, "ashlar::locate"))};
 }
 
@@ -144,9 +143,7 @@ double norm_inf(const FabArray<T>& field, Components comps, const Periodicity& p
   template double norm1(const FabArray<T>&, Components, const Periodicity&);                   \
   template double norm2(const FabArray<T>&, Components, const Periodicity&);                   \
   template double norm_inf(const FabArray<T>&, Components, const Periodicity&);
-ASHLAR_INSTANTIATE(double)
-ASHLAR_INSTANTIATE(float)
-ASHLAR_INSTANTIATE(int)
+ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
 #undef ASHLAR_INSTANTIATE
 
 }  // namespace ashlar

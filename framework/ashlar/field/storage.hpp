@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "ashlar/check/field_watch.hpp"
-#include "ashlar/field/last_fill.hpp"
 #include "ashlar/field/layout.hpp"
 #include "ashlar/field/memory_claim.hpp"
 #include "ashlar/kernel/array4.hpp"
+#include "ashlar/mesh/geometry.hpp"
 #include "ashlar/runtime/buffer.hpp"
+
+#define ASHLAR_DETAIL_FOR_FIELD_TYPES(EACH) EACH(double) EACH(float) EACH(int)
 
 namespace ashlar {
 
@@ -30,6 +32,19 @@ struct Components {
 };
 
 namespace detail {
+
+/// How a field's ghosts were last filled, so that a restart can fill them in the same way.
+struct LastFill {
+  Geometry geom;
+  int first_comp;
+  int ncomp;
+  bool faces_only;
+  IntVect width;
+
+  /// The Walls' settings, if there were any. A condition may refer to the app's own variables, so they
+  /// may be used only while the app holds them.
+  std::weak_ptr<const void> walls;
+};
 
 /// Everything about a field but its values and their type.
 struct FieldShape {

@@ -146,9 +146,7 @@ void FabArray<T>::add_from(const FabArray& src, const CopyOptions& options) {
   template void FabArray<T>::copy_from(const FabArray&, int, int, int);                          \
   template void FabArray<T>::copy_from(const FabArray&, const CopyOptions&);                     \
   template void FabArray<T>::add_from(const FabArray&, const CopyOptions&);
-ASHLAR_INSTANTIATE(double)
-ASHLAR_INSTANTIATE(float)
-ASHLAR_INSTANTIATE(int)
+ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
 #undef ASHLAR_INSTANTIATE
 
 }  // namespace ashlar

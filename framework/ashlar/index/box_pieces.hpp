@@ -19,7 +19,13 @@ void for_each_point(const Box& box, Visit&& visit) {
   }
 }
 
-/// Point `n` of `box` in memory order.
+/// The number of points of `box` that come before `index` in memory order.
+KOKKOS_INLINE_FUNCTION std::int64_t place_in(const Box& box, const IntVect& index) {
+  const IntVect d = index - box.lo();
+  return (std::int64_t{d[2]} * box.size()[1] + d[1]) * box.size()[0] + d[0];
+}
+
+/// Point `n` of `box` in that order.
 inline IntVect nth_point(const Box& box, std::int64_t n) {
   const IntVect size = box.size();
   const std::int64_t row = n / size[0];

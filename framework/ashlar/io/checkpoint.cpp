@@ -8,7 +8,6 @@
 #include "ashlar/io/field_reader.hpp"
 #include "ashlar/io/field_writer.hpp"
 #include "ashlar/io/header_tree.hpp"
-#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {

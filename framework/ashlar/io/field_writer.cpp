@@ -15,7 +15,6 @@
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/mpi_io_name.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
-#include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail {

@@ -14,12 +14,9 @@ const BoxArray& plotted_boxes(const FileLevel& level) { return shape_of(level.fi
 // The marks of one piece of a box, in memory order.
 void mark_covered(std::uint8_t* marks, const Box& piece, const BoxArray& finer, const IntVect& ratio) {
   constexpr std::uint8_t refined_and_hidden = 8 + 32;  // vtkDataSetAttributes::CellGhostTypes
-  const IntVect size = piece.size();
   for (const int b : finer.intersecting(refine(piece, ratio))) {
-    const Box covered = shift(intersect(coarsen(finer[b], ratio), piece), -piece.lo());
-    for_each_point(covered, [&](const IntVect& cell) {
-      marks[(cell[2] * size[1] + cell[1]) * size[0] + cell[0]] = refined_and_hidden;
-    });
+    for_each_point(intersect(coarsen(finer[b], ratio), piece),
+                   [&](const IntVect& cell) { marks[place_in(piece, cell)] = refined_and_hidden; });
   }
 }
 

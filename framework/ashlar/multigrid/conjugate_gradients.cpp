@@ -1,7 +1,5 @@
 #include "ashlar/multigrid/conjugate_gradients.hpp"
 
-#include "ashlar/field/reductions.hpp"
-
 namespace ashlar::detail::multigrid {
 namespace {
 
@@ -84,16 +82,6 @@ template <class T>
 void ConjugateGradients<T>::update_residual(bool balance) {
   if (balance) equation_.balance(forcing_);
   norm_ = equation_.store_residual(level_.rhs, scale_, forcing_);
-}
-
-template <class T>
-double ConjugateGradients<T>::greatest_residual() const {
-  return norm_inf(level_.rhs) / scale_;
-}
-
-template <class T>
-double ConjugateGradients<T>::greatest_correction(double factor) const {
-  return factor * norm_inf(level_.u) / correction_scale_ / equation_.unit();
 }
 
 template class ConjugateGradients<float>;

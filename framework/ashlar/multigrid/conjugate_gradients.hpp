@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "ashlar/field/reductions.hpp"
 #include "ashlar/multigrid/equation.hpp"
 #include "ashlar/multigrid/hierarchy.hpp"
 
@@ -48,11 +49,13 @@ class ConjugateGradients {
   void update_residual(bool balance);
 
   double residual_norm() const { return norm_; }
-  double greatest_residual() const;
+  double greatest_residual() const { return norm_inf(level_.rhs) / scale_; }
   bool residual_is_rounding() const { return norm_ <= equation_.rounding_floor(scale_, forcing_); }
 
   /// `factor` times the last cycle's greatest correction, which alone might underflow.
-  double greatest_correction(double factor) const;
+  double greatest_correction(double factor) const {
+    return factor * norm_inf(level_.u) / correction_scale_ / equation_.unit();
+  }
 
  private:
   double update_direction(double beta);

@@ -109,11 +109,9 @@ struct ClearCell {
 
 // An isolated cell's place in the domain if its f is not zero, and otherwise the number of cells.
 struct PlaceOfIsolatedSource {
-  IntVect lo, size;
+  Box domain;
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(const Row<double>& row, const Values& f) const {
-    if (row.diagonal() > 0 || f(row.cell) == 0) return size.product();
-    const IntVect at = row.cell - lo;
-    return (std::int64_t{at[2]} * size[1] + at[1]) * size[0] + at[0];
+    return row.diagonal() > 0 || f(row.cell) == 0 ? domain.num_points() : place_in(domain, row.cell);
   }
 };
 
@@ -220,8 +218,7 @@ void Equation::deflate(FabArray<T>& correction) {
 void Equation::require_no_isolated_source(const MultiFab& f) const {
   const Box domain = walls_.geometry().domain();
   if (coupled_ == static_cast<double>(domain.num_points())) return;
-  const std::int64_t place =
-      matrix_.reduce_rows(survey_label, Min{}, PlaceOfIsolatedSource{domain.lo(), domain.size()}, f);
+  const std::int64_t place = matrix_.reduce_rows(survey_label, Min{}, PlaceOfIsolatedSource{domain}, f);
   if (place == domain.num_points()) return;
   throw Error(cat("Multigrid: the right-hand side is inconsistent: at cell ", nth_point(domain, place),
                   ", a A and b B on every face are zero, so f must be zero too"));

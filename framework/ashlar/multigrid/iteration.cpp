@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "ashlar/field/reductions.hpp"
 #include "ashlar/multigrid/intake.hpp"
 
 namespace ashlar::detail::multigrid {

@@ -120,6 +120,10 @@ void require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char
   require((set & clear) == 0, "the ranks differ in ", what, ", which must be the same on all");
 }
 
+void warn(const Comm& comm, const std::string& line) {
+  if (comm.rank() == 0) std::fprintf(stderr, "warning: %s\n", line.c_str());
+}
+
 Outcome attempt(const std::function<void()>& work) {
   try {
     work();

@@ -75,6 +75,9 @@ std::string broadcast(const Comm& comm, std::string text, int root);
 /// Collective. An Error that names `what` unless every rank has the same `value`.
 void require_same_on_all_ranks(const Comm& comm, std::uint64_t value, const char* what);
 
+/// Prints "warning: " and a line on stderr, from rank 0 alone.
+void warn(const Comm& comm, const std::string& line);
+
 /// How some work ended.
 struct Outcome {
   int status = 0;  ///< as `run` returns it: 2 for an InputError, and 1 for any other failure

@@ -1,8 +1,9 @@
 #include "ashlar/runtime/launcher.hpp"
 
 #include <array>
-#include <cstdio>
 #include <cstdlib>
+
+#include "ashlar/core/text.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -27,11 +28,9 @@ void warn_of_unjoined_tasks(const Comm& world) {
     const char* tasks = std::getenv(variable);
     if (tasks == nullptr) continue;
     if (std::strtol(tasks, nullptr, 10) > 1) {
-      std::fprintf(
-          stderr,
-          "warning: the launcher started %s tasks (%s), but MPI made this one a job of one rank. Such "
-          "jobs each do the whole run, and must not share files. For one job, %s\n",
-          tasks, variable, remedy);
+      warn(world, cat("the launcher started ", tasks, " tasks (", variable,
+                      "), but MPI made this one a job of one rank. Such jobs each do the whole run, ",
+                      "and must not share files. For one job, ", remedy));
     }
     return;
   }

@@ -1,8 +1,8 @@
 #include "ashlar/runtime/run.hpp"
 
+#include <csignal>
 #include <cstdio>
 
-#include "ashlar/runtime/signals.hpp"
 #include "ashlar/runtime/state.hpp"
 
 namespace ashlar {
@@ -31,7 +31,7 @@ int conclude(const Comm& comm, const Outcome& outcome) {
 }  // namespace
 
 int run(int argc, char** argv, const std::function<void(Runtime&)>& body) {
-  detail::ignore_file_size_signal();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write beyond the file-size limit then fails with EFBIG.
   int status = 0;
   const Outcome start = attempt([&] {
     Runtime runtime(argc, argv);

@@ -40,11 +40,9 @@ void warn_of_idle_cores(const Comm& comm, const detail::CoreSurvey& cores, int t
   const bool intended = threads_are_given() && threads <= cores.bound_cores;
   const int idle =
       comm.all_reduce(intended ? 0 : cores.idle_cores, [](int a, int b) { return std::max(a, b); });
-  if (idle == 0 || comm.rank() != 0) return;
-  std::fprintf(stderr,
-               "warning: the ranks' binding leaves %d of a node's %d cores idle; "
-               "use mpirun --bind-to none, or more ranks\n",
-               idle, cores.node_cores);
+  if (idle == 0) return;
+  detail::warn(comm, detail::cat("the ranks' binding leaves ", idle, " of a node's ", cores.node_cores,
+                                 " cores idle; use mpirun --bind-to none, or more ranks"));
 }
 
 }  // namespace

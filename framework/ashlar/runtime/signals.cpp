@@ -31,6 +31,4 @@ void catch_stop_signal() {
 
 bool stop_signalled() { return stop_signal_arrived; }
 
-void ignore_file_size_signal() { std::signal(SIGXFSZ, SIG_IGN); }
-
 }  // namespace ashlar::detail

@@ -1,4 +1,4 @@
-// The signals that would otherwise kill a job.
+// The signal that asks a job to stop.
 #pragma once
 
 namespace ashlar::detail {
@@ -9,8 +9,5 @@ void hold_stop_signal();
 /// From now on SIGUSR1 only makes `stop_signalled` true, in this process.
 void catch_stop_signal();
 bool stop_signalled();
-
-/// From now on a write beyond the file-size limit fails with EFBIG.
-void ignore_file_size_signal();
 
 }  // namespace ashlar::detail

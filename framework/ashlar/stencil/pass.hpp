@@ -4,7 +4,7 @@
 #include "ashlar/kernel/array4.hpp"
 #include "ashlar/kernel/work_table.hpp"
 #include "ashlar/stencil/neighbourhood.hpp"
-#include "ashlar/walls/wall_segment.hpp"
+#include "ashlar/walls/ghost_rule.hpp"
 
 namespace ashlar::detail {
 

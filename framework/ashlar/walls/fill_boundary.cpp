@@ -22,9 +22,7 @@ void FabArray<T>::fill_boundary(const Walls& walls, double time, const FillOptio
 #define ASHLAR_INSTANTIATE(T)                                                                         \
   template PendingFill<T> FabArray<T>::start_fill_boundary(const Walls&, double, const FillOptions&); \
   template void FabArray<T>::fill_boundary(const Walls&, double, const FillOptions&);
-ASHLAR_INSTANTIATE(double)
-ASHLAR_INSTANTIATE(float)
-ASHLAR_INSTANTIATE(int)
+ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
 #undef ASHLAR_INSTANTIATE
 
 }  // namespace ashlar

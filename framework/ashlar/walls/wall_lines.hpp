@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ashlar/index/box_pieces.hpp"
-#include "ashlar/walls/wall_segment.hpp"
+#include "ashlar/walls/ghost_rule.hpp"
 
 namespace ashlar::detail {
 

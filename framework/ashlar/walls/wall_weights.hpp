@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "ashlar/walls/wall_segment.hpp"
+#include "ashlar/walls/ghost_rule.hpp"
 #include "ashlar/walls/walls.hpp"
 
 namespace ashlar::detail {

@@ -1,4 +1,4 @@
-#include "ashlar/io/same_plot.hpp"
+#include "ashlar/io/plot_checksum.hpp"
 
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/checksum.hpp"
@@ -13,14 +13,12 @@ namespace {
 std::uint64_t checksum_by_cell(hid_t file, const StoredValues& stored, const Box& domain, std::uint64_t first,
                                const Comm& comm) {
   const h5::Handle data = h5::open(file, stored.dataset);
-  const std::uint64_t nx = domain.size()[0];
-  const std::uint64_t ny = domain.size()[1];
   std::vector<double> values;
   std::uint64_t sum = 0;
   std::int64_t pieces = 0;
   hsize_t at = 0;
   for (const Box& box : stored.boxes) {
-    for (const Box& piece : split_by_points(shift(box, -domain.lo()), staged_points)) {
+    for (const Box& piece : split_by_points(box, staged_points)) {
       const hsize_t start = std::exchange(at, at + piece.num_points());
       if (pieces++ % comm.size() != comm.rank()) continue;
       values.resize(piece.num_points());
@@ -28,7 +26,7 @@ std::uint64_t checksum_by_cell(hid_t file, const StoredValues& stored, const Box
       std::span<const double> rest(values);
       for (int k = piece.lo()[2]; k <= piece.hi()[2]; ++k) {
         for (int j = piece.lo()[1]; j <= piece.hi()[1]; ++j, rest = rest.subspan(piece.size()[0]))
-          sum += checksum(rest.first(piece.size()[0]), first + (k * ny + j) * nx + piece.lo()[0]);
+          sum += checksum(rest.first(piece.size()[0]), first + place_in(domain, {piece.lo()[0], j, k}));
       }
     }
   }
@@ -61,11 +59,6 @@ std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& 
   const auto read = [&] { read_file(path, [&](hid_t file) { part = part_of_checksum(file, comm); }); };
   if (first_failure(comm, attempt(read)).status != 0) return std::nullopt;
   return comm.all_reduce(part, std::plus());
-}
-
-bool same_plot(const std::string& a, const std::string& b, const Comm& comm) {
-  const std::optional<std::uint64_t> checksum = plot_checksum(a, comm);
-  return checksum && checksum == plot_checksum(b, comm);
 }
 
 }  // namespace ashlar::detail

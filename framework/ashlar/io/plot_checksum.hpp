@@ -1,4 +1,4 @@
-// Compares plotfiles.
+// A checksum by which plotfiles are compared.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,5 @@ namespace ashlar::detail {
 /// Of the grid, step, time, names and values, on whatever boxes. Nothing if the file cannot be read.
 /// Collective: the ranks share the reading.
 std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& comm);
-
-/// Whether both have one, and it is the same.
-bool same_plot(const std::string& a, const std::string& b, const Comm& comm);
 
 }  // namespace ashlar::detail
