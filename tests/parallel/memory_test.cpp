@@ -62,7 +62,9 @@ TEST_F(Room, KeepsIdleMemoryOnlyWhileThereIsEnough) {
 
 TEST_F(Room, CountsIdleMemoryThatANewBlockCannotUse) {
   const AllocationLog log;
-  detail::Buffer<char>(std::size_t{38} << 20U, "idle");
+  {
+    const detail::Buffer<char> dropped(std::size_t{38} << 20U, "idle");
+  }
   const MultiFab small = MultiFab::scratch(of_size(3), 1, 0);
   EXPECT_LT(log.mebibytes(), 38);
 }

@@ -99,7 +99,9 @@ TEST(Pool, ZeroesAFieldWhoseMemoryWasAnothers) {
 
 TEST(Pool, FreesIdleMemoryBeforeItRefuses) {
   const AllocationLog log;
-  Buffer<char>(8 * mebibyte, "idle");
+  {
+    const Buffer<char> dropped(8 * mebibyte, "idle");
+  }
   EXPECT_EQ(log.mebibytes(), 8);
   EXPECT_TRUE(fails_with("no room", [] { device_allocate(std::size_t{1} << 50U); }));
   EXPECT_EQ(log.mebibytes(), 0);

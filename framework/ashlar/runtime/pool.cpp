@@ -62,6 +62,7 @@ void free_slab(void* slab) {
 
 Pool::Pool(bool for_gpu)
     : for_gpu_(for_gpu),
+      // NOLINTNEXTLINE(misc-redundant-expression): the two spaces differ in a GPU build
       device_(huge_page, for_gpu ? free_slab<GpuSpace> : free_slab<Kokkos::HostSpace>),
       pinned_(least_pinned_slab, free_slab<PinnedSpace>) {}
 
