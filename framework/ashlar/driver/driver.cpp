@@ -71,7 +71,7 @@ void Driver::say(const std::string& line) const { detail::say(runtime_.comm(), l
 
 void Driver::add_named_state(const NamedField& field) {
   fields_->add(field);
-  if (loop_->outputs().plots) fields_->require_one_layout();
+  if (loop_->outputs().plot_prefix()) fields_->require_one_layout();
   for (int n = 0; n < std::ssize(field.names()); ++n) {
     const auto add_column = [&](const char* suffix, const auto& reduce) {
       add_history(field.names()[n] + suffix, [field, reduce](double) {
@@ -99,13 +99,13 @@ void Driver::on_restart_layouts(std::function<void(const std::vector<Layout>&)> 
 
 void Driver::add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
   detail::require(!names.empty(), "add_derived: there are no names");
-  if (!loop_->outputs().plots) return;
+  if (!loop_->outputs().plot_prefix()) return;
   MultiFab values(layout_, static_cast<int>(names.size()), 0);
   fields_->add_derived(std::move(values), std::move(names), std::move(fill));
 }
 
 void Driver::add_history(std::string name, std::function<double(double)> value) {
-  if (auto& history = loop_->outputs().history) history->add_column(std::move(name), std::move(value));
+  loop_->outputs().add_column(std::move(name), std::move(value));
 }
 
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {

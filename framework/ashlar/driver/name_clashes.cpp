@@ -28,7 +28,9 @@ bool is_taken_by(const std::string& prefix, const std::string& path) {
 
 }  // namespace
 
-void refuse_name_clashes(const Inputs& inputs, const std::string& checkpoint_prefix, const Outputs& outputs) {
+void refuse_name_clashes(const Inputs& inputs, const std::string& checkpoint_prefix,
+                         const std::optional<std::string>& plot_prefix,
+                         const std::optional<std::string>& history_path) {
   const auto check = [&](const std::string& prefix, const std::string& section) {
     const InputValue key = inputs[section + ".prefix"];
     if (const std::string& path = Access::data(inputs).file_name; !path.empty() && is_taken_by(prefix, path))
@@ -39,27 +41,24 @@ void refuse_name_clashes(const Inputs& inputs, const std::string& checkpoint_pre
         restart.fail(
             cat(restart.text(), " is named as a half-written file, which the run removes; rename it"));
     }
-    if (!outputs.history) return;
-    const std::string& history = outputs.history->path();
     std::error_code absent;
-    const auto is_history = [&](const fs::path& real) { return same_file(real, history); };
-    if (is_taken_by(prefix, history) ||
-        (!fs::exists(history, absent) && at_or_above(prefix + '.', is_history))) {
+    const auto is_history = [&](const fs::path& real) { return same_file(real, *history_path); };
+    if (history_path && (is_taken_by(prefix, *history_path) ||
+                         (!fs::exists(*history_path, absent) && at_or_above(prefix + '.', is_history)))) {
       inputs["history.file"].fail(
-          cat("the ", section, "s ", prefix, "_*.hdf need the name ", history, "; give another"));
+          cat("the ", section, "s ", prefix, "_*.hdf need the name ", *history_path, "; give another"));
     }
   };
   check(checkpoint_prefix, "checkpoint");
-  if (!outputs.plots) return;
-  const std::string& plot_prefix = outputs.plots->prefix();
-  check(plot_prefix, "plot");
+  if (!plot_prefix) return;
+  check(*plot_prefix, "plot");
   const auto first_of = [](const std::string& prefix) { return numbered_path(prefix, 0); };
-  if (is_taken_by(checkpoint_prefix, first_of(plot_prefix)) ||
-      is_taken_by(plot_prefix, first_of(checkpoint_prefix))) {
+  if (is_taken_by(checkpoint_prefix, first_of(*plot_prefix)) ||
+      is_taken_by(*plot_prefix, first_of(checkpoint_prefix))) {
     const InputValue prefix = inputs["checkpoint.prefix"];
     (prefix.present() ? prefix : inputs["plot.prefix"])
-        .fail(
-            cat("plots and checkpoints would both be ", plot_prefix, "_*.hdf; give them different prefixes"));
+        .fail(cat("plots and checkpoints would both be ", *plot_prefix,
+                  "_*.hdf; give them different prefixes"));
   }
 }
 

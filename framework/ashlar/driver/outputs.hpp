@@ -10,16 +10,31 @@
 
 namespace ashlar::detail {
 
-/// Each is there if the inputs ask for it. All functions but `next` are collective.
+/// All members but the getters and `next` are collective.
 class Outputs {
  public:
   Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept);
 
-  std::optional<Plots> plots;
-  std::optional<History> history;
+  void add_column(std::string name, std::function<double(double)> value) {
+    if (history_) history_->add_column(std::move(name), std::move(value));
+  }
+
+  std::optional<std::string> plot_prefix() const {
+    return plots_ ? std::optional(plots_->prefix()) : std::nullopt;
+  }
+  std::optional<std::string> history_path() const {
+    return history_ ? std::optional(history_->path()) : std::nullopt;
+  }
 
   /// The first step after `from` that has output, or `limit` if that comes sooner.
   std::int64_t next(const Schedule& schedule, const Moment& from, std::int64_t limit) const;
+
+  /// An Error unless the files can be written, or continued, by a run that ends by `last_step`. It changes
+  /// nothing.
+  void check(const Start& start, std::int64_t last_step);
+
+  /// After `check`, on rank 0: whether the files hold entries that the run must repeat or keep.
+  bool have_later_entries() const;
 
   /// Begins with `now` each output that has no earlier entry. Returns whether it plotted.
   bool start(const Moment& now);
@@ -32,8 +47,17 @@ class Outputs {
   /// plotted.
   bool write(const Moment& from, const Moment& now, bool everything);
 
+  /// As in Start, if this process has written one.
+  std::optional<std::string> last_row() const { return history_ ? history_->last_row() : std::nullopt; }
+  std::optional<std::string> last_plot() { return plots_ ? plots_->last_plot() : std::nullopt; }
+
+  /// Waits until all that has been written is on disk.
+  void sync() const;
+
  private:
+  std::optional<Plots> plots_;
   Cadence plot_cadence_;
+  std::optional<History> history_;
   Cadence history_cadence_;
 };
 

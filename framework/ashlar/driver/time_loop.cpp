@@ -35,7 +35,9 @@ TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, 
       pace_(inputs["run.wall_time"]),
       check_only_(check_only),
       timing_(inputs["run.timing"].boolean()) {
-  on_first_rank(comm, [&] { refuse_name_clashes(inputs, checkpoints_.prefix(), outputs_); });
+  on_first_rank(comm, [&] {
+    refuse_name_clashes(inputs, checkpoints_.prefix(), outputs_.plot_prefix(), outputs_.history_path());
+  });
 }
 
 void TimeLoop::begin() {
@@ -68,9 +70,9 @@ void TimeLoop::lock_files(bool make_folders) {
   };
   on_first_rank(comm_, [&] {
     if (checkpoints_.are_planned()) lock_prefix(checkpoints_.prefix(), "checkpoint.prefix");
-    if (outputs_.plots) lock_prefix(outputs_.plots->prefix(), "plot.prefix");
-    if (const auto& history = outputs_.history; history && !is_stream(history->path()))
-      lock(history->path(), lock_for_file(history->path()), history->path(), "history.file");
+    if (const auto prefix = outputs_.plot_prefix()) lock_prefix(*prefix, "plot.prefix");
+    if (const auto path = outputs_.history_path(); path && !is_stream(*path))
+      lock(*path, lock_for_file(*path), *path, "history.file");
   });
 }
 
@@ -128,8 +130,6 @@ LoopEnd TimeLoop::run_steady(const std::function<void()>& solve) {
 }
 
 LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) {
-  std::optional<Plots>& plots = outputs_.plots;
-  std::optional<History>& history = outputs_.history;
   const std::int64_t first_step = now_.step;
   const bool is_finished = start_.kind == Start::Kind::restart && first_step >= schedule.steps();
   if (is_finished) {
@@ -139,11 +139,10 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
                       now_.time));
   } else {
     checkpoints_.check(first_step);
-    if (plots) plots->check(start_, next_dt_ ? Schedule::max_steps : schedule.steps());
-    if (history) history->check(start_);
+    outputs_.check(start_, next_dt_ ? Schedule::max_steps : schedule.steps());
   }
   if (check_only_) {
-    if ((plots && plots->has_later_plots()) || (history && history->has_later_rows()))
+    if (outputs_.have_later_entries())
       say(comm_, "there are later rows or plots; those that the run does not repeat will be kept in kept_N/");
     say(comm_, "the inputs are good");
     return {now_.step, now_.time, false};
@@ -250,12 +249,10 @@ void TimeLoop::save() {
   // A restart trusts what came before its checkpoint, and goes on to repeat the rest, if that is of its
   // inputs.
   outputs_.set_aside(checkpoints_.answer_has_changed() ? Schedule::max_steps : now_.step);
-  CheckpointNotes notes{.last_row = start_.last_row, .last_plot = start_.last_plot};
-  if (outputs_.history) {
-    outputs_.history->sync();
-    notes.last_row = outputs_.history->last_row().value_or(notes.last_row);
-  }
-  if (outputs_.plots) notes.last_plot = outputs_.plots->last_plot().value_or(notes.last_plot);
+  outputs_.sync();
+  CheckpointNotes notes;
+  notes.last_row = outputs_.last_row().value_or(start_.last_row);
+  notes.last_plot = outputs_.last_plot().value_or(start_.last_plot);
   checkpoints_.write(state_, now_, base_, std::move(notes));
 }
 

@@ -19,7 +19,7 @@ void for_each_point(const Box& box, Visit&& visit) {
   }
 }
 
-/// The number of points of `box` that come before `index` in memory order.
+/// The offset of `index` from the low corner of `box`, in memory order.
 KOKKOS_INLINE_FUNCTION std::int64_t place_in(const Box& box, const IntVect& index) {
   const IntVect d = index - box.lo();
   return (std::int64_t{d[2]} * box.size()[1] + d[1]) * box.size()[0] + d[0];

@@ -44,11 +44,11 @@ struct CheckpointHeader : FileHeader {
 
 /// What the Driver adds, outside the checksums, where older readers pass over it. Any may be empty.
 struct CheckpointNotes {
-  std::string app{};
-  std::string changed_ghosts{};  ///< see Refill
-  std::string last_row{};        ///< see Start
-  std::string last_plot{};
-  std::string other_inputs{};  ///< the last step that other inputs computed, and the keys that differed
+  std::string app;
+  std::string changed_ghosts;  ///< see Refill
+  std::string last_row;        ///< see Start
+  std::string last_plot;
+  std::string other_inputs;  ///< the last step that other inputs computed, and the keys that differed
 };
 
 /// Levels may differ in their components, and may have no boxes.

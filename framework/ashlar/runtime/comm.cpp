@@ -1,6 +1,7 @@
 #include "ashlar/runtime/comm.hpp"
 
 #include <array>
+#include <cstdio>
 #include <map>
 
 #include "ashlar/core/error.hpp"

@@ -166,11 +166,4 @@ std::size_t Pool::used_bytes() const {
   return bytes;
 }
 
-std::unique_ptr<void, Release> allocate(std::size_t bytes, Memory memory, const char* label) {
-  const std::shared_ptr<Pool>& pool = state().pool;
-  if (bytes == 0) return {};
-  const Block block = pool->take(bytes, memory, label);
-  return {Pool::address(block), Release{pool, block, memory}};
-}
-
 }  // namespace ashlar::detail

@@ -69,8 +69,7 @@ void RungeKutta::require_same_shapes() {
     detail::require(now.layout == then.layout && now.type == then.type && now.ncomp == then.ncomp &&
                         now.nghost == then.nghost,
                     "RungeKutta::step: a field's layout, centring, components or ghosts have changed since "
-                    "the RungeKutta "
-                    "was made; make a new one");
+                    "the RungeKutta was made; make a new one");
   }
 }
 
