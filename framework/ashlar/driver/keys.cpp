@@ -5,7 +5,10 @@ namespace ashlar {
 
 std::vector<InputKey> Driver::keys() {
   const std::string walls = "periodic, a condition such as {dirichlet: 0}, or {lo: ..., hi: ...}";
+  // Programs may have given these names to keys of their own before the Driver had them.
+  constexpr bool gives_way = true;
   return {
+      {"define", "", "names for constants, expressions, tables and arrays: {P: 20, die: z < 5e-4}", gives_way},
       {"grid.n_cell", "", "cells along x, y and z, or one number for all; 1 makes an axis flat"},
       {"grid.lo", "0", "the domain's low corner"},
       {"grid.hi", "1", "the domain's high corner"},

@@ -77,6 +77,7 @@ int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(
     for (InputKey& key : Driver::keys()) {
       if (!declares(app, key.name)) keys.push_back(std::move(key));
     }
+    keys = detail::keys_in_force(std::move(keys));
     const std::string title = cat(app.name, " (Ashlar ", ashlar_version, ")");
     bool check_only = false;
     std::vector<std::string> words;

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "ashlar/core/access.hpp"
 #include "ashlar/core/error.hpp"
 #include "ashlar/inputs/input_text.hpp"
 #include "ashlar/inputs/yaml_tree.hpp"
@@ -117,7 +118,8 @@ void apply_override(KeyTable& table, std::string_view argument) {
 
 Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const std::string& file_bytes,
                const std::vector<std::string>& overrides)
-    : source_{file_name, {}, nullptr} {
+    : source_{file_name, {}, {}, nullptr} {
+  keys = detail::keys_in_force(std::move(keys));
   KeyTable table(keys);
   const YamlNode file = detail::parse_yaml(file_bytes, file_name);
   if (file.kind != Kind::map) {
@@ -134,15 +136,33 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
   YamlNode values;
   for (InputKey& key : keys) {
     if (const YamlNode* node = table.find(key.name)) values.children.push_back(*node);
+    if (key.detail_gives_way) source_.kept.push_back(key.name);
     source_.keys.push_back(std::move(key.name));
   }
   source_.values = std::make_shared<const YamlNode>(std::move(values));
 }
 
 InputValue Inputs::operator[](std::string_view key) const {
-  const auto& [file_name, keys, values] = source_;
-  detail::require(has(keys, key), "the input key ", key, " is read but was not declared");
-  return InputValue({values, values->find(key)}, file_name, std::string(key));
+  detail::require(has(source_.keys, key), "the input key ", key, " is read but was not declared");
+  return InputValue({source_.values, source_.values->find(key)}, source_.file_name, std::string(key));
+}
+
+std::vector<InputKey> detail::keys_in_force(std::vector<InputKey> keys) {
+  std::vector<std::string> firm;
+  for (const InputKey& key : keys) {
+    if (!key.detail_gives_way) firm.push_back(key.name + '.');
+  }
+  std::erase_if(keys, [&](const InputKey& key) {
+    return key.detail_gives_way &&
+           std::ranges::any_of(firm, [&](const std::string& name) { return name.starts_with(key.name + '.'); });
+  });
+  return keys;
+}
+
+InputValue detail::unless_taken(const Inputs& inputs, const std::string& key) {
+  const auto& source = Access::data(inputs);
+  if (has(source.kept, key)) return inputs[key];
+  return Access::make<InputValue>(nullptr, source.file_name, key);
 }
 
 std::string detail::read_input_file(const std::string& path) {

@@ -24,6 +24,8 @@ struct InputKey {
   std::string name;      ///< "section.key", or a top-level "key".
   std::string fallback;  ///< The default, as YAML text. Empty means that there is none.
   std::string help;      ///< One line.
+
+  bool detail_gives_way = false;  // to a key or section of the same name that the program declares
 };
 
 /// One value, with the place that it came from. It is cheap to copy and may outlive its Inputs.
@@ -81,6 +83,7 @@ class InputValue {
 
  private:
   friend class Inputs;
+  friend struct detail::Access;
   InputValue(std::shared_ptr<const detail::YamlNode> node, std::string origin, std::string key);
 
   const detail::YamlNode& node() const;
@@ -114,6 +117,7 @@ class Inputs {
   struct Source {
     std::string file_name;
     std::vector<std::string> keys;
+    std::vector<std::string> kept;                   // Those that would have given way, and did not have to.
     std::shared_ptr<const detail::YamlNode> values;  // A map from each present key, in the order declared.
   };
   const Source& data() const { return source_; }
@@ -122,6 +126,12 @@ class Inputs {
 };
 
 namespace detail {
+
+/// `keys`, less those that give way to another.
+std::vector<InputKey> keys_in_force(std::vector<InputKey> keys);
+
+/// The value of a key that gives way. It is absent if the program has taken the name, or left the key out.
+InputValue unless_taken(const Inputs& inputs, const std::string& key);
 
 /// The bytes of a file. Throws an InputError if it is missing, unreadable, a folder or over the size limit.
 std::string read_input_file(const std::string& path);
