@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,11 +13,32 @@
 
 namespace ashlar {
 
+/// What a component is physically: yt's name for it, and the powers of mass, length and time in its unit.
+///
+///     {"density", 1, -3, 0}                 {"momentum_density_x", 1, -2, -1}    {"velocity_x", 0, 1, -1}
+///     {"total_energy_density", 1, -1, -2}   {"pressure", 1, -1, -2}
+struct Quantity {
+  std::string name;  ///< empty if yt has none
+  int mass = 0;
+  int length = 0;
+  int time = 0;
+};
+
 struct PlotOptions {
   /// Whether to add what yt and whole-array reads need. It is slow for tens of thousands of boxes.
   bool views = true;
   /// Text to keep in the file, such as `Inputs::resolved()`.
   std::string inputs{};
+  /// The components to write, in this order. Empty is all. An unknown or repeated name is an InputError.
+  std::vector<std::string> fields{};
+  /// Text for readers, under `length`, `time`, `mass` or a component's name. Nothing is converted, any text
+  /// will do, and other keys are passed over.
+  std::map<std::string, std::string> units{};
+  /// Whether face, edge and node values are also written as they are, beside their means at cell centres.
+  bool staggered = false;
+  /// By component, such as `{{"vx", {"velocity_x", 0, 1, -1}}}`. yt knows it by both names. Unless `units`
+  /// has its unit, that follows from those of mass, length and time. Other keys are passed over.
+  std::map<std::string, Quantity> quantities{};
 };
 
 /// Writes the valid cells of every component of `fields`, which share a layout. Other centrings are averaged
