@@ -83,6 +83,12 @@ Handle file_access() {
   return access;
 }
 
+Shape slowest_first(const IntVect& v, int rank) {
+  Shape shape;
+  for (int axis = rank - 1; axis >= 0; --axis) shape.push_back(v[axis]);
+  return shape;
+}
+
 Handle space(const Shape& shape) {
   return {H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), "H5Screate_simple"};
 }

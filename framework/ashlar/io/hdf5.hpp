@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/index/int_vect.hpp"
 
 namespace ashlar::detail::h5 {
 
@@ -60,6 +61,9 @@ class Handle {
 Handle file_access();
 
 using Shape = std::vector<hsize_t>;
+
+/// The first `rank` numbers of `v`, in HDF5's order.
+Shape slowest_first(const IntVect& v, int rank = 3);
 
 /// An empty shape is a scalar.
 Handle space(const Shape& shape);

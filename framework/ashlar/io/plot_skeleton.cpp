@@ -13,10 +13,7 @@ namespace ashlar::detail {
 namespace {
 
 using h5::list;
-
-h5::Shape slowest_first(const IntVect& v) {
-  return {static_cast<hsize_t>(v[2]), static_cast<hsize_t>(v[1]), static_cast<hsize_t>(v[0])};
-}
+using h5::slowest_first;
 
 // Boxes by where their values begin, and so in the order of those.
 using PlacedBoxes = std::map<hsize_t, Box>;
