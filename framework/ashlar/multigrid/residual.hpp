@@ -1,7 +1,7 @@
 // One cell's residual, with the walls' fluxes taken straight from their conditions.
 #pragma once
 
-#include "ashlar/multigrid/double_double.hpp"
+#include "ashlar/core/double_double.hpp"
 #include "ashlar/multigrid/matrix.hpp"
 
 namespace ashlar::detail::multigrid {
