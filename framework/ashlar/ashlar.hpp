@@ -32,4 +32,5 @@
 #include "ashlar/stencil/stencil.hpp"
 #include "ashlar/stepping/cfl.hpp"
 #include "ashlar/stepping/runge_kutta.hpp"
+#include "ashlar/walls/probe.hpp"
 #include "ashlar/walls/walls.hpp"
