@@ -34,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION DoubleDouble two_product(double a, double b) {
   return {product, std::fma(a, b, -product)};
 }
 
-/// a b + c, if the sum is within a factor of two of c.
+/// a b + c. The low part is right where c - high is exact, as it is if they are within a factor of two.
 KOKKOS_FORCEINLINE_FUNCTION DoubleDouble two_fma(double a, double b, double c) {
   const double sum = std::fma(a, b, c);
   return {sum, std::fma(a, b, c - sum)};

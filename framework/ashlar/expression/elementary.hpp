@@ -2,8 +2,8 @@
 //
 // The platforms' own libraries differ in the last bit, so these use only what IEEE 754 defines exactly. Each
 // has the special values of its namesake in C, but sets no errno, and may raise floating-point exceptions in
-// work that it discards. The sign and payload of a NaN are the hardware's. The error is under 1 ulp, or 2 ulp
-// for erfc, and a result that a double can hold is exact.
+// work that it discards. The sign and payload of a NaN are the hardware's. The error is under 1 ulp, and a
+// result that a double can hold is exact.
 //
 // Cases are chosen by selection after the arithmetic, so that a loop over any of them vectorises. The
 // exceptions are sin, cos and tan, which have `sin_of_small` and its like for that.

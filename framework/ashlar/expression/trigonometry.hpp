@@ -11,7 +11,7 @@ struct ReducedAngle {
   DoubleDouble rest;
 };
 
-/// Whether `sin_of_small`, `cos_of_small` and `tan_of_small` may be given x. They take a NaN.
+/// Whether `sin_of_small`, `cos_of_small` and `tan_of_small` may be given x, as they may a NaN.
 KOKKOS_FORCEINLINE_FUNCTION bool is_small_angle(double x) { return !(fabs(x) >= 0x1p20); }
 
 /// Cody and Waite's reduction, with pi/2 in three parts. The second has 33 bits, so its product is exact.
