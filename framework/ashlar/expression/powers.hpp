@@ -9,15 +9,13 @@ KOKKOS_FORCEINLINE_FUNCTION double pow(double x, double y) {
   const double base = fabs(x);
   const DoubleDouble log_base = precise_log(base);
   const double size = exp_of_sum(y * DoubleDouble{with_log_limits(base, log_base.high), log_base.low});
-  // Rounding to an integer leaves it alone, and leaves its half alone only if it is even.
-  const double fraction = y - std::rint(y);  // NaN for an infinite y, which counts as even
-  const double odd_sign = fabs(0.5 * y - std::rint(0.5 * y)) == 0.5 ? x : 1;
-  const double finite_x = base < infinity ? x : 0;
-  const double not_real = fabs(fraction) > 0 ? finite_x : 0;
-  const double result = not_real < 0 ? not_a_number : times_sign(size, odd_sign);
+  // An infinite y counts as whole and even.
+  const bool y_is_whole = y == std::rint(y);
+  const bool y_is_odd = fabs(0.5 * y - std::rint(0.5 * y)) == 0.5;
+  const double of_negative = y_is_whole || x == -infinity ? size : not_a_number;
+  const double result = times_sign(x < 0 ? of_negative : size, y_is_odd ? x : 1);
   // These are 1 even where y log |x| is a NaN.
-  const double unit = fabs(y) == infinity ? base : x;
-  return (y == 0 ? 1 : unit) == 1 ? 1 : result;
+  return y == 0 || (fabs(y) == infinity ? base : x) == 1 ? 1 : result;
 }
 
 KOKKOS_FORCEINLINE_FUNCTION double cbrt(double x) {
@@ -39,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION double hypot(double x, double y) {
   const double b = smaller * power_of_two(-exponent);
   const double result =
       to_double(square_root(two_product(a, a) + two_product(b, b))) * power_of_two(exponent);
-  return (smaller == infinity ? smaller : larger) == infinity ? infinity : result;
+  return smaller == infinity || larger == infinity ? infinity : result;  // even beside a NaN
 }
 
 }  // namespace ashlar::detail::elementary
