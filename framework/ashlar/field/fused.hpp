@@ -6,7 +6,7 @@
 
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
-#include "ashlar/kernel/reduce_kernels.hpp"
+#include "ashlar/kernel/reduce_several.hpp"
 
 namespace ashlar {
 
@@ -96,6 +96,13 @@ struct FusedBody {
   }
 };
 
+/// The kernel that gives one component of a field.
+template <class T>
+struct ComponentOf {
+  int n;
+  KOKKOS_FUNCTION T operator()(int i, int j, int k, const Array4<const T>& u) const { return u(i, j, k, n); }
+};
+
 template <class T>
 std::tuple<FabArray<T>&> tied(FabArray<T>& field) {
   return std::tie(field);
@@ -148,7 +155,8 @@ void for_fields(const List& list, const IntVect& width, const F& f, const Label&
 template <class Op, class List, class Local>
 auto join_ranks(const List& list, const Local& local) {
   std::apply([](const auto&... each) { (storage(each).checks().audit(), ...); }, list);
-  return finish_reduction(std::get<0>(list).layout().comm().all_reduce(local, Op{}));
+  using Join = std::conditional_t<is_reduce_ops<Op>, JoinEach<Op>, Op>;
+  return finish_reduction(std::get<0>(list).layout().comm().all_reduce(local, Join{}));
 }
 
 }  // namespace detail
@@ -169,7 +177,8 @@ void ParallelFor(Fields&& fields, const F& f, const Label& label = Label::here()
   ParallelFor(fields, Grow{0}, f, label);
 }
 
-/// The Sum, Min or Max of `f(i, j, k, views...)` over all ranks, with the guarantees of `FabArray::sum`.
+/// The Sum, Min, Max or ReduceOps of `f(i, j, k, views...)` over all ranks, with the guarantees of
+/// `FabArray::sum`.
 template <detail::FieldList Fields, class Op, class F>
   requires std::is_empty_v<Op>
 auto ParallelReduce(Fields&& fields, const Periodicity& periodicity, Op /*op*/, const F& f,

@@ -8,9 +8,12 @@ namespace ashlar {
 namespace {
 
 template <class T>
-struct Value {
+struct ValueThrice {
   int n;
-  KOKKOS_FUNCTION T operator()(int i, int j, int k, const Array4<const T>& u) const { return u(i, j, k, n); }
+  KOKKOS_FUNCTION std::tuple<T, T, T> operator()(int i, int j, int k, const Array4<const T>& u) const {
+    const T value = u(i, j, k, n);
+    return {value, value, value};
+  }
 };
 
 template <class T>
@@ -85,17 +88,24 @@ double scaled_dot(const FabArray<T>& x, const FabArray<T>& y, Components comps, 
 
 template <class T>
 typename FabArray<T>::sum_type FabArray<T>::sum(int comp, const Periodicity& periodicity) const {
-  return reduce<Sum>(*this, comp, periodicity, Value<T>{comp}, "ashlar::sum");
+  return reduce<Sum>(*this, comp, periodicity, detail::ComponentOf<T>{comp}, "ashlar::sum");
 }
 
 template <class T>
 T FabArray<T>::min(int comp, const Periodicity& periodicity) const {
-  return reduce<Min>(*this, comp, periodicity, Value<T>{comp}, "ashlar::min");
+  return reduce<Min>(*this, comp, periodicity, detail::ComponentOf<T>{comp}, "ashlar::min");
 }
 
 template <class T>
 T FabArray<T>::max(int comp, const Periodicity& periodicity) const {
-  return reduce<Max>(*this, comp, periodicity, Value<T>{comp}, "ashlar::max");
+  return reduce<Max>(*this, comp, periodicity, detail::ComponentOf<T>{comp}, "ashlar::max");
+}
+
+template <class T>
+detail::MinMaxSum<T> detail::min_max_sum(const FabArray<T>& field, int comp, const Periodicity& periodicity) {
+  const auto [least, greatest, total] =
+      reduce<ReduceOps<Min, Max, Sum>>(field, comp, periodicity, ValueThrice<T>{comp}, "ashlar::min_max_sum");
+  return {least, greatest, total};
 }
 
 template <class T>
@@ -133,15 +143,16 @@ double norm_inf(const FabArray<T>& field, Components comps, const Periodicity& p
       std::tie(field), comps, periodicity, [](int n) { return Magnitude<T>{n}; }, "ashlar::norm_inf");
 }
 
-#define ASHLAR_INSTANTIATE(T)                                                                  \
-  template FabArray<T>::sum_type FabArray<T>::sum(int, const Periodicity&) const;              \
-  template T FabArray<T>::min(int, const Periodicity&) const;                                  \
-  template T FabArray<T>::max(int, const Periodicity&) const;                                  \
-  template Extreme<T> min_location(const FabArray<T>&, int, const Periodicity&);               \
-  template Extreme<T> max_location(const FabArray<T>&, int, const Periodicity&);               \
-  template double dot(const FabArray<T>&, const FabArray<T>&, Components, const Periodicity&); \
-  template double norm1(const FabArray<T>&, Components, const Periodicity&);                   \
-  template double norm2(const FabArray<T>&, Components, const Periodicity&);                   \
+#define ASHLAR_INSTANTIATE(T)                                                                     \
+  template FabArray<T>::sum_type FabArray<T>::sum(int, const Periodicity&) const;                 \
+  template T FabArray<T>::min(int, const Periodicity&) const;                                     \
+  template T FabArray<T>::max(int, const Periodicity&) const;                                     \
+  template detail::MinMaxSum<T> detail::min_max_sum(const FabArray<T>&, int, const Periodicity&); \
+  template Extreme<T> min_location(const FabArray<T>&, int, const Periodicity&);                  \
+  template Extreme<T> max_location(const FabArray<T>&, int, const Periodicity&);                  \
+  template double dot(const FabArray<T>&, const FabArray<T>&, Components, const Periodicity&);    \
+  template double norm1(const FabArray<T>&, Components, const Periodicity&);                      \
+  template double norm2(const FabArray<T>&, Components, const Periodicity&);                      \
   template double norm_inf(const FabArray<T>&, Components, const Periodicity&);
 ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
 #undef ASHLAR_INSTANTIATE

@@ -34,4 +34,18 @@ double norm2(const FabArray<T>& field, Components comps = {}, const Periodicity&
 template <class T>
 double norm_inf(const FabArray<T>& field, Components comps = {}, const Periodicity& periodicity = {});
 
+namespace detail {
+
+template <class T>
+struct MinMaxSum {
+  T min;
+  T max;
+  typename FabArray<T>::sum_type sum;
+};
+
+/// What the field's `min`, `max` and `sum` give, to the bit, in one pass.
+template <class T>
+MinMaxSum<T> min_max_sum(const FabArray<T>& field, int comp = 0, const Periodicity& periodicity = {});
+
+}  // namespace detail
 }  // namespace ashlar

@@ -1,7 +1,10 @@
 // Sums of doubles with no rounding until the end, so that the order of the terms does not matter.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <functional>
+#include <limits>
 
 #include "ashlar/runtime/backend.hpp"
 
@@ -64,12 +67,55 @@ struct ExactSum {
   }
 
   /// The nearest double, ties to even. Infinite and NaN terms behave as in IEEE addition.
-  double rounded() const;
+  double rounded() const {
+    ExactSum copy = *this;
+    return round_words(copy.words, 0, size);
+  }
+
+  /// The same for a sum that keeps only `count` words from word `first` on, which it overwrites. Those are
+  /// either all the words, or digits enough to hold the sum.
+  KOKKOS_FUNCTION static double round_words(std::int64_t* kept, int first, int count) {
+    if (count == size) {
+      const bool plus = kept[plus_infinities] != 0;
+      const bool minus = kept[minus_infinities] != 0;
+      if (kept[nans] != 0 || (plus && minus)) return std::numeric_limits<double>::quiet_NaN();
+      if (plus || minus) return (plus ? 1 : -1) * std::numeric_limits<double>::infinity();
+      count = digits;
+    }
+    const bool negative = carry_unsigned(kept, count, 1) < 0;
+    if (negative) carry_unsigned(kept, count, -1);
+    int top = count - 1;
+    while (top >= 0 && kept[top] == 0) --top;
+    if (top < 0) return 0;
+
+    // The top 64 bits, with the last set if any below it is, round as the whole number does.
+    const auto digit = [kept](int d) { return d >= 0 ? static_cast<std::uint64_t>(kept[d]) : 0; };
+    const int zeros = Kokkos::countl_zero(static_cast<std::uint32_t>(kept[top]));
+    const std::uint64_t third = digit(top - 2) << zeros;
+    std::uint64_t below = third & 0xffffffffU;
+    for (int d = 0; d < top - 2; ++d) below |= digit(d);
+    const std::uint64_t leading = (digit(top) << 32U | digit(top - 1)) << zeros | third >> 32U;
+    const double magnitude =
+        ::ldexp(static_cast<double>(leading | (below != 0 ? 1U : 0U)), 32 * (first + top - 1) - zeros - 1074);
+    return negative ? -magnitude : magnitude;
+  }
 
   KOKKOS_FUNCTION friend ExactSum operator+(ExactSum a, const ExactSum& b) {
     for (int w = 0; w < size; ++w) a.words[w] += b.words[w];
     a.carry();
     return a;
+  }
+
+ private:
+  // Multiplies by `sign`, and brings each digit from 0 to 2^32 - 1. Returns what is carried out of the last.
+  KOKKOS_FUNCTION static std::int64_t carry_unsigned(std::int64_t* kept, int count, int sign) {
+    std::int64_t over = 0;
+    for (int d = 0; d < count; ++d) {
+      const std::int64_t word = sign * kept[d] + over;
+      kept[d] = word & 0xffffffffLL;
+      over = word >> 32;
+    }
+    return over;
   }
 };
 
@@ -87,29 +133,58 @@ KOKKOS_FORCEINLINE_FUNCTION double add_to_pair(double& high, double& low, double
   return safe ? leftover : term;
 }
 
-/// Where the threads of one launch gather their sums. GPU threads spread over several copies, each of
-/// which has room for 2^31 terms.
-class SharedSum {
+/// Where the threads of one launch gather their results, by atomic operations on words that start at zero.
+/// GPU threads spread over several copies, in each of which an ExactSum has room for 2^31 terms.
+class SharedWords {
  public:
-  /// Starts from zero.
-  SharedSum();
+  /// It lasts until the next is made.
+  explicit SharedWords(int size);
 
-  void add(const ExactSum& sum) const;
-
-  KOKKOS_FUNCTION void add(double term, int group) const {
-    std::int64_t* copy = words_ + std::int64_t{group % gpu_copies} * ExactSum::size;
-    ExactSum::split(term, [copy](unsigned word, std::int64_t amount) {
-      if (amount != 0) Kokkos::atomic_add(copy + word, amount);
-    });
+  KOKKOS_FUNCTION std::int64_t* copy_for(int group) const {
+    return words_ + std::int64_t{group % gpu_copies} * size_;
   }
 
-  /// Waits for the launch.
-  ExactSum total() const;
+  /// Waits for the launch, and calls `take(words)` with each copy, on the host.
+  void collect(const std::function<void(const std::int64_t*)>& take) const;
 
  private:
   static constexpr int gpu_copies = 64;
-  int copies_;
+  int size_;
   std::int64_t* words_;
 };
+
+/// Launches a kernel that zeroes words.
+void clear_words(std::int64_t* words, int count);
+
+/// The words of an ExactSum that are kept, where the terms are known to reach no others.
+struct WordRange {
+  int first = 0;
+  int count = ExactSum::size;
+
+  /// `ExactSum::split`, with words counted from `first`. Even a term out of range touches no others.
+  template <class Add>
+  KOKKOS_FORCEINLINE_FUNCTION void split(double term, const Add& add) const {
+    ExactSum::split(term, [&](unsigned word, std::int64_t amount) {
+      if (amount != 0 && word - first < static_cast<unsigned>(count)) add(word - first, amount);
+    });
+  }
+};
+
+/// The words of an ExactSum that several threads add to.
+struct SharedSum {
+  std::int64_t* words;
+  WordRange range{};
+
+  /// For one that keeps all its words.
+  void add(const ExactSum& sum) const;
+
+  KOKKOS_FUNCTION void operator()(double term) const {
+    range.split(term,
+                [this](unsigned word, std::int64_t amount) { Kokkos::atomic_add(words + word, amount); });
+  }
+};
+
+/// `sum` plus the ExactSum whose words are at `words`.
+ExactSum plus_words(const ExactSum& sum, const std::int64_t* words);
 
 }  // namespace ashlar::detail

@@ -3,8 +3,6 @@
 #include <bit>
 #include <utility>
 
-#include "ashlar/kernel/launch.hpp"
-
 namespace ashlar::detail {
 
 void HostSum::add(double* terms, int count) {
@@ -12,14 +10,7 @@ void HostSum::add(double* terms, int count) {
     --runs_for_bins_;
     return add_to_bins(terms, count);
   }
-  double* const high = high_.data();
-  double* const low = low_.data();
-  std::int64_t leftovers = 0;
-  ASHLAR_DETAIL_INDEPENDENT
-  for (int m = 0; m < count; ++m) {
-    terms[m] = add_to_pair(high[m], low[m], terms[m]);
-    leftovers += terms[m] != 0 ? 1 : 0;
-  }
+  const std::int64_t leftovers = add_to_pairs(high_.data(), low_.data(), terms, count);
   if (leftovers == 0) return;
   if (8 * leftovers > count) runs_for_bins_ = 128;
   for (int m = 0; m < count; ++m) {

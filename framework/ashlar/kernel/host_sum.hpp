@@ -5,8 +5,20 @@
 #include <cstdint>
 
 #include "ashlar/kernel/exact_sum.hpp"
+#include "ashlar/kernel/launch.hpp"
 
 namespace ashlar::detail {
+
+/// Adds each term to a pair of its own, and leaves in its place what did not fit. Returns how many did not.
+inline std::int64_t add_to_pairs(double* high, double* low, double* terms, int count) {
+  std::int64_t leftovers = 0;
+  ASHLAR_DETAIL_INDEPENDENT
+  for (int m = 0; m < count; ++m) {
+    terms[m] = add_to_pair(high[m], low[m], terms[m]);
+    leftovers += terms[m] != 0 ? 1 : 0;
+  }
+  return leftovers;
+}
 
 /// Terms of like size go through pairs of doubles, in vector instructions. When those keep overflowing, terms
 /// go for a while into an integer bin for each sign and exponent, which takes any term at the same cost.

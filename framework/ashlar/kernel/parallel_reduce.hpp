@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ashlar/check/capture_check.hpp"
-#include "ashlar/kernel/reduce_kernels.hpp"
+#include "ashlar/kernel/reduce_several.hpp"
 
 namespace ashlar {
 namespace detail {
@@ -15,8 +15,8 @@ struct SameForAll {
 
 }  // namespace detail
 
-/// The Sum, Min or Max of `f(i, j, k)` over `box`, on this rank alone. It waits for the result, whose bits do
-/// not depend on the number of threads.
+/// The Sum, Min, Max or ReduceOps of `f(i, j, k)` over `box`, on this rank alone. It waits for the result,
+/// whose bits do not depend on the number of threads.
 template <class Op, class F>
 auto ParallelReduce(const Box& box, Op /*op*/, const F& f, const Label& label = Label::here()) {
   detail::check_kernel<F, int, int, int>();

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ashlar/kernel/host_sum.hpp"
+#include "ashlar/kernel/pair_sum.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
-#include "ashlar/kernel/warp.hpp"
 #include "ashlar/kernel/work_table.hpp"
 
 namespace ashlar::detail {
@@ -33,6 +33,17 @@ struct BoxWork {
   template <class Visit>
   void for_share(int share, int shares, Visit&& visit) const {
     if (!box.empty()) for_each_piece(box, share, shares, [&](const Box& piece) { visit(0, piece); });
+  }
+};
+
+/// The values that a CPU thread has in hand.
+template <class T>
+struct Lanes {
+  T values[HostSum::lanes];
+
+  template <class Value>
+  void set(int lane, const Value& value) {
+    values[lane] = static_cast<T>(value);
   }
 };
 
@@ -70,7 +81,7 @@ struct Terms {
           values[m] = k + m < column.k_end ? static_cast<T>(cell(column.i, column.j, k + m)) : identity;
         }
         ASHLAR_DETAIL_UNROLL
-        for (const T value : values) take(value);
+        for (const T& value : values) take(value);
       }
     }
   }
@@ -83,10 +94,10 @@ struct Terms {
     const auto run = [&take](int first, int last, const auto& value_at) {
       for (int start = first; start < last; start += lanes) {
         const int count = std::min(lanes, last - start);
-        T values[lanes];
+        Lanes<T> batch;
         ASHLAR_DETAIL_INDEPENDENT
-        for (int m = 0; m < count; ++m) values[m] = static_cast<T>(value_at(start + m));
-        take(values, count);
+        for (int m = 0; m < count; ++m) batch.set(m, value_at(start + m));
+        take(batch.values, count);
       }
     };
     for (int k = lo[2]; k < end[2]; ++k) {
@@ -133,33 +144,21 @@ struct GpuJoinKernel : JoinKernel<T, Op, Source> {
 template <class Source>
 struct GpuSumKernel {
   Source terms;
-  SharedSum shared;
+  SharedWords shared;
 
   KOKKOS_FUNCTION void operator()(int group, int thread) const {
-    double high = 0;
-    double low = 0;
-    const auto take = [&](double term) {
-      const double leftover = add_to_pair(high, low, term);
-      if (leftover == 0) return;
-      // The pair starts afresh, so that it can follow terms of another size.
-      shared.add(leftover, group);
-      shared.add(high, group);
-      shared.add(low, group);
-      high = low = 0;
-    };
-    terms.on_gpu_thread(group * block_threads + thread, 0.0, take);
-    for (int half = warp_lanes / 2; half > 0; half /= 2) {
-      const double other_high = from_neighbour(high, half);
-      const double other_low = from_neighbour(low, half);
-      if (thread % warp_lanes >= half) continue;
-      take(other_high);
-      take(other_low);
-    }
-    if (thread % warp_lanes != 0) return;
-    shared.add(high, group);
-    shared.add(low, group);
+    const SharedSum spill{shared.copy_for(group)};
+    PairSum pair;
+    terms.on_gpu_thread(group * block_threads + thread, 0.0, [&](double term) { pair.add(term, spill); });
+    pair.empty_warp(thread % warp_lanes, spill);
   }
 };
+
+inline ExactSum exact_total(const SharedWords& shared) {
+  ExactSum sum;
+  shared.collect([&sum](const std::int64_t* words) { sum = plus_words(sum, words); });
+  return sum;
+}
 
 template <class Space, class Kernel, class T>
 void launch_join(const Label& label, const Kernel& kernel, T& result) {
@@ -170,27 +169,28 @@ void launch_join(const Label& label, const Kernel& kernel, T& result) {
 
 /// This rank's result, in a form that `Op` can still join with other ranks' without rounding.
 template <class Value, class Op, class Work, class Body>
+  requires(!is_reduce_ops<Op>)
 auto reduce_locally(const Work& work, const Body& body, const Label& label) {
   static_assert(std::is_arithmetic_v<Value>, "Ashlar: a reduction's lambda must return a number");
   constexpr bool is_sum = std::is_same_v<Op, Sum>;
   if constexpr (is_sum && std::is_floating_point_v<Value>) {
     using Source = Terms<double, Work, Body>;
     const Source terms{work, body};
-    const SharedSum shared;
+    const SharedWords shared(ExactSum::size);
     if constexpr (has_gpu) {
       if (on_gpu()) {
         launch_groups<block_threads>(label, terms.workers / block_threads,
                                      GpuSumKernel<Source>{terms, shared});
-        return shared.total();
+        return exact_total(shared);
       }
     }
     const auto sum_share = [terms, shared](int worker) {
       HostSum sum;
       terms.on_host(worker, [&sum](double* values, int count) { sum.add(values, count); });
-      shared.add(sum.total());
+      SharedSum{shared.copy_for(0)}.add(sum.total());
     };
     launch_shares(label, sum_share, Coverage::of_fields(0));
-    return shared.total();
+    return exact_total(shared);
   } else {
     using T = std::conditional_t<is_sum, std::int64_t, decltype(+Value())>;
     using Source = Terms<T, Work, Body>;

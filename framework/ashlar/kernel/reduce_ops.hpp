@@ -50,4 +50,19 @@ struct Max {
   }
 };
 
+/// Several reductions in one pass. The kernel returns a std::tuple with a number for each, and so does
+/// ParallelReduce:
+///
+///     const auto [least, total] = ParallelReduce(field, ReduceOps<Min, Sum>{}, kernel);
+template <class... Ops>
+struct ReduceOps {};
+
+namespace detail {
+
+template <class Op>
+inline constexpr bool is_reduce_ops = false;
+template <class... Ops>
+inline constexpr bool is_reduce_ops<ReduceOps<Ops...>> = true;
+
+}  // namespace detail
 }  // namespace ashlar
