@@ -4,7 +4,9 @@
 namespace ashlar::test {
 namespace kernels {
 
-auto mixed_reductions(const MultiFab& a, const FabArray<int>& b, const Geometry& geom) {
+std::tuple<double, int, float, std::int64_t, double, double> mixed_reductions(const MultiFab& a,
+                                                                              const FabArray<int>& b,
+                                                                              const Geometry& geom) {
   return ParallelReduce(
       std::tie(a, b), geom, ReduceOps<Sum, Min, Max, Sum, Min, Sum>{},
       KOKKOS_LAMBDA(int i, int j, int k, Array4<const double> x, Array4<const int> y) {
@@ -13,7 +15,7 @@ auto mixed_reductions(const MultiFab& a, const FabArray<int>& b, const Geometry&
       });
 }
 
-auto range_of_i(const Box& box) {
+std::tuple<double, int, std::int64_t> range_of_i(const Box& box) {
   return ParallelReduce(
       box, ReduceOps<Min, Max, Sum>{},
       KOKKOS_LAMBDA(int i, int, int) { return std::tuple(0.5 * i, i, i < 0); });
