@@ -10,15 +10,15 @@ std::tuple<double, int, float, std::int64_t, double, double> mixed_reductions(co
   return ParallelReduce(
       std::tie(a, b), geom, ReduceOps<Sum, Min, Max, Sum, Min, Sum>{},
       KOKKOS_LAMBDA(int i, int j, int k, Array4<const double> x, Array4<const int> y) {
-        return std::tuple(x(i, j, k), y(i, j, k), static_cast<float>(x(i, j, k)), y(i, j, k), x(i, j, k),
-                          x(i, j, k) * y(i, j, k));
+        return std::make_tuple(x(i, j, k), y(i, j, k), static_cast<float>(x(i, j, k)), y(i, j, k), x(i, j, k),
+                               x(i, j, k) * y(i, j, k));
       });
 }
 
 std::tuple<double, int, std::int64_t> range_of_i(const Box& box) {
   return ParallelReduce(
       box, ReduceOps<Min, Max, Sum>{},
-      KOKKOS_LAMBDA(int i, int, int) { return std::tuple(0.5 * i, i, i < 0); });
+      KOKKOS_LAMBDA(int i, int, int) { return std::make_tuple(0.5 * i, i, i < 0); });
 }
 
 HostFab<double> profile_of_products(const MultiFab& a, const FabArray<int>& b) {
