@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["core", "index", "mesh", "runtime", "check", "kernel", "exchange", "field", "walls", "stencil",
-          "stepping", "multigrid", "inputs", "io", "driver"]
+LAYERS = ["core", "index", "mesh", "runtime", "check", "kernel", "expression", "exchange", "field", "walls",
+          "stencil", "stepping", "multigrid", "inputs", "io", "driver"]
 UMBRELLA = "ashlar/ashlar.hpp"
 WORLD_OWNER = "ashlar/runtime/runtime.cpp"
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <filesystem>
 
+#include "ashlar/driver/defined_files.hpp"
 #include "ashlar/driver/input_changes.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
@@ -89,7 +90,8 @@ void Checkpoints::require_no_files() const {
 }
 
 void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& header) {
-  const InputChanges changes = compare_inputs(header.inputs, inputs_);
+  const InputChanges changes =
+      compare_inputs(header.inputs, inputs_, changed_files(old_notes_.defined_files, file_checksums()));
   const std::string& app = old_notes_.app;
   if (app.empty() || app_.empty() ? changes.are_another_apps : app != app_) {
     throw InputError(cat(path, " is a checkpoint of another app", app.empty() ? "" : ", " + app,
@@ -108,6 +110,11 @@ void Checkpoints::compare_with(const std::string& path, const CheckpointHeader& 
   warn(comm_, cat(path, " is not the result of these inputs: ",
                   answer_has_changed_ ? "" : cat("up to step ", last, ' '), "it was computed with another",
                   keys, "; to run them from step 0, use restart=latest with a new checkpoint.prefix"));
+}
+
+const std::string& Checkpoints::file_checksums() {
+  if (!file_checksums_) file_checksums_ = checksums_of_files(inputs_, comm_);
+  return *file_checksums_;
 }
 
 std::optional<std::string> Checkpoints::latest() {
@@ -138,6 +145,7 @@ void Checkpoints::check(std::int64_t step) {
         ", which is good; use restart=latest or another checkpoint.prefix, or remove the later ones"));
   }
   on_first_rank(comm_, [&] { require_writable(numbered_path(prefix_, step + 1)); });
+  file_checksums();  // Now, since the files may change while the run goes on.
 }
 
 std::string Checkpoints::restart_hint(std::int64_t step) const {
@@ -163,6 +171,11 @@ void Checkpoints::write(const RunState& state, const Moment& now, const TimeBase
   }
   notes.app = app_;
   notes.other_inputs = other_inputs_;
+  try {
+    notes.defined_files = file_checksums();
+  } catch (const InputError& error) {  // It is no reason to lose the state.
+    warn(comm_, cat(error.what(), "; a restart from ", path, " will not notice a file that has changed"));
+  }
   state.save(path, {{geom_, now.time, now.step, {}, inputs_.resolved()}, base}, std::move(notes));
   files_[now.step] = true;
   if (keep_) remove_old(now.step);

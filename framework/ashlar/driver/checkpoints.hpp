@@ -56,6 +56,7 @@ class Checkpoints {
   void require_no_files() const;
   std::optional<std::string> latest();
   void compare_with(const std::string& path, const CheckpointHeader& header);
+  const std::string& file_checksums();
   void claim_a_prefix(std::int64_t step);
   bool is_there(std::int64_t step) const;
   bool is_good(std::int64_t step);
@@ -69,7 +70,8 @@ class Checkpoints {
   InputValue restart_;
   std::string app_;
   CheckpointNotes old_notes_;
-  std::string other_inputs_;  // as in the notes
+  std::string other_inputs_;                   // as in the notes
+  std::optional<std::string> file_checksums_;  // of the defined arrays and tables, once they are needed
   std::string prefix_;
   std::optional<Cadence> cadence_;
   std::optional<std::int64_t> keep_;

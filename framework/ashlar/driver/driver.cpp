@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ashlar/driver/defined_files.hpp"
 #include "ashlar/driver/field_state.hpp"
 #include "ashlar/driver/grid_inputs.hpp"
 #include "ashlar/driver/progress.hpp"
@@ -35,7 +36,8 @@ std::optional<std::string> wall_that_feeds_growth(const Walls& walls, int ncomp)
 
 Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only)
     : runtime_(runtime),
-      inputs_(agreed_by_all(std::move(inputs), check_only, runtime.comm())),
+      inputs_(detail::with_definitions(agreed_by_all(std::move(inputs), check_only, runtime.comm()),
+                                       runtime.comm())),
       geom_(detail::read_geometry(inputs_)),
       rank_weights_(detail::place_ranks(inputs_, runtime)),
       layout_(detail::read_layout(inputs_, geom_.domain(), rank_weights_, runtime.comm())),

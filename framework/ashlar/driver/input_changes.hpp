@@ -1,6 +1,8 @@
 // How a run's inputs differ from those that a checkpoint was written with.
 #pragma once
 
+#include <set>
+
 #include "ashlar/inputs/inputs.hpp"
 
 namespace ashlar::detail {
@@ -16,7 +18,9 @@ struct InputChanges {
   bool are_another_apps = false;
 };
 
-/// No changes unless `saved` is YAML, as from `Inputs::resolved()`.
-InputChanges compare_inputs(const std::string& saved, const Inputs& inputs);
+/// No changes unless `saved` is YAML, as from `Inputs::resolved()`. `changed_files` are the defined names
+/// whose files hold other values than they did.
+InputChanges compare_inputs(const std::string& saved, const Inputs& inputs,
+                            const std::set<std::string>& changed_files = {});
 
 }  // namespace ashlar::detail

@@ -3,9 +3,9 @@
 
 #include <limits>
 
+#include "ashlar/expression/formula.hpp"
 #include "ashlar/field/mf_iter.hpp"
 #include "ashlar/field/storage.hpp"
-#include "ashlar/mesh/formula.hpp"
 #include "ashlar/mesh/geometry.hpp"
 
 namespace ashlar {
@@ -101,6 +101,11 @@ class FabArray {
 
   /// Sets valid points to `formula` at their positions. A value that is not finite is an InputError.
   void set(const Formula& formula, const Geometry& geom, int comp = 0, double time = 0);
+
+  /// The same for an expression that was read with variables: the nth is component n of `variables`, which
+  /// has this layout and centring, and may be this field.
+  void set(const Formula& formula, const Geometry& geom, const FabArray<double>& variables, int comp = 0,
+           double time = 0);
 
   /// On valid points: this *= a; this += a x; this = a x + b y. Either of x and y may be this field.
   void scale(T a, Components comps = {});

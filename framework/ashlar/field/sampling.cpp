@@ -3,6 +3,7 @@
 #include <cmath>
 #include <exception>
 
+#include "ashlar/field/evaluation.hpp"
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/field/staging.hpp"
 #include "ashlar/kernel/launch.hpp"
@@ -38,11 +39,6 @@ void refuse_value(const Formula& formula, double value, const IntVect& index, co
 namespace {
 
 template <class T>
-bool can_hold(double value) {
-  return value >= std::numeric_limits<T>::lowest() && value <= std::numeric_limits<T>::max();
-}
-
-template <class T>
 void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometry& geom, int comp,
                   double time) {
   const Buffer<T> staging(staged_points, "ashlar::samples", Memory::pinned);
@@ -54,10 +50,7 @@ void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometr
         const IntVect index = nth_point(piece->box, n - piece->start);
         const RealVect position = geom.position(index, field.type);
         const double value = own(position, time);
-        if (!can_hold<T>(value)) {
-          refuse_value(own, value, index, position, time,
-                       std::isfinite(value) ? "the field's type cannot hold that" : "it must be finite");
-        }
+        if (!can_hold<T>(value)) refuse_to_store(own, value, index, position, time);
         staging.data()[n] = static_cast<T>(value);
       }
     });
@@ -65,19 +58,38 @@ void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometr
   }
 }
 
+template <class T>
+void set_to_formula(const Storage<T>& field, int comp, const Formula& formula, const Geometry& geom,
+                    double time, const Storage<double>* variables) {
+  field.checked(comp, "set");
+  field.require_within(geom.domain());
+  if (variables != nullptr) field.require_alike(*variables, "set");
+  require_variables(formula, variables != nullptr ? variables->ncomp : 0);
+  begin_sweep(field.layout);
+  succeed_together(field.layout.comm(), [&] {
+    if (Access::data(formula)) return evaluate_on_boxes(field, comp, formula, geom, time, variables);
+    sample_boxes(field, formula, geom, comp, time);
+  });
+}
+
 }  // namespace
 }  // namespace detail
 
 template <class T>
 void FabArray<T>::set(const Formula& formula, const Geometry& geom, int comp, double time) {
-  data()->checked(comp, "set");
-  data_->require_within(geom.domain());
-  detail::begin_sweep(layout());
-  detail::succeed_together(layout().comm(), [&] { detail::sample_boxes(*data_, formula, geom, comp, time); });
+  detail::set_to_formula(*data(), comp, formula, geom, time, nullptr);
 }
 
-template void FabArray<double>::set(const Formula&, const Geometry&, int, double);
-template void FabArray<float>::set(const Formula&, const Geometry&, int, double);
-template void FabArray<int>::set(const Formula&, const Geometry&, int, double);
+template <class T>
+void FabArray<T>::set(const Formula& formula, const Geometry& geom, const MultiFab& variables, int comp,
+                      double time) {
+  detail::set_to_formula(*data(), comp, formula, geom, time, &detail::storage(variables));
+}
+
+#define ASHLAR_INSTANTIATE(T)                                                   \
+  template void FabArray<T>::set(const Formula&, const Geometry&, int, double); \
+  template void FabArray<T>::set(const Formula&, const Geometry&, const MultiFab&, int, double);
+ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
+#undef ASHLAR_INSTANTIATE
 
 }  // namespace ashlar

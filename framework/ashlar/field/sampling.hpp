@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "ashlar/mesh/formula.hpp"
+#include "ashlar/expression/formula.hpp"
 #include "ashlar/mesh/geometry.hpp"
 
 namespace ashlar::detail {

@@ -20,10 +20,10 @@ Wall read_condition(const InputValue& value, const std::string& other_words) {
     value.fail("an axis is periodic on both sides and for all components, or not at all");
   if (!value.is_map()) {
     value.fail("expected periodic, " + other_words +
-               "even, odd, {dirichlet: v}, {neumann: v}, {robin: {a: v, b: v, c: v}} or "
-               "{extrapolate: order}");
+               "even, odd, {dirichlet: v}, {neumann: v}, {robin: {a: v, b: v, c: v}}, "
+               "{extrapolate: order} or {where: v, then: ..., else: ...}");
   }
-  value.allow_only({"dirichlet", "neumann", "robin", "extrapolate"});
+  value.allow_only({"dirichlet", "neumann", "robin", "extrapolate", "where", "then", "else"});
   int given = 0;
   for (const char* kind : {"dirichlet", "neumann", "robin", "extrapolate"})
     given += value[kind].present() ? 1 : 0;
@@ -44,31 +44,69 @@ bool drives_flux(const Wall& wall) {
   return robin != nullptr && !(is_zero(robin->a) && is_zero(robin->c));
 }
 
+// Reads the conditions on one axis: one for all components, or one for each.
+struct SideReader {
+  const Geometry& geom;
+  int axis;
+  int ncomp;
+  const std::vector<WallWord>& words;
+
+  std::vector<Wall> read(const InputValue& value, bool in_a_list = false) const {
+    std::vector<Wall> each;
+    std::string other_words;
+    for (const auto& [word, meaning] : words) {
+      if (in_a_list) break;
+      other_words += word + ", ";
+      for (int comp = 0; comp < ncomp && value.is(word); ++comp) each.push_back(meaning(axis, comp));
+      if (!each.empty()) return each;
+    }
+    if (value.is_map() && (value["where"].present() || value["then"].present() || value["else"].present()))
+      return read_split(value, in_a_list);
+    if (value.is_list() && !in_a_list) return read_list(value);
+    each.push_back(read_condition(value, other_words));
+    if (geom.is_flat(axis) && drives_flux(each[0])) {
+      value.fail(detail::cat(detail::axis_name(axis),
+                             " is flat (one cell long), so this would have no effect; ",
+                             "make it periodic or {neumann: 0}, or give the axis 2 cells or more"));
+    }
+    return each;
+  }
+
+  std::vector<Wall> read_list(const InputValue& value) const {
+    const std::vector<InputValue> conditions = value.items();
+    if (std::ssize(conditions) != ncomp) {
+      value.fail(detail::cat("a list holds one condition for each of ", ncomp, " component(s), and this has ",
+                             conditions.size(), "; for the two sides write {lo: ..., hi: ...}"));
+    }
+    std::vector<Wall> each;
+    each.reserve(conditions.size());
+    for (const InputValue& condition : conditions) each.push_back(read(condition, /*in_a_list=*/true)[0]);
+    return each;
+  }
+
+  std::vector<Wall> read_split(const InputValue& value, bool in_a_list) const {
+    value.allow_only({"where", "then", "else"});
+    const Formula condition = value["where"].formula_in_time();
+    const auto read_part = [&](const InputValue& part) {
+      if (!part.present()) part.fail("is required: a split wall is {where: ..., then: ..., else: ...}");
+      return read(part, in_a_list);
+    };
+    const std::vector<Wall> then = read_part(value["then"]);
+    const std::vector<Wall> otherwise = read_part(value["else"]);
+    std::vector<Wall> each;
+    for (std::size_t n = 0; n < std::max(then.size(), otherwise.size()); ++n)
+      each.push_back(Wall::where(condition, then[n % then.size()], otherwise[n % otherwise.size()]));
+    return each;
+  }
+};
+
 void read_side(Walls& walls, int axis, Side side, const InputValue& value, int ncomp,
                const std::vector<WallWord>& words) {
   if (!value.present()) value.fail("is required, since the axis's other side has a condition");
-  std::string other_words;
-  for (const auto& [word, meaning] : words) {
-    if (!value.is_list()) other_words += word + ", ";
-    if (!value.is(word)) continue;
-    for (int comp = 0; comp < ncomp; ++comp) walls.set(axis, side, meaning(axis, comp), comp);
-    return;
-  }
-  const std::vector<InputValue> conditions = value.is_list() ? value.items() : std::vector{value};
-  if (value.is_list() && static_cast<int>(conditions.size()) != ncomp) {
-    value.fail(detail::cat("a list holds one condition for each of ", ncomp, " component(s), and this has ",
-                           conditions.size(), "; for the two sides write {lo: ..., hi: ...}"));
-  }
-  int comp = 0;
-  for (const InputValue& condition : conditions) {
-    const Wall wall = read_condition(condition, other_words);
-    if (walls.geometry().is_flat(axis) && drives_flux(wall)) {
-      condition.fail(detail::cat(detail::axis_name(axis),
-                                 " is flat (one cell long), so this would have no effect; ",
-                                 "make it periodic or {neumann: 0}, or give the axis 2 cells or more"));
-    }
-    walls.set(axis, side, wall, value.is_list() ? Components(comp++) : Components());
-  }
+  const std::vector<Wall> each = SideReader{walls.geometry(), axis, ncomp, words}.read(value);
+  const bool is_for_all = each.size() == 1 && !value.is_list();
+  for (int comp = 0; comp < std::ssize(each); ++comp)
+    walls.set(axis, side, each[comp], is_for_all ? Components() : Components(comp));
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct WallWord {
 /// Sets the walls of one axis from `value`: one condition, or `{lo: ..., hi: ...}`. A condition is `even`,
 /// `odd`, `{dirichlet: v}`, `{neumann: v}`, `{robin: {a: v, b: v, c: v}}` or `{extrapolate: order}`, and a
 /// list of `ncomp` of them gives each component its own. One of `words` stands for such a list.
+/// `{where: v, then: ..., else: ...}` splits a side between any two of these.
 void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
                 const std::vector<WallWord>& words = {});
 

@@ -1,149 +1,208 @@
+// muparser parses, and its bytecode becomes a Graph.
 #include "ashlar/inputs/expression.hpp"
 
 #include <muParser.h>
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numbers>
-#include <utility>
-#include <vector>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/core/no_traps.hpp"
+#include "ashlar/inputs/expression_text.hpp"
 #include "ashlar/inputs/input_text.hpp"
 
 namespace ashlar::detail {
 namespace {
 
 constexpr std::size_t max_expression_length = 10000;
+constexpr int any_number = -1;
 
-/// Our own list, since muparser's changes between releases and some of its functions lose digits.
-void define_functions(mu::Parser& parser) {
-  const std::pair<const char*, double (*)(double)> unary[] = {
-      {"sin", std::sin},     {"cos", std::cos},     {"tan", std::tan},     {"asin", std::asin},
-      {"acos", std::acos},   {"atan", std::atan},   {"sinh", std::sinh},   {"cosh", std::cosh},
-      {"tanh", std::tanh},   {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh},
-      {"exp", std::exp},     {"log", std::log},     {"ln", std::log},      {"log2", std::log2},
-      {"log10", std::log10}, {"sqrt", std::sqrt},   {"cbrt", std::cbrt},   {"abs", std::fabs},
-      {"erf", std::erf},     {"erfc", std::erfc},   {"floor", std::floor}, {"ceil", std::ceil},
-      {"round", std::round}};
-  const std::pair<const char*, double (*)(double, double)> binary[] = {
-      {"pow", std::pow}, {"atan2", std::atan2}, {"hypot", std::hypot}, {"fmod", std::fmod}};
-  parser.ClearFun();
-  for (const auto& function : unary) parser.DefineFun(function.first, function.second);
-  for (const auto& function : binary) parser.DefineFun(function.first, function.second);
-  parser.DefineFun("sign", +[](double v) { return v > 0 ? 1.0 : v < 0 ? -1.0 : v; });
-  parser.DefineFun("min", +[](const double* v, int n) { return *std::min_element(v, v + n); });
-  parser.DefineFun("max", +[](const double* v, int n) { return *std::max_element(v, v + n); });
-  parser.DefineConst("pi", std::numbers::pi);
-  parser.DefineConst("_pi", std::numbers::pi);
-  parser.DefineConst("e", std::numbers::e);
-}
-
-/// A parser and the variables that it points to. A copy parses the text afresh, so it reads nothing that
-/// evaluation writes. That needs no lock: muparser only reads its statics, a locale and a table of messages.
-class Evaluator {
- public:
-  explicit Evaluator(std::string text) : text_(std::move(text)) {
-    define_functions(parser_);
-    parser_.DefineVar("x", &position_[0]);
-    parser_.DefineVar("y", &position_[1]);
-    parser_.DefineVar("z", &position_[2]);
-    parser_.DefineVar("t", &time_);
-    // The optimiser rounds differently from what was typed, and takes 0.5 && 1 for false.
-    parser_.EnableOptimizer(false);
-    parser_.SetExpr(text_);
-  }
-  Evaluator(const Evaluator& other) : Evaluator(other.text_) {}
-  Evaluator& operator=(const Evaluator&) = delete;
-
-  double operator()(const RealVect& position, double time) {
-    position_ = position;
-    time_ = time;
-    return parser_.Eval();
-  }
-
-  const mu::Parser& parser() const { return parser_; }
-
- private:
-  std::string text_;
-  RealVect position_;
-  double time_ = 0;
-  mu::Parser parser_;
+struct Function {
+  const char* name;
+  Operation operation;
+  int arguments = 1;
 };
 
-bool among(char c, std::string_view set) { return set.find(c) != set.npos; }
+constexpr Function functions[] = {{"sin", Operation::sin},
+                                  {"cos", Operation::cos},
+                                  {"tan", Operation::tan},
+                                  {"asin", Operation::asin},
+                                  {"acos", Operation::acos},
+                                  {"atan", Operation::atan},
+                                  {"sinh", Operation::sinh},
+                                  {"cosh", Operation::cosh},
+                                  {"tanh", Operation::tanh},
+                                  {"asinh", Operation::asinh},
+                                  {"acosh", Operation::acosh},
+                                  {"atanh", Operation::atanh},
+                                  {"exp", Operation::exp},
+                                  {"log", Operation::log},
+                                  {"ln", Operation::log},
+                                  {"log2", Operation::log2},
+                                  {"log10", Operation::log10},
+                                  {"sqrt", Operation::sqrt},
+                                  {"cbrt", Operation::cbrt},
+                                  {"abs", Operation::abs},
+                                  {"erf", Operation::erf},
+                                  {"erfc", Operation::erfc},
+                                  {"floor", Operation::floor},
+                                  {"ceil", Operation::ceil},
+                                  {"round", Operation::round},
+                                  {"sign", Operation::sign},
+                                  {"pow", Operation::pow, 2},
+                                  {"atan2", Operation::atan2, 2},
+                                  {"hypot", Operation::hypot, 2},
+                                  {"fmod", Operation::fmod, 2},
+                                  {"min", Operation::min, any_number},
+                                  {"max", Operation::max, any_number}};
 
-/// `text` on one line, with `x**2`, `1.d-3` and `sin (x)` as muparser spells them.
-std::string respelled(std::string_view text) {
-  std::string out;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const char next = i + 1 < text.size() ? text[i + 1] : ' ';
-    if (c == '*' && next == '*') {
-      out += '^';
-      ++i;
-    } else if (among(c, "dD") && i > 0 && among(text[i - 1], "0123456789.") && among(next, "0123456789+-")) {
-      out += 'e';
-    } else if (c == '(') {
-      out.erase(out.find_last_not_of(' ') + 1);
-      out += c;
-    } else {
-      out += among(c, "\t\r\n") ? ' ' : c;
+constexpr std::pair<mu::ECmdCode, Operation> operators[] = {
+    {mu::cmADD, Operation::add},    {mu::cmSUB, Operation::subtract},  {mu::cmMUL, Operation::multiply},
+    {mu::cmDIV, Operation::divide}, {mu::cmPOW, Operation::pow},       {mu::cmLT, Operation::less},
+    {mu::cmGT, Operation::less},    {mu::cmLE, Operation::less_equal}, {mu::cmGE, Operation::less_equal},
+    {mu::cmEQ, Operation::equal},   {mu::cmNEQ, Operation::not_equal}, {mu::cmLAND, Operation::both},
+    {mu::cmLOR, Operation::either}};
+
+// muparser's values are never used. Each variable holds its node, and each function returns what it is: an
+// Operation, or below 0 a table.
+class Translator {
+ public:
+  Translator(Graph& graph, const Names& names, bool takes_any_name)
+      : graph_(graph),
+        names_(names),
+        variables_(takes_any_name ? std::vector<std::string>() : graph.variables()),
+        takes_any_name_(takes_any_name) {
+    parser_.ClearFun();
+    parser_.ClearConst();
+    parser_.ClearInfixOprt();
+    parser_.DefineInfixOprt(
+        "-", +[](double) { return code_of(Operation::negate); });
+    parser_.DefineInfixOprt(
+        "+", +[](double) { return code_of(Operation::copy); });
+    // The optimiser rounds differently from what was typed, and takes 0.5 && 1 for false.
+    parser_.EnableOptimizer(false);
+  }
+
+  int translate(const std::string& text) {
+    std::map<std::string_view, bool> is_called;
+    for (const std::string_view name : names_in(text)) is_called[name] |= name.data()[name.size()] == '(';
+    for (const auto& [name, called] : is_called) declare(std::string(name), called);
+    parser_.SetExpr(text);
+    const NoTraps no_traps;
+    parser_.Eval();  // muparser parses on the first evaluation.
+    for (const mu::SToken* token = parser_.GetByteCode().GetBase(); token->Cmd != mu::cmEND; ++token)
+      take(*token);
+    return stack_.back();
+  }
+
+  std::string explain(const mu::ParserError& error) const {
+    const std::string_view token = error.GetToken();
+    const std::string name(token.substr(0, name_length(token)));
+    switch (error.GetCode()) {
+      case mu::ecUNASSIGNABLE_TOKEN:
+        if (name.empty()) return cat("unexpected ", excerpt(trimmed(token)));
+        if (parser_.GetFunDef().contains(name)) return cat("'(' must follow ", name);
+        return unknown_name(name, names_, variables_);
+      case mu::ecUNEXPECTED_VAR:
+      case mu::ecUNEXPECTED_VAL:
+      case mu::ecUNEXPECTED_FUN:
+        return cat("an operator, such as *, is missing before ", excerpt(token));
+      case mu::ecUNEXPECTED_ARG:
+      case mu::ecTOO_MANY_PARAMS:
+        return "too many values between parentheses (write decimals with a point)";
+      default:
+        return lower_case(printable(error.GetMsg()));
     }
   }
-  return out;
-}
 
-/// What muparser would accept and give a meaning that the user did not intend. Empty if there is nothing.
-std::string silent_fault(std::string_view text) {
-  std::vector<int> comparisons{0};  // In the current operand of each open parenthesis.
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const bool before_equals = text.substr(i + 1).starts_with('=');
-    if (is_control(c) || c == '"') return "unexpected quote or control character";
-    if (c == ',' && comparisons.size() == 1)
-      return "a comma outside a function's arguments (write decimals with a point)";
-    if (c == '=' && !before_equals) return "'=' would assign (compare with ==)";
-    if (c == '(') comparisons.push_back(0);
-    if (c == ')' && comparisons.size() > 1) comparisons.pop_back();
-    if (among(c, "&|?:,")) comparisons.back() = 0;
-    if (among(c, "<>") || (among(c, "=!") && before_equals)) {
-      if (++comparisons.back() > 1) return "comparisons do not chain (write a < x && x < b)";
-      if (before_equals) ++i;
-    }
+ private:
+  static double code_of(Operation operation) { return static_cast<double>(operation); }
+  template <class... Arguments>
+  static double held(void* code, Arguments... /*unused*/) {
+    return *static_cast<double*>(code);
   }
-  return "";
-}
 
-std::string explain(const mu::ParserError& error) {
-  const std::string_view token = error.GetToken();
-  const std::string name(token.substr(0, name_length(token)));
-  switch (error.GetCode()) {
-    case mu::ecUNASSIGNABLE_TOKEN: {
-      if (name.empty()) return cat("unexpected ", excerpt(trimmed(token)));
-      std::vector<std::string> names = {"x", "y", "z", "t", "pi", "e"};
-      const Evaluator example("0");
-      for (const auto& function : example.parser().GetFunDef()) names.push_back(function.first);
-      if (std::find(names.begin(), names.end(), name) != names.end()) return cat("'(' must follow ", name);
-      // Every single letter is one edit away from x.
-      if (name.size() == 1) return cat("unknown variable ", excerpt(name), " (expected x, y, z, t, pi or e)");
-      return cat("unknown name ", excerpt(name), ' ', suggestion(name, names));
-    }
-    case mu::ecUNEXPECTED_VAR:
-    case mu::ecUNEXPECTED_VAL:
-    case mu::ecUNEXPECTED_FUN:
-      return cat("an operator, such as *, is missing before ", excerpt(token));
-    case mu::ecUNEXPECTED_ARG:
-    case mu::ecTOO_MANY_PARAMS:
-      return "too many values between parentheses (write decimals with a point)";
-    default:
-      return lower_case(printable(error.GetMsg()));
+  void declare_value(const std::string& name, int node) {
+    parser_.DefineVar(name, &codes_.emplace_back(node));
   }
-}
 
-}  // namespace
+  void declare_function(const std::string& name, double code, int arguments) {
+    void* const data = &codes_.emplace_back(code);
+    if (arguments == 1) parser_.DefineFunUserData(name, held<double>, data);
+    if (arguments == 2) parser_.DefineFunUserData(name, held<double, double>, data);
+    if (arguments == any_number) parser_.DefineFunUserData(name, held<const double*, int>, data);
+  }
 
-Formula parse_expression(std::string_view text, const std::string& name) {
+  // An app's variable hides a built-in name, so that one called e is not taken for 2.718.
+  void declare(const std::string& name, bool is_called) {
+    if (std::ranges::count(variables_, name) > 0) return declare_value(name, graph_.variable(name));
+    if (name == "x" || name == "y" || name == "z")
+      return declare_value(name, graph_.coordinate(name[0] - 'x'));
+    if (name == "t") return declare_value(name, graph_.time());
+    if (name == "pi" || name == "_pi") return declare_value(name, graph_.constant(std::numbers::pi));
+    if (name == "e" || name == "_e") return declare_value(name, graph_.constant(std::numbers::e));
+    for (const Function& function : functions) {
+      if (name == function.name)
+        return declare_function(name, code_of(function.operation), function.arguments);
+    }
+    if (const auto defined = names_.meanings.find(name); defined != names_.meanings.end()) {
+      const auto& [node, rows] = defined->second;
+      if (!rows)
+        return declare_value(name, &graph_ == &names_.graph ? node : graph_.copy(names_.graph, node));
+      tables_.push_back(rows);
+      return declare_function(name, -static_cast<double>(tables_.size()), 1);
+    }
+    if (takes_any_name_ && !is_called) declare_value(name, graph_.variable(name));
+  }
+
+  int pop() {
+    const int node = stack_.back();
+    stack_.pop_back();
+    return node;
+  }
+
+  int call(const mu::generic_callable_type& function, int arguments) {
+    const double code = arguments == 1   ? function.call_fun<1>(0.0)
+                        : arguments == 2 ? function.call_fun<2>(0.0, 0.0)
+                                         : function.call_multfun(nullptr, 0);
+    if (code < 0) return graph_.table(tables_[static_cast<std::size_t>(-code) - 1], pop());
+    const auto operation = static_cast<Operation>(static_cast<int>(code));
+    const auto first = stack_.end() - std::abs(arguments);
+    int node = arguments == 1 ? graph_.apply(operation, *first) : *first;
+    for (auto next = first + 1; next != stack_.end(); ++next) node = graph_.apply(operation, node, *next);
+    stack_.erase(first, stack_.end());
+    return node;
+  }
+
+  // Both sides of a choice stay on the stack until its end.
+  void take(const mu::SToken& token) {
+    if (token.Cmd == mu::cmIF || token.Cmd == mu::cmELSE) return;
+    if (token.Cmd == mu::cmVAL) return stack_.push_back(graph_.constant(token.Val.data2));
+    if (token.Cmd == mu::cmVAR) return stack_.push_back(static_cast<int>(*token.Val.ptr));
+    if (token.Cmd == mu::cmFUNC) return stack_.push_back(call(token.Fun.cb, token.Fun.argc));
+    if (std::ssize(stack_) < (token.Cmd == mu::cmENDIF ? 3 : 2)) throw mu::ParserError("a value is missing");
+    int b = pop();
+    int a = pop();
+    if (token.Cmd == mu::cmENDIF) return stack_.push_back(graph_.apply(Operation::select, pop(), a, b));
+    const auto* found = std::ranges::find(operators, token.Cmd, &std::pair<mu::ECmdCode, Operation>::first);
+    require(found != std::end(operators), "muparser gave the unknown code ", static_cast<int>(token.Cmd));
+    if (token.Cmd == mu::cmGT || token.Cmd == mu::cmGE) std::swap(a, b);
+    stack_.push_back(graph_.apply(found->second, a, b));
+  }
+
+  Graph& graph_;
+  const Names& names_;
+  std::vector<std::string> variables_;
+  bool takes_any_name_;
+  mu::Parser parser_;
+  std::deque<double> codes_;
+  std::vector<std::shared_ptr<const Table>> tables_;
+  std::vector<int> stack_;
+};
+
+int parse_into(Graph& graph, std::string_view text, const std::string& name, const Names& names) {
   const auto fault = [&](const std::string& why) {
     return InputError(cat(name, ": in '", printable(text), "': ", why));
   };
@@ -151,18 +210,54 @@ Formula parse_expression(std::string_view text, const std::string& name) {
     throw fault(cat("is over the limit of ", max_expression_length, " characters"));
   const std::string spelled = respelled(text);
   if (const std::string why = silent_fault(spelled); !why.empty()) throw fault(why);
+  Translator translator(graph, names, /*takes_any_name=*/&graph == &names.graph);
+  int node = 0;
   try {
-    Evaluator evaluator(spelled);
-    const double value = evaluator(RealVect(), 0);  // muparser parses on the first evaluation.
-    const mu::varmap_type& used = evaluator.parser().GetUsedVar();
-    const bool in_time = used.contains("t");
-    const bool in_space = used.size() > used.count("t");
-    if (in_space || in_time) return Formula(evaluator, in_space, in_time).named(name);
-    if (!std::isfinite(value)) throw fault(cat("the value is ", value, ", which is not finite"));
-    return Formula(value).named(name);
+    node = translator.translate(spelled);
   } catch (const mu::ParserError& error) {
-    throw fault(explain(error));
+    throw fault(translator.explain(error));
   }
+  const Graph::Node& whole = graph.nodes()[node];
+  if (!std::isfinite(whole.value)) throw fault(cat("the value is ", whole.value, ", which is not finite"));
+  if (whole.expanded > Graph::max_expanded)
+    throw fault(cat("with its names written out, it is over the limit of ", Graph::max_expanded, " terms"));
+  return node;
+}
+
+}  // namespace
+
+const std::vector<std::string>& built_in_names() {
+  static const std::vector<std::string> all = [] {
+    std::vector<std::string> names = {"x", "y", "z", "t", "pi", "e", "_pi", "_e"};
+    for (const Function& function : functions) names.emplace_back(function.name);
+    return names;
+  }();
+  return all;
+}
+
+std::string unknown_name(const std::string& name, const Names& names,
+                         const std::vector<std::string>& variables) {
+  std::vector<std::string> own = variables;
+  for (const auto& defined : names.meanings) own.push_back(defined.first);
+  // Every single letter is one edit away from x.
+  if (name.size() == 1) {
+    own.resize(std::min<std::size_t>(own.size(), 12));
+    own.insert(own.begin(), {"x", "y", "z", "t", "pi", "e"});
+    return cat("unknown variable ", excerpt(name), " (expected ", one_of(own), ')');
+  }
+  own.insert(own.end(), built_in_names().begin(), built_in_names().end());
+  std::erase_if(own, [](const std::string& each) { return each == "_pi" || each == "_e"; });
+  return cat("unknown name ", excerpt(name), ' ', suggestion(name, own));
+}
+
+Formula parse_expression(std::string_view text, const std::string& name, const Names& names,
+                         const std::vector<std::string>& variables) {
+  Graph graph(variables);
+  return formula_of(graph, parse_into(graph, text, name, names)).named(name);
+}
+
+int parse_definition(std::string_view text, const std::string& name, Names& names) {
+  return parse_into(names.graph, text, name, names);
 }
 
 }  // namespace ashlar::detail

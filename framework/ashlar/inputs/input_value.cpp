@@ -1,10 +1,11 @@
 // Reads an InputValue as the kind of value that the program wants.
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 #include <utility>
 
 #include "ashlar/core/error.hpp"
-#include "ashlar/inputs/expression.hpp"
+#include "ashlar/inputs/definitions.hpp"
 #include "ashlar/inputs/input_text.hpp"
 #include "ashlar/inputs/inputs.hpp"
 #include "ashlar/inputs/yaml_tree.hpp"
@@ -28,16 +29,35 @@ std::string comma_hint(std::string_view text) {
   return text.find(',') == text.npos ? "" : " (write decimals with a point, and thousands with no separator)";
 }
 
+// Such as `0 -1 -1`, which is no subtraction.
+bool is_several_numbers(const std::string& text) {
+  std::istringstream words(text);
+  int count = 0;
+  for (std::string word; words >> word; ++count) {
+    if (word.ends_with(',')) word.pop_back();
+    if (!parse_decimal<double>(word)) return false;
+  }
+  return count > 1;
+}
+
 }  // namespace
 
-InputValue::InputValue(std::shared_ptr<const YamlNode> node, std::string origin, std::string key)
-    : node_(std::move(node)), origin_(std::move(origin)), key_(std::move(key)) {
+InputValue::InputValue(std::shared_ptr<const YamlNode> node, std::string origin, std::string key,
+                       std::shared_ptr<const detail::Definitions> definitions)
+    : node_(std::move(node)),
+      origin_(std::move(origin)),
+      key_(std::move(key)),
+      definitions_(std::move(definitions)) {
   if (node_) origin_ = node_->origin;
 }
 
 std::string InputValue::place() const { return cat(origin_, ": ", key_); }
 
 void InputValue::fail(const std::string& why) const { throw InputError(cat(place(), ": ", why)); }
+
+const detail::Definitions& InputValue::definitions() const {
+  return definitions_ ? *definitions_ : detail::Definitions::none();
+}
 
 const YamlNode& InputValue::node() const {
   if (!present()) fail("is required");
@@ -50,20 +70,36 @@ const std::string& InputValue::scalar(std::string_view expected) const {
   return node().text;
 }
 
+double InputValue::constant(std::string_view expected) const {
+  const std::string& typed = node().text;
+  const std::string refusal = mismatch(expected, node());
+  if (const auto value = parse_decimal<double>(typed)) {
+    if (!std::isfinite(*value)) fail(refusal);
+    return *value;
+  }
+  const bool has_a_decimal_comma = typed.find(',') != typed.npos && typed.find('(') == typed.npos;
+  if (has_a_decimal_comma || is_several_numbers(typed)) fail(refusal + comma_hint(typed));
+  const Formula formula = definitions().formula(typed, cat(place(), ": expected ", expected), {});
+  if (formula.varies_in_space() || formula.varies_in_time())
+    fail(cat(refusal, ", which varies in ", formula.varies_in_space() ? "space" : "time"));
+  return formula({}, 0);
+}
+
 double InputValue::number() const {
-  const std::string& typed = scalar("a number");
-  const auto value = parse_decimal<double>(typed);
-  if (!value || !std::isfinite(*value)) fail(mismatch("a finite number", node()) + comma_hint(typed));
-  return *value;
+  scalar("a number");
+  return constant("a finite number");
 }
 
 std::int64_t InputValue::integer(std::int64_t min, std::int64_t max) const {
   const std::string& typed = scalar("a whole number");
   auto value = parse_decimal<std::int64_t>(typed);
   if (!value) {
-    const auto real = parse_decimal<double>(typed);
-    if (!real || *real != std::floor(*real)) fail(mismatch("a whole number", node()) + comma_hint(typed));
-    if (std::abs(*real) < 0x1p63) value = static_cast<std::int64_t>(*real);
+    const double real = constant("a whole number");
+    const bool is_expression = !parse_decimal<double>(typed);
+    const double rounding = is_expression ? 16 * std::numeric_limits<double>::epsilon() * std::abs(real) : 0;
+    if (std::abs(real - std::round(real)) > rounding)
+      fail(cat(mismatch("a whole number", node()), is_expression ? cat(", which is ", real) : ""));
+    if (std::abs(real) < 0x1p63) value = static_cast<std::int64_t>(std::round(real));
   }
   if (!value || *value < min || *value > max)
     fail(mismatch(cat("a whole number from ", min, " to ", max), node()));
@@ -98,8 +134,9 @@ int InputValue::choice(std::initializer_list<std::string_view> keywords) const {
 
 std::vector<InputValue> InputValue::per_axis() const {
   if (is_list() && node().children.size() == 3) return items();
-  const bool one =
-      node().kind == Kind::scalar && detail::trimmed(node().text).find_first_of(" ,") == std::string::npos;
+  const std::string& typed = node().text;
+  const bool has_a_comma = typed.find(',') != typed.npos && typed.find('(') == typed.npos;
+  const bool one = node().kind == Kind::scalar && !has_a_comma && !is_several_numbers(typed);
   if (!one) {
     const bool commas =
         is_list() ? node().children.size() > 3 : node().text.find(' ') == std::string::npos && !is_map();
@@ -120,16 +157,17 @@ RealVect InputValue::real_vect() const {
   return {axes[0].number(), axes[1].number(), axes[2].number()};
 }
 
-Formula InputValue::formula() const {
-  Formula result = formula_in_time();
+Formula InputValue::formula(const std::vector<std::string>& variables) const {
+  Formula result = formula_in_time(variables);
   if (result.varies_in_time()) fail("may depend on x, y and z, but not on the time t");
   return result;
 }
 
-Formula InputValue::formula_in_time() const {
+Formula InputValue::formula_in_time(const std::vector<std::string>& variables) const {
   const std::string& typed = scalar("a number or an expression");
+  definitions().note_variables(variables);
   if (parse_decimal<double>(typed)) return Formula(number()).named(place());
-  return detail::parse_expression(typed, place());
+  return definitions().formula(typed, place(), variables);
 }
 
 bool InputValue::is_list() const { return present() && node_->kind == Kind::list; }
@@ -139,7 +177,7 @@ std::vector<InputValue> InputValue::items() const {
   if (!is_list()) fail(mismatch("a list", node()));
   std::vector<InputValue> values;
   for (const YamlNode& item : node().children) {
-    values.push_back(InputValue({node_, &item}, origin_, cat(key_, '[', values.size(), ']')));
+    values.push_back(InputValue({node_, &item}, origin_, cat(key_, '[', values.size(), ']'), definitions_));
   }
   return values;
 }
@@ -147,7 +185,7 @@ std::vector<InputValue> InputValue::items() const {
 InputValue InputValue::operator[](std::string_view name) const {
   if (present() && !is_map()) fail(mismatch("a map", node()));
   const YamlNode* entry = present() ? node_->find(name) : nullptr;
-  return InputValue({node_, entry}, origin_, cat(key_, '.', detail::printable(name)));
+  return InputValue({node_, entry}, origin_, cat(key_, '.', detail::printable(name)), definitions_);
 }
 
 void InputValue::allow_only(std::initializer_list<std::string_view> names) const {

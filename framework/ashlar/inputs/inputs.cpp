@@ -36,6 +36,7 @@ class KeyTable {
     for (const InputKey& key : keys) {
       detail::require(!has(keys_, key.name), "the input key ", key.name, " is declared twice");
       keys_.push_back(key.name);
+      if (key.name == "define" && key.detail_gives_way) merges_definitions_ = true;
       const std::string section = section_of(key.name);
       if (!section.empty() && !has(sections_, section)) sections_.push_back(section);
     }
@@ -48,6 +49,10 @@ class KeyTable {
         const auto example = std::ranges::find(keys_, path, section_of);
         refuse(node.origin, path, cat("is a section, and takes keys such as ", *example, ", not a value"));
       }
+      for (const YamlNode& child : node.children) set(cat(path, '.', child.key), child, repeat);
+      return;
+    }
+    if (merges_definitions_ && path == "define" && node.kind == Kind::map && values_.find(path) != nullptr) {
       for (const YamlNode& child : node.children) set(cat(path, '.', child.key), child, repeat);
       return;
     }
@@ -94,7 +99,8 @@ class KeyTable {
   }
 
   std::vector<std::string> keys_, sections_;
-  YamlNode values_;  // A map from each whole dotted name.
+  bool merges_definitions_ = false;  // They are a section whose keys the user names.
+  YamlNode values_;                  // A map from each whole dotted name.
 };
 
 void apply_override(KeyTable& table, std::string_view argument) {
@@ -144,7 +150,8 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
 
 InputValue Inputs::operator[](std::string_view key) const {
   detail::require(has(source_.keys, key), "the input key ", key, " is read but was not declared");
-  return InputValue({source_.values, source_.values->find(key)}, source_.file_name, std::string(key));
+  return InputValue({source_.values, source_.values->find(key)}, source_.file_name, std::string(key),
+                    source_.definitions);
 }
 
 std::vector<InputKey> detail::keys_in_force(std::vector<InputKey> keys) {
@@ -153,8 +160,9 @@ std::vector<InputKey> detail::keys_in_force(std::vector<InputKey> keys) {
     if (!key.detail_gives_way) firm.push_back(key.name + '.');
   }
   std::erase_if(keys, [&](const InputKey& key) {
-    return key.detail_gives_way &&
-           std::ranges::any_of(firm, [&](const std::string& name) { return name.starts_with(key.name + '.'); });
+    return key.detail_gives_way && std::ranges::any_of(firm, [&](const std::string& name) {
+             return name.starts_with(key.name + '.');
+           });
   });
   return keys;
 }

@@ -8,14 +8,15 @@
 #include <string_view>
 #include <vector>
 
+#include "ashlar/expression/formula.hpp"
 #include "ashlar/index/int_vect.hpp"
 #include "ashlar/index/real_vect.hpp"
-#include "ashlar/mesh/formula.hpp"
 
 namespace ashlar {
 
 namespace detail {
 struct Access;
+class Definitions;
 struct YamlNode;
 }  // namespace detail
 
@@ -35,10 +36,11 @@ class InputValue {
   /// Whether it was given, or has a default.
   bool present() const { return node_ != nullptr; }
 
-  /// A finite decimal number. Quotes and Fortran's exponents (1.d-3) are accepted.
+  /// A finite decimal number, or a constant expression. Quotes and Fortran's exponents (1.d-3) are accepted.
   double number() const;
 
-  /// A whole number from `min` to `max`. 1e3 and 64.0 are whole, and 010 is ten.
+  /// A whole number from `min` to `max`. 1e3 and 64.0 are whole, and 010 is ten. An expression need only be
+  /// whole to rounding.
   std::int64_t integer(std::int64_t min, std::int64_t max) const;
 
   /// true, yes, on or 1; false, no, off or 0.
@@ -57,11 +59,12 @@ class InputValue {
   IntVect int_vect(int min, int max) const;
   RealVect real_vect() const;
 
-  /// A number or an expression in x, y and z, named by place().
-  Formula formula() const;
+  /// A number or an expression in x, y, z and `variables`, named by place(). Whoever evaluates it gives the
+  /// variables' values, in this order.
+  Formula formula(const std::vector<std::string>& variables = {}) const;
 
-  /// A number or an expression in x, y, z and t, named by place().
-  Formula formula_in_time() const;
+  /// The same, and it may depend on the time t.
+  Formula formula_in_time(const std::vector<std::string>& variables = {}) const;
 
   bool is_list() const;
   bool is_map() const;
@@ -83,16 +86,21 @@ class InputValue {
 
  private:
   friend class Inputs;
+  friend class detail::Definitions;
   friend struct detail::Access;
-  InputValue(std::shared_ptr<const detail::YamlNode> node, std::string origin, std::string key);
+  InputValue(std::shared_ptr<const detail::YamlNode> node, std::string origin, std::string key,
+             std::shared_ptr<const detail::Definitions> definitions = nullptr);
 
   const detail::YamlNode& node() const;
+  const detail::Definitions& definitions() const;
   const std::string& scalar(std::string_view expected) const;
   std::vector<InputValue> per_axis() const;
+  double constant(std::string_view expected) const;
 
   std::shared_ptr<const detail::YamlNode> node_;
   std::string origin_;
   std::string key_;
+  std::shared_ptr<const detail::Definitions> definitions_;
 };
 
 /// The values of a program's keys. It does no I/O, so the same arguments give the same values and the same
@@ -113,12 +121,14 @@ class Inputs {
 
  private:
   friend struct detail::Access;
+  friend class detail::Definitions;
 
   struct Source {
     std::string file_name;
     std::vector<std::string> keys;
     std::vector<std::string> kept;                   // Those that would have given way, and did not have to.
     std::shared_ptr<const detail::YamlNode> values;  // A map from each present key, in the order declared.
+    std::shared_ptr<const detail::Definitions> definitions{};  // A Driver's, if it has read them.
   };
   const Source& data() const { return source_; }
 

@@ -48,7 +48,8 @@ struct CheckpointNotes {
   std::string changed_ghosts;  ///< see Refill
   std::string last_row;        ///< see Start
   std::string last_plot;
-  std::string other_inputs;  ///< the last step that other inputs computed, and the keys that differed
+  std::string other_inputs;   ///< the last step that other inputs computed, and the keys that differed
+  std::string defined_files;  ///< see checksums_of_files
 };
 
 /// Levels may differ in their components, and may have no boxes.

@@ -24,6 +24,8 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, b
         if (wall == nullptr || geom.is_flat(axis)) continue;
         const WallRule& rule = Access::data(*wall);
         if (std::holds_alternative<ExtrapolatedWall>(rule)) continue;
+        if (std::holds_alternative<SplitWall>(rule))
+          return cat("one of the ", axis_name(axis), " walls extrapolates only in places");
         const auto* robin = std::get_if<RobinWall>(&rule);
         if (robin == nullptr) return cat("a condition on the ", axis_name(axis), " walls is a custom one");
         if (robin->varies_in_time()) return cat("a value on the ", axis_name(axis), " walls varies in time");

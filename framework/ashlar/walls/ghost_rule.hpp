@@ -2,8 +2,10 @@
 // here.
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <Kokkos_MathematicalFunctions.hpp>
 #include <cstdint>
+
+#include "ashlar/index/int_vect.hpp"
 
 namespace ashlar::detail {
 
@@ -19,15 +21,23 @@ struct alignas(16) WallWeights {
 struct Robin {
   double a, b, c;
 
+  KOKKOS_FUNCTION bool is_finite() const {
+    return Kokkos::isfinite(a) && Kokkos::isfinite(b) && Kokkos::isfinite(c);
+  }
+
   /// Where it is 0, the condition determines no ghost.
-  double divisor(double h) const { return a * h + 2 * b; }
-  WallWeights weights(double h) const { return {(2 * b - a * h) / divisor(h), c * (2 * h / divisor(h))}; }
+  KOKKOS_FUNCTION double divisor(double h) const { return a * h + 2 * b; }
+  KOKKOS_FUNCTION WallWeights weights(double h) const {
+    return {(2 * b - a * h) / divisor(h), c * (2 * h / divisor(h))};
+  }
 
   /// (1 - scale) / 2, without the cancellation: 1 for a Dirichlet condition, and 0 for a Neumann one.
   double dirichlet_fraction(double h) const { return a * h / divisor(h); }
 
   /// Only a Dirichlet condition gives a value to a point on the wall itself.
-  WallWeights weights_on_wall() const { return b == 0 && a != 0 ? WallWeights{0, c / a} : WallWeights{}; }
+  KOKKOS_FUNCTION WallWeights weights_on_wall() const {
+    return b == 0 && a != 0 ? WallWeights{0, c / a} : WallWeights{};
+  }
 };
 
 /// Which points a ghost comes from, and how. Indices are along `axis`.
@@ -58,6 +68,9 @@ struct GhostRule {
   }
 };
 
+/// On a split wall, the scale in this layer of the weights is the order of extrapolation, or -1 to mirror.
+inline constexpr int order_layer = -1;
+
 /// The rule on one side of one box, as kernels see it.
 struct WallSegment : GhostRule {
   const WallWeights* weights = nullptr;  ///< by a ghost's index: origin + index . stride
@@ -66,6 +79,17 @@ struct WallSegment : GhostRule {
 
   KOKKOS_FORCEINLINE_FUNCTION const WallWeights& weights_at(int i, int j, int k) const {
     return weights[origin + i * stride[0] + j * stride[1] + k * stride[2]];
+  }
+
+  /// The rule in line with `ghost`, if this wall is split. `order` is then the highest that the domain
+  /// allows.
+  KOKKOS_FORCEINLINE_FUNCTION WallSegment split_at(const IntVect& ghost) const {
+    const IntVect mark = ghost.with(axis, last_inside + outward * order_layer);
+    const double wanted = weights_at(mark[0], mark[1], mark[2]).scale;
+    WallSegment here = *this;
+    here.mirrors = wanted < 0;
+    here.order = wanted > 0 ? order : 0;
+    return here;
   }
 };
 

@@ -5,15 +5,16 @@
 
 namespace ashlar::detail {
 
-template <class T>
+template <class T, bool Split = false>
 struct FillWalls {
   const WallSegment* segments;
   const Array4<T>* arrays;
   int ncomp;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
-    return [wall = segments[id], u = arrays[box_of_segment(id, ncomp)], n = comp_of_segment(id, ncomp)](
+    return [side = segments[id], u = arrays[box_of_segment(id, ncomp)], n = comp_of_segment(id, ncomp)](
                int i, int j, int k) {
+      const WallSegment wall = Split ? side.split_at({i, j, k}) : side;
       const int ghost = wall.axis == 0 ? i : wall.axis == 1 ? j : k;
       const auto at = [&](int index) -> double {
         return u(wall.axis == 0 ? index : i, wall.axis == 1 ? index : j, wall.axis == 2 ? index : k, n);
@@ -31,6 +32,7 @@ struct FillWalls {
     }
     launch_shares("ashlar::walls", [&](int share) {
       table.work().for_share(share, 0, [this](int id, const Box& ghosts) {
+        if (Split) return sweep(ghosts, (*this)(id));
         const Array4<T> u = arrays[box_of_segment(id, ncomp)];
         fill_wall_lines(segments[id], ghosts, u.stride(1),
                         [&](const IntVect& index) { return &u(index, comp_of_segment(id, ncomp)); });
@@ -63,12 +65,15 @@ std::vector<Region> valid_parts(std::vector<Region> regions, const FieldShape& s
 }
 
 template <class T>
-void note_ghosts(const Storage<T>& field, const std::vector<Region>& regions, const WallSegment* segments) {
+void note_ghosts(const Storage<T>& field, const std::vector<Region>& regions, const WallSegment* segments,
+                 bool split) {
   for (const auto& [ghosts, id] : regions) {
     const WallSegment* wall = segments + id;
     field.checks().note_wall(
         box_of_segment(id, field.ncomp), comp_of_segment(id, field.ncomp), ghosts,
-        [wall](const IntVect& ghost) { return ghost.with(wall->axis, wall->source(ghost[wall->axis])); });
+        [wall, split](const IntVect& ghost) {
+          return ghost.with(wall->axis, (split ? wall->split_at(ghost) : *wall).source(ghost[wall->axis]));
+        });
   }
 }
 
@@ -116,6 +121,7 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
     if (shape.type.nodal()[axis] != 0) wall_points_.emplace_back(valid_parts(waves[0].regions, shape));
     for (Wave& wave : waves) {
       wave.table = WorkTable(wave.regions);
+      if (!wave.split_regions.empty()) wave.split_table = WorkTable(wave.split_regions);
       waves_.push_back(std::move(wave));
     }
   }
@@ -125,12 +131,16 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
 void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, const WallRule& rule,
                         const WallSide& wall, int comp, std::vector<WallSegment>& segments,
                         std::vector<Wave>& waves) {
-  const auto* robin = std::get_if<RobinWall>(&rule);
+  const auto* split = std::get_if<SplitWall>(&rule);
+  const auto* robin = split != nullptr ? &split->robin : std::get_if<RobinWall>(&rule);
   const auto* extrapolated = std::get_if<ExtrapolatedWall>(&rule);
   const bool is_custom = robin == nullptr && extrapolated == nullptr;
   const int axis = wall.axis;
   const int length = wall.geom.domain().size()[axis];
   const bool nodal = wall.type.nodal()[axis] != 0;
+  const int highest_order = extrapolated != nullptr ? extrapolated->order
+                            : split != nullptr      ? split->highest_order
+                                                    : 0;
   if (is_custom) {
     for (Wave& wave : waves) wave.custom.push_back({rule, wall, comp, {}});
   }
@@ -146,13 +156,16 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
             layers_of(before_later_walls(piece, wall), wall, w == 0 ? 0 : (w - 1) * length + 1, w * length);
         if (ghosts.empty()) continue;
         reaches = true;
-        (is_custom ? waves[w].custom.back().ghosts : waves[w].regions)
-            .push_back({ghosts, is_custom ? local : id});
+        if (is_custom) {
+          waves[w].custom.back().ghosts.push_back({ghosts, local});
+        } else {
+          (split != nullptr && w > 0 ? waves[w].split_regions : waves[w].regions).push_back({ghosts, id});
+        }
       }
     }
     if (!reaches || is_custom) continue;
     // A line needs two points.
-    const int order = extrapolated != nullptr && (length > 1 || nodal) ? extrapolated->order : 0;
+    const int order = length > 1 || nodal ? highest_order : 0;
     segments[id] = {{robin != nullptr, axis, wall.outward(), wall.last_inside(), wall.mirror_sum(), order}};
     faces.push_back(layers_of(grow(shape.validbox(local), options.width), wall, 0, 0));
     ids.push_back(id);
@@ -160,11 +173,13 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
 
   uniform_ = uniform_ && (robin != nullptr || (!is_custom && faces.empty()));
   if (robin == nullptr) return;
-  varies_in_time_ = varies_in_time_ || robin->varies_in_time();
+  varies_in_time_ =
+      varies_in_time_ || robin->varies_in_time() || (split != nullptr && split->order.varies_in_time());
   if (faces.empty()) return;
   weights_of_[wall_segment_index(0, comp, shape.ncomp, axis, static_cast<int>(wall.side))] =
       static_cast<int>(weights_.size());
-  const RobinWeights& weights = weights_.emplace_back(*robin, wall, faces, options.width[axis]);
+  const RobinWeights& weights = weights_.emplace_back(*robin, split != nullptr ? &split->order : nullptr,
+                                                      wall, faces, options.width[axis]);
   uniform_ = uniform_ && !weights.varies_in_space();
   for (std::size_t face = 0; face < ids.size(); ++face)
     weights.attach(segments[ids[face]], static_cast<int>(face));
@@ -217,7 +232,11 @@ void WallPlan::fill(const Storage<T>& field, double time) {
   update(time);
   for (const Wave& wave : waves_) {
     FillWalls<T>{segments(), field.table(), field.ncomp}.launch(wave.table);
-    extra_check([&] { note_ghosts(field, wave.regions, segments()); });
+    FillWalls<T, true>{segments(), field.table(), field.ncomp}.launch(wave.split_table);
+    extra_check([&] {
+      note_ghosts(field, wave.regions, segments(), /*split=*/false);
+      note_ghosts(field, wave.split_regions, segments(), /*split=*/true);
+    });
     for (const CustomFill& custom : wave.custom) {
       const auto* launch = std::get_if<CustomWall<T>>(&custom.rule);
       require(launch != nullptr,

@@ -57,6 +57,8 @@ class WallPlan {
   struct Wave {
     std::vector<Region> regions;
     WorkTable table;
+    std::vector<Region> split_regions;  // whose rule differs from point to point
+    WorkTable split_table;
     std::vector<CustomFill> custom;
   };
 

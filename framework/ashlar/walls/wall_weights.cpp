@@ -9,95 +9,132 @@
 
 namespace ashlar::detail {
 
-RobinWeights::RobinWeights(const RobinWall& rule, const WallSide& wall, std::vector<Box> faces, int layers)
-    : wall_(wall),
-      abc_{{{rule.a, {}}, {rule.b, {}}, {rule.c, {}}}},
-      in_space_(rule.a.varies_in_space() || rule.b.varies_in_space() || rule.c.varies_in_space()),
-      steady_(!rule.varies_in_time()),
-      faces_(std::move(faces)),
-      starts_{0},
-      layers_(layers) {
-  for (const Box& face : faces_) starts_.push_back(starts_.back() + face.num_points());
-  device_ = {static_cast<std::size_t>(points() * (layers + 1)), "ashlar::wall_weights"};
-}
+/// Works out every layer's weights at each point of a wall.
+struct WeighWall {
+  static constexpr std::int64_t no_fault = std::numeric_limits<std::int64_t>::max();
 
-IntVect RobinWeights::index_of(std::int64_t point) const {
-  const auto face = std::upper_bound(starts_.begin(), starts_.end(), point) - starts_.begin() - 1;
-  return nth_point(faces_[face], point - starts_[face]);
-}
+  WallSamples::View a, b, c, order;
+  const std::int64_t* inside;
+  WallSide wall;
+  int first_layer;
+  int layers;
+  std::int64_t points;
+  WallWeights* weights;  // of layer 0
+  std::int64_t* first_fault;
 
-IntVect RobinWeights::nearest_inside(const IntVect& index) const {
-  const Box domain = convert(wall_.geom.domain(), wall_.type);
-  return max(domain.lo(), min(wall_.wrapped(index), domain.hi()));
-}
-
-void RobinWeights::sample(Samples& samples, double time) const {
-  const auto evaluate = [&](const Formula& formula, std::int64_t first, std::int64_t end) {
-    for (std::int64_t point = first; point < end; ++point) {
-      IntVect index = index_of(point);
-      double value = formula(wall_.position(index), time);
-      if (!std::isfinite(value)) {
-        // Where walls meet, ghosts lie past the wall's end, and a formula need not make sense there.
-        index = nearest_inside(index);
-        value = formula(wall_.position(index), time);
-      }
-      if (!std::isfinite(value))
-        refuse_value(formula, value, index, wall_.position(index), time, "it must be finite");
-      samples.values[point] = value;
+  KOKKOS_FUNCTION void operator()(std::int64_t point) const {
+    const auto sample = [&](const WallSamples::View& values, std::int64_t at) {
+      return Kokkos::isfinite(values[at]) ? values[at] : values[inside[at]];
+    };
+    const auto condition = [&](std::int64_t at) {
+      return Robin{sample(a, at), sample(b, at), sample(c, at)};
+    };
+    const Robin here = condition(point);
+    if (!here.is_finite()) return Kokkos::atomic_min(first_fault, point);
+    if (first_layer < 0) weights[order_layer * points + point] = {order[point], 0};
+    weights[point] = here.weights_on_wall();
+    for (int layer = 1; layer <= layers; ++layer) {
+      const double h = wall.distance_to_mirror(layer);
+      const Robin sound = here.divisor(h) != 0 ? here : condition(inside[point]);
+      if (!sound.is_finite() || sound.divisor(h) == 0) return Kokkos::atomic_min(first_fault, point);
+      weights[layer * points + point] = sound.weights(h);
     }
-  };
-  if (samples.formula.varies_in_space()) {
-    samples.values.resize(starts_.back());
-    share_formula(samples.formula, starts_.back(),
-                  [&](const Formula& own, std::int64_t first, std::int64_t end) {
-                    const NoTraps no_traps;  // A value that is not finite is replaced or reported.
-                    evaluate(own, first, end);
-                  });
-  } else {
-    samples.values.resize(1);
-    evaluate(samples.formula, 0, 1);
   }
+
+  void launch_on_all() const {
+    if constexpr (has_gpu) {
+      using Policy = Kokkos::RangePolicy<Gpu, Kokkos::IndexType<std::int64_t>>;
+      if (on_gpu()) return launch("ashlar::wall_weights", Policy(0, points), *this);
+    }
+    const int shares = state().threads;
+    launch_shares("ashlar::wall_weights", [&](int share) {
+      const NoTraps no_traps;  // A value that is not finite is replaced or reported.
+      const WeighWall own = *this;
+      for (std::int64_t n = points * share / shares; n < points * (share + 1) / shares; ++n) own(n);
+    });
+  }
+};
+
+RobinWeights::RobinWeights(const RobinWall& rule, const Formula* order, const WallSide& wall,
+                           std::vector<Box> faces, int layers)
+    : formulas_{rule.a, rule.b, rule.c},
+      points_(wall, std::move(faces)),
+      first_layer_(order != nullptr ? order_layer : 0),
+      layers_(layers) {
+  if (order != nullptr) formulas_.push_back(*order);
+  in_space_ = order != nullptr || std::ranges::any_of(formulas_, &Formula::varies_in_space);
+  steady_ = std::ranges::none_of(formulas_, &Formula::varies_in_time);
+  device_ = {static_cast<std::size_t>(points() * (layers - first_layer_ + 1)), "ashlar::wall_weights"};
 }
 
-WallWeights RobinWeights::weights_for(std::int64_t point, int layer, double time) const {
-  const Robin here{abc_[0][point], abc_[1][point], abc_[2][point]};
-  if (layer == 0) return here.weights_on_wall();
-  const double h = (2 * layer - 1 + wall_.type.nodal()[wall_.axis]) * wall_.geom.cell_size()[wall_.axis];
-  if (here.divisor(h) != 0) return here.weights(h);
-  const IntVect index = nearest_inside(index_of(point));
-  const RealVect position = wall_.position(index);
-  const Robin inside{abc_[0].formula(position, time), abc_[1].formula(position, time),
-                     abc_[2].formula(position, time)};
-  if (inside.divisor(h) == 0) {
+// On the host. An InputError unless it gives every ghost a value.
+Robin RobinWeights::condition_at(std::int64_t point, double time) const {
+  const RealVect position = points_.position(point);
+  const IntVect index = points_.wall.wrapped(points_.index(point));
+  const auto value_of = [&](const Formula& formula) {
+    const double value = formula(position, time);
+    if (!std::isfinite(value)) refuse_value(formula, value, index, position, time, "it must be finite");
+    return value;
+  };
+  const Robin robin{value_of(formulas_[0]), value_of(formulas_[1]), value_of(formulas_[2])};
+  for (int layer = 1; layer <= layers_; ++layer) {
+    const double h = points_.wall.distance_to_mirror(layer);
+    if (robin.divisor(h) != 0) continue;
     refuse_value(
-        abc_[0].formula, inside.a, index, position, time,
-        cat("with b = ", inside.b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
+        formulas_[0], robin.a, index, position, time,
+        cat("with b = ", robin.b, " and a ghost ", h, " from its mirror, that determines no value").c_str());
   }
-  return inside.weights(h);
+  return robin;
+}
+
+void RobinWeights::update_uniform(double time) {
+  const Robin robin = condition_at(points_.nearest_inside(0), time);
+  uniform_ = {robin.weights_on_wall()};
+  for (int layer = 1; layer <= layers_; ++layer)
+    uniform_.push_back(robin.weights(points_.wall.distance_to_mirror(layer)));
+  device_.upload(uniform_);
+}
+
+void RobinWeights::update_each_point(double time, bool everything) {
+  if (!samples_) samples_.emplace(formulas_, points_);
+  for (int n = 0; n < std::ssize(formulas_); ++n) {
+    if (everything || formulas_[n].varies_in_time()) samples_->update(n, points_, time);
+  }
+  const Buffer<std::int64_t> first_fault(std::vector{WeighWall::no_fault}, "ashlar::wall_fault");
+  WeighWall{samples_->view(0),  samples_->view(1),
+            samples_->view(2),  first_layer_ < 0 ? samples_->view(3) : WallSamples::View(),
+            samples_->inside(), points_.wall,
+            first_layer_,       layers_,
+            points(),           device_.data() - first_layer_ * points(),
+            first_fault.data()}
+      .launch_on_all();
+  std::int64_t fault = 0;
+  copy_to_host(&fault, first_fault.data(), sizeof(fault));
+  if (steady_) samples_.reset();
+  if (fault == WeighWall::no_fault) return;
+  condition_at(points_.nearest_inside(fault), time);
+  throw InputError(cat(formulas_[0].name(), ": determines no value at ", points_.position(fault)));
 }
 
 void RobinWeights::update(double time) {
   if (current_ && steady_) return;
   const bool was_current = std::exchange(current_, false);
-  for (Samples& samples : abc_) {
-    if (!was_current || samples.formula.varies_in_time()) sample(samples, time);
+  if (in_space_) {
+    update_each_point(time, !was_current);
+  } else {
+    update_uniform(time);
   }
-  std::vector<WallWeights> staged(on_gpu() ? device_.size() : 0);
-  WallWeights* weights = on_gpu() ? staged.data() : device_.data();
-  for (int layer = 0; layer <= layers_; ++layer) {
-    for (std::int64_t point = 0; point < points(); ++point) *weights++ = weights_for(point, layer, time);
-  }
-  device_.upload(staged);
   current_ = true;
 }
 
 void RobinWeights::attach(WallSegment& segment, int face) const {
-  const Box& box = faces_[face];
-  segment.weights = device_.data();
-  segment.origin = in_space_ ? starts_[face] : 0;
+  const Box& box = points_.faces[face];
+  const WallSide& wall = points_.wall;
+  segment.weights = device_.data() - first_layer_ * points();
+  segment.origin = in_space_ ? points_.starts[face] : 0;
   std::int64_t stride = in_space_ ? 1 : 0;
   for (int axis = 0; axis < 3; ++axis) {
-    segment.stride[axis] = axis == wall_.axis ? wall_.outward() * points() : stride;
+    segment.stride[axis] = axis == wall.axis ? wall.outward() * points() : stride;
     segment.origin -= segment.stride[axis] * box.lo()[axis];
     stride *= box.size()[axis];
   }

@@ -5,6 +5,20 @@
 #include "ashlar/core/error.hpp"
 
 namespace ashlar {
+namespace {
+
+detail::SplitWall as_split(const Wall& wall) {
+  const detail::WallRule& rule = detail::Access::data(wall);
+  if (const auto* split = std::get_if<detail::SplitWall>(&rule)) return *split;
+  if (const auto* robin = std::get_if<detail::RobinWall>(&rule)) return {*robin, -1, -1};
+  const auto* extrapolated = std::get_if<detail::ExtrapolatedWall>(&rule);
+  detail::require(
+      extrapolated != nullptr,
+      "Wall::where: a custom wall cannot be a part; test WallPoint::position in its kernel instead");
+  return {{0, 1, 0}, extrapolated->order, extrapolated->order};
+}
+
+}  // namespace
 
 Wall Wall::robin(Formula a, Formula b, Formula c) {
   return Wall(detail::RobinWall{std::move(a), std::move(b), std::move(c)});
@@ -13,6 +27,17 @@ Wall Wall::robin(Formula a, Formula b, Formula c) {
 Wall Wall::extrapolate(int order) {
   detail::require(order == 0 || order == 1, "Wall::extrapolate: the order must be 0 or 1, and is ", order);
   return Wall(detail::ExtrapolatedWall{order});
+}
+
+Wall Wall::where(const Formula& condition, const Wall& then, const Wall& otherwise) {
+  const detail::SplitWall first = as_split(then);
+  const detail::SplitWall second = as_split(otherwise);
+  const auto choose = [&](const Formula& a, const Formula& b) { return detail::choice_of(condition, a, b); };
+  const detail::RobinWall robin{choose(first.robin.a, second.robin.a), choose(first.robin.b, second.robin.b),
+                                choose(first.robin.c, second.robin.c)};
+  const int highest_order = std::max(first.highest_order, second.highest_order);
+  if (highest_order < 0) return Wall(robin);
+  return Wall(detail::SplitWall{robin, choose(first.order, second.order), highest_order});
 }
 
 Walls& Walls::set(int axis, Side side, const Wall& wall, Components comps) {

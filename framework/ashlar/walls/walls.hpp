@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "ashlar/expression/formula.hpp"
 #include "ashlar/field/storage.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
-#include "ashlar/mesh/formula.hpp"
 #include "ashlar/mesh/geometry.hpp"
 
 namespace ashlar {
@@ -46,6 +46,10 @@ struct WallSide {
 
   /// A ghost's index and its mirror's add up to this.
   KOKKOS_FUNCTION int mirror_sum() const { return 2 * last_inside() + outward() * (1 - type.nodal()[axis]); }
+
+  KOKKOS_FUNCTION double distance_to_mirror(int layer) const {
+    return (2 * layer - 1 + type.nodal()[axis]) * geom.cell_size()[axis];
+  }
 
   /// `index` moved into the domain along periodic axes.
   KOKKOS_FUNCTION IntVect wrapped(IntVect index) const {
@@ -89,12 +93,20 @@ struct ExtrapolatedWall {
   int order;
 };
 
+/// It extrapolates in places, to the `order` there, and is `robin` where that is -1. Wherever it
+/// extrapolates, `robin` is even.
+struct SplitWall {
+  RobinWall robin;
+  Formula order;
+  int highest_order;
+};
+
 template <class T>
 using CustomWall =
     std::function<void(const WallSide&, const Box& ghosts, const Array4<T>&, int comp, double time)>;
 
-using WallRule =
-    std::variant<RobinWall, ExtrapolatedWall, CustomWall<double>, CustomWall<float>, CustomWall<int>>;
+using WallRule = std::variant<RobinWall, ExtrapolatedWall, SplitWall, CustomWall<double>, CustomWall<float>,
+                              CustomWall<int>>;
 
 }  // namespace detail
 
@@ -114,6 +126,10 @@ class Wall {
   static Wall odd() { return dirichlet(0); }
   /// Order 0 repeats the last point inside. Order 1 continues the line through the last two.
   static Wall extrapolate(int order);
+
+  /// `then` at the points of the wall where `condition` is not 0, and `otherwise` at the rest. Neither may be
+  /// custom.
+  static Wall where(const Formula& condition, const Wall& then, const Wall& otherwise);
 
   /// ghost = f(const WallPoint&, Array4<const T>), a kernel for fields of T. It may read points in line with
   /// the ghost, from the wall to its mirror.

@@ -3,6 +3,8 @@
 
 #include <concepts>
 #include <functional>
+#include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -10,8 +12,13 @@
 
 namespace ashlar {
 
-/// A constant, or a host function of (t), (x, y, z) or (x, y, z, t). Its arguments tell Ashlar how often it
-/// must be evaluated. Each thread calls a copy of its own.
+namespace detail {
+struct Access;
+class Graph;
+}  // namespace detail
+
+/// A constant, an expression from the inputs, or a host function of (t), (x, y, z) or (x, y, z, t). Its
+/// arguments tell Ashlar how often it must be evaluated. Each thread calls a copy of its own.
 class Formula {
  public:
   using Function = std::function<double(const RealVect& position, double time)>;
@@ -19,7 +26,7 @@ class Formula {
   Formula(Function function, bool varies_in_space, bool varies_in_time)
       : function_(std::move(function)), in_space_(varies_in_space), in_time_(varies_in_time) {}
 
-  Formula(double value) : Formula([value](const RealVect&, double) { return value; }, false, false) {}
+  Formula(double value);
 
   template <std::invocable<double> F>
   Formula(F f) : Formula([f](const RealVect&, double t) { return f(t); }, false, true) {}
@@ -30,10 +37,14 @@ class Formula {
   template <std::invocable<double, double, double, double> F>
   Formula(F f) : Formula([f](const RealVect& p, double t) { return f(p[0], p[1], p[2], t); }, true, true) {}
 
-  double operator()(const RealVect& position, double time) const { return function_(position, time); }
+  /// On the host. `variables` are the values of the names that the expression was read with, in their order.
+  double operator()(const RealVect& position, double time, std::span<const double> variables = {}) const;
 
   bool varies_in_space() const { return in_space_; }
   bool varies_in_time() const { return in_time_; }
+
+  /// Whether it depends on the nth of those names.
+  bool uses_variable(int n) const;
 
   /// What messages call it, such as `inputs.yaml:9: heat.initial`.
   const std::string& name() const { return name_; }
@@ -45,10 +56,29 @@ class Formula {
   }
 
  private:
+  friend struct detail::Access;
+  explicit Formula(const std::shared_ptr<const detail::Graph>& graph);
+
+  /// Null for a host function.
+  const std::shared_ptr<const detail::Graph>& data() const { return graph_; }
+
   Function function_;
+  std::shared_ptr<const detail::Graph> graph_;
   bool in_space_;
   bool in_time_;
   std::string name_ = "formula";
 };
 
+namespace detail {
+
+/// The value of `node`.
+Formula formula_of(const Graph& graph, int node);
+
+/// `condition ? then : otherwise`. It is an expression if they all are.
+Formula choice_of(const Formula& condition, const Formula& then, const Formula& otherwise);
+
+/// An Error that names the first variable of `formula` beyond the `given` ones, if it uses any.
+void require_variables(const Formula& formula, std::size_t given);
+
+}  // namespace detail
 }  // namespace ashlar
