@@ -6,6 +6,7 @@
 #include <map>
 #include <thread>
 
+#include "plot_options.hpp"
 #include "saved_fields.hpp"
 #include "saved_levels.hpp"
 
@@ -116,6 +117,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Runtime&)> scenarios = {{"plot", plot},
                                                                {"plot_grids", plot_grids},
                                                                {"plot_as", plot_as},
+                                                               {"plot_staggered", plot_options::staggered},
+                                                               {"plot_units", plot_options::units},
                                                                {"fail_alone", fail_alone},
                                                                {"outlive", outlive},
                                                                {"differ", differ},

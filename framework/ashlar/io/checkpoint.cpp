@@ -72,7 +72,7 @@ void save_checkpoint(const std::string& path, const std::vector<FileLevel>& leve
   write_fields(path, levels, header,
                {.version = version,
                 .exact = true,
-                .more_bytes = 512 * header.numbers.size(),
+                .more_bytes = [&] { return 512 * header.numbers.size(); },
                 .dataset_of = checkpoint_data_path,
                 .check = check,
                 .add_structure = add_structure,

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <fstream>
 
 #include "ashlar/core/no_traps.hpp"
+#include "ashlar/index/box_pieces.hpp"
 #include "ashlar/inputs/input_text.hpp"
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/lzf.hpp"
@@ -126,6 +128,12 @@ IntVect fastest_first(const h5::Shape& shape) {
   return v;
 }
 
+bool is_swapped_long_double(hid_t type) {
+  if (H5Tget_class(type) != H5T_FLOAT || H5Tget_order(type) == H5Tget_order(H5T_NATIVE_LDOUBLE)) return false;
+  const h5::Handle swapped(H5Tcopy(H5T_NATIVE_LDOUBLE), "H5Tcopy");
+  return H5Tset_order(swapped, H5Tget_order(type)) >= 0 && H5Tequal(swapped, type) > 0;
+}
+
 }  // namespace
 
 struct Dataset::Open {
@@ -138,6 +146,30 @@ struct Dataset::Open {
   IntVect shape;
   IntVect chunk;
   bool skips_unwritten;  // HDF5 then leaves alone the memory for elements that were never written.
+
+  void read(const Box& elements, hid_t as_type, void* out) const {
+    // Memory has the dataset's rank: with any other, HDF5 would place each element of a chunk by itself.
+    const h5::Shape count = h5::slowest_first(elements.size(), rank);
+    const h5::Handle stored(H5Dget_space(data), "H5Dget_space");
+    h5::select(stored, h5::slowest_first(elements.lo(), rank), count);
+    if (skips_unwritten) std::memset(out, 0, elements.num_points() * H5Tget_size(as_type));
+    h5::check(H5Dread(data, as_type, h5::space(count), stored, H5P_DEFAULT, out), "H5Dread");
+  }
+
+  // HDF5 would convert them bit by bit.
+  void read_swapped_long_doubles(const Box& elements, double* out) const {
+    std::vector<std::array<char, sizeof(long double)>> raw;
+    for (const Box& piece : split_by_points(elements, chunk_cache_bytes / sizeof(long double))) {
+      raw.resize(piece.num_points());
+      read(piece, type, raw.data());
+      for (auto& bytes : raw) {
+        std::ranges::reverse(bytes);
+        long double value = 0;
+        std::memcpy(&value, bytes.data(), sizeof value);
+        *out++ = static_cast<double>(value);
+      }
+    }
+  }
 };
 
 Dataset::Dataset(const std::string& path, const std::string& name) {
@@ -197,22 +229,22 @@ void Dataset::read(const Box& elements, double* out) const {
   require(Box(0, open.shape - 1).contains(elements), "'", open.name, "' of shape ", open.shape, " lacks ",
           elements);
   if (elements.empty()) return;
-  // Memory has the dataset's rank: with any other, HDF5 would place each element of a chunk by itself.
-  const h5::Shape count = h5::slowest_first(elements.size(), open.rank);
-  if (open.skips_unwritten) std::fill_n(out, elements.num_points(), 0);
   const NoTraps no_traps;
   const h5::Session session;
   try {
-    const h5::Handle stored(H5Dget_space(open.data), "H5Dget_space");
-    h5::select(stored, h5::slowest_first(elements.lo(), open.rank), count);
-    const hid_t type = open.widen != nullptr ? hid_t{open.type} : h5::type_of<double>();
-    h5::check(H5Dread(open.data, type, h5::space(count), stored, H5P_DEFAULT, out), "H5Dread");
+    if (open.widen != nullptr) {
+      open.read(elements, open.type, out);
+      open.widen(out, elements.num_points());
+    } else if (is_swapped_long_double(open.type)) {
+      open.read_swapped_long_doubles(elements, out);
+    } else {
+      open.read(elements, h5::type_of<double>(), out);
+    }
   } catch (const h5::AccessError& error) {
     throw InputError(cat("cannot read ", open.path, ": ", error.what()));
   } catch (const Error& error) {
     throw InputError(cat(open.path, " is damaged in the values of ", excerpt(open.name), ": ", error.what()));
   }
-  if (open.widen != nullptr) open.widen(out, elements.num_points());
 }
 
 }  // namespace ashlar::detail

@@ -30,15 +30,13 @@ struct StageAtCells {
   }
 };
 
-// Where each box's points begin. They go rank by rank, so that each rank writes one range.
+// Where each box's points begin.
 std::vector<std::int64_t> starts_of(const Layout& layout, IndexType type) {
   const BoxArray& boxes = layout.boxes();
-  std::vector<int> order(boxes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int b) { return layout.owners()[b]; });
   std::vector<std::int64_t> starts(boxes.size());
   std::int64_t at = 0;
-  for (const int b : order) starts[b] = std::exchange(at, at + convert(boxes[b], type).num_points());
+  for (const int b : boxes_by_rank(layout))
+    starts[b] = std::exchange(at, at + convert(boxes[b], type).num_points());
   return starts;
 }
 
@@ -52,6 +50,7 @@ StoredLevels places_for(const std::vector<FileLevel>& levels, const FileKind& ki
       const hid_t own_type = named.visit([]<class T>(const FabArray<T>&) { return h5::type_of<T>(); });
       const auto starts = starts_of(layout, type);
       for (const std::string& name : named.names()) {
+        if (!kind.only.empty() && std::ranges::count(kind.only, name) == 0) continue;
         components.push_back({name, kind.dataset_of(stored.size(), name),
                               kind.exact ? own_type : h5::type_of<double>(), layout.boxes(), type, starts});
       }
@@ -63,7 +62,7 @@ StoredLevels places_for(const std::vector<FileLevel>& levels, const FileKind& ki
 
 // A little more than the file will take.
 std::uintmax_t file_bytes(const StoredLevels& stored, const FileKind& kind) {
-  std::uintmax_t bytes = 32768 + kind.more_bytes;
+  std::uintmax_t bytes = 32768 + kind.more_bytes();
   for (const StoredLevel& level : stored) {
     for (const StoredValues& values : level.components)
       bytes += values.num_points() * H5Tget_size(values.number_type) + 160 * values.starts.size();
@@ -83,8 +82,9 @@ void require_room(const std::string& path, std::uintmax_t bytes, const Comm& com
 }
 
 // Ranks that disagreed on these would write over each other.
-std::uint64_t digest_of_shapes(const std::vector<FileLevel>& levels) {
+std::uint64_t digest_of_shapes(const std::vector<FileLevel>& levels, const FileKind& kind) {
   Digest digest;
+  for (const std::string& name : kind.only) digest.add(name);
   for (const FileLevel& level : levels) {
     digest.add(level.fields.size());
     for (const NamedField& named : level.fields) {
@@ -132,11 +132,14 @@ void stage(const StagedBatch& batch, Stored* buffer, const Storage<T>& field, in
 // Sets this rank's part of each checksum. The writes are independent: collective ones have reported success
 // on a full disk.
 template <class Stored, class T>
-void write_values(hid_t file, const Storage<T>& field, std::span<StoredValues> components, bool exact) {
-  const auto batches = staging_batches(field, components[0].type);
+void write_values(hid_t file, const Storage<T>& field, const std::vector<std::string>& names,
+                  std::span<StoredValues> components, bool exact) {
+  const auto batches = staging_batches(field, exact ? field.type : IndexType::cell());
   const Buffer<Stored> staging(staged_points, "ashlar::write_staging", Memory::pinned);
   for (int comp = 0; comp < field.ncomp; ++comp) {
-    StoredValues& stored = components[comp];
+    const auto found = std::ranges::find(components, names[comp], &StoredValues::name);
+    if (found == components.end()) continue;
+    StoredValues& stored = *found;
     const h5::Handle data = h5::open(file, stored.dataset);
     hsize_t at = stored.start_of_rank(field.layout);
     for (const StagedBatch& batch : batches) {
@@ -152,13 +155,20 @@ void write_values(hid_t file, const Storage<T>& field, std::span<StoredValues> c
 void write_level(hid_t file, const FileLevel& level, std::span<StoredValues> components, bool exact) {
   for (const NamedField& named : level.fields) {
     named.visit([&]<class T>(const FabArray<T>& field) {
-      (exact ? write_values<T, T> : write_values<double, T>)(file, storage(field), components, exact);
+      (exact ? write_values<T, T> : write_values<double, T>)(file, storage(field), named.names(), components,
+                                                             exact);
     });
-    components = components.subspan(named.names().size());
   }
 }
 
 }  // namespace
+
+std::vector<int> boxes_by_rank(const Layout& layout) {
+  std::vector<int> order(layout.boxes().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int b) { return layout.owners()[b]; });
+  return order;
+}
 
 void write_fields(const std::string& path, const std::vector<FileLevel>& levels, const FileHeader& header,
                   const FileKind& kind) {
@@ -172,7 +182,8 @@ void write_fields(const std::string& path, const std::vector<FileLevel>& levels,
   std::optional<MpiIoName> shared_name;
   StoredLevels stored;
   draft.on_all_ranks([&] {
-    require_same_on_all_ranks(comm, digest_of_shapes(levels), "the fields' layouts, centrings or names");
+    require_same_on_all_ranks(comm, digest_of_shapes(levels, kind),
+                              "the fields' layouts, centrings or names");
     require_storable(levels);
     kind.check();
     require(std::isfinite(header.time), "the time is ", header.time);

@@ -4,6 +4,7 @@
 #include "ashlar/io/checksum.hpp"
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/plot_skeleton.hpp"
+#include "ashlar/io/plot_staggered.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
@@ -39,13 +40,20 @@ std::uint64_t part_of_checksum(hid_t file, const Comm& comm) {
   Digest digest;
   std::uint64_t sum = 0;
   std::uint64_t first = 0;
-  for (const auto& [geom, components] : plotted_levels(file, header)) {
+  const auto add_values = [&](const StoredValues& stored, const Box& domain) {
+    digest.add(stored.name);
+    sum += checksum_by_cell(file, stored, domain, first, comm);
+    first += domain.num_points();
+  };
+  const StoredLevels levels = plotted_levels(file, header);
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    const auto& [geom, components] = levels[level];
     digest.add(
         cat(geom.domain(), geom.lo(), geom.hi(), Periodicity(geom).period(), header.step, ' ', header.time));
     for (const StoredValues& stored : components) {
-      digest.add(stored.name);
-      sum += checksum_by_cell(file, stored, geom.domain(), first, comm);
-      first += geom.domain().num_points();
+      add_values(stored, geom.domain());
+      if (const auto unaveraged = staggered_values(file, level, stored.name, geom.domain()))
+        add_values(*unaveraged, indices_of(geom.domain(), IndexType::node()));
     }
   }
   return comm.rank() == 0 ? sum + digest.sum() : sum;

@@ -9,8 +9,8 @@
 
 namespace ashlar::detail {
 
-/// Of the grid, step, time, names and values, on whatever boxes. Nothing if the file cannot be read.
-/// Collective: the ranks share the reading.
+/// Of the grid, step, time, names and values, unaveraged ones too, on whatever boxes. Nothing if the file
+/// cannot be read. Collective: the ranks share the reading.
 std::optional<std::uint64_t> plot_checksum(const std::string& path, const Comm& comm);
 
 }  // namespace ashlar::detail

@@ -8,6 +8,7 @@
 
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/plot_levels.hpp"
+#include "ashlar/io/plot_units.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -18,8 +19,7 @@ using h5::slowest_first;
 // Boxes by where their values begin, and so in the order of those.
 using PlacedBoxes = std::map<hsize_t, Box>;
 
-PlacedBoxes placed_boxes(const StoredLevel& level) {
-  const StoredValues& stored = level.components[0];
+PlacedBoxes placed_boxes(const StoredValues& stored) {
   PlacedBoxes boxes;
   for (int b = 0; b < stored.boxes.size(); ++b) boxes.emplace(stored.starts[b], stored.boxes[b]);
   return boxes;
@@ -35,7 +35,7 @@ void add_vtk_tree(hid_t file, const StoredLevels& levels) {
     const h5::Handle group = h5::group(root, level_name(level));
     h5::attribute(group, "Spacing", list(geom.cell_size()));
     std::vector<Box> boxes;
-    for (const auto& [start, box] : placed_boxes(levels[level])) boxes.push_back(box);
+    for (const auto& [start, box] : placed_boxes(components[0])) boxes.push_back(box);
     h5::array(group, "AMRBox", {boxes.size(), 6}, box_rows(boxes, geom.domain()));
     for (const char* name : {"CellData", "PointData", "FieldData"}) h5::group(group, name);
     const hsize_t cells = components[0].num_points();
@@ -46,7 +46,7 @@ void add_vtk_tree(hid_t file, const StoredLevels& levels) {
 }
 
 // An array over `region` that shows the values of `boxes`.
-void add_view(hid_t group, const StoredValues& values, const Box& region, const PlacedBoxes& boxes) {
+h5::Handle add_view(hid_t group, const StoredValues& values, const Box& region, const PlacedBoxes& boxes) {
   const h5::Shape shape = slowest_first(region.size());
   const h5::Handle whole = h5::space(shape);
   const h5::Handle stored = h5::space({static_cast<hsize_t>(values.boxes.num_cells())});
@@ -60,7 +60,7 @@ void add_view(hid_t group, const StoredValues& values, const Box& region, const 
     h5::select(stored, {start}, {static_cast<hsize_t>(box.num_points())});
     h5::check(H5Pset_virtual(properties, whole, ".", source.c_str(), stored), "H5Pset_virtual");
   }
-  h5::dataset(group, values.name, H5T_NATIVE_DOUBLE, shape, properties);
+  return h5::dataset(group, values.name, H5T_NATIVE_DOUBLE, shape, properties);
 }
 
 // yt adds up cells in floating point, and refuses a region that then ends beyond a wall. So the corners move
@@ -81,23 +81,44 @@ std::pair<RealVect, RealVect> corners_for_yt(const Geometry& geom) {
   return {lo, hi};
 }
 
-// Level 0 is one grid, which is /fields, and each finer box is another.
-void add_yt_grids(hid_t file, const StoredLevels& levels) {
+void add_hard_link(hid_t from, const std::string& name, hid_t to, const std::string& new_name) {
+  h5::check(H5Lcreate_hard(from, name.c_str(), to, new_name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
+            "H5Lcreate_hard");
+}
+
+// The component that each of yt's fields shows. A component's own name comes before another's usual one.
+using YtFields = std::map<std::string, std::string>;
+
+YtFields yt_fields(const std::vector<std::string>& names, const PlotOptions& options) {
+  YtFields fields;
+  for (const std::string& name : names) fields.emplace(name, name);
+  for (const auto& [name, quantity] : options.quantities) {
+    if (!quantity.name.empty() && std::ranges::count(names, name) > 0) fields.emplace(quantity.name, name);
+  }
+  return fields;
+}
+
+// Level 0 is one grid, and each finer box is another. /fields is the first, less yt's own names.
+void add_yt_grids(hid_t file, const StoredLevels& levels, const YtFields& fields) {
   const h5::Handle data = h5::group(file, "data");
   std::vector<std::int64_t> grid_levels, left_indices, dimensions;
   const auto add_grid = [&](std::size_t level, const Box& region, const PlacedBoxes& boxes) {
     const h5::Handle grid =
         h5::group(data, cat("grid_", std::setfill('0'), std::setw(10), grid_levels.size()));
     for (const StoredValues& values : levels[level].components) add_view(grid, values, region, boxes);
+    for (const auto& [field, name] : fields) {
+      if (field != name) add_hard_link(grid, name, grid, field);
+    }
     grid_levels.push_back(static_cast<std::int64_t>(level));
     for (int axis = 0; axis < 3; ++axis) {
       left_indices.push_back(region.lo()[axis] - levels[level].geom.domain().lo()[axis]);
       dimensions.push_back(region.size()[axis]);
     }
   };
-  add_grid(0, levels[0].geom.domain(), placed_boxes(levels[0]));
+  add_grid(0, levels[0].geom.domain(), placed_boxes(levels[0].components[0]));
   for (std::size_t level = 1; level < levels.size(); ++level) {
-    for (const auto& [start, box] : placed_boxes(levels[level])) add_grid(level, box, {{start, box}});
+    for (const auto& [start, box] : placed_boxes(levels[level].components[0]))
+      add_grid(level, box, {{start, box}});
   }
   const hsize_t grids = grid_levels.size();
   h5::array(file, "grid_level", {grids}, grid_levels);
@@ -105,11 +126,15 @@ void add_yt_grids(hid_t file, const StoredLevels& levels) {
   h5::array(file, "grid_dimensions", {grids, 3}, dimensions);
   h5::array(file, "grid_parent_id", {grids}, std::vector<std::int64_t>(grids, -1));
   h5::array(file, "grid_particle_count", {grids, 1}, std::vector<std::int64_t>(grids, 0));
-  h5::check(H5Lcreate_hard(data, "grid_0000000000", file, "fields", H5P_DEFAULT, H5P_DEFAULT),
-            "H5Lcreate_hard");
+  if (fields.size() == levels[0].components.size())
+    return add_hard_link(data, "grid_0000000000", file, "fields");
+  const h5::Handle own = h5::group(file, "fields");
+  for (const StoredValues& values : levels[0].components)
+    add_hard_link(data, "grid_0000000000/" + values.name, own, values.name);
 }
 
-void add_yt_tree(hid_t file, const FileHeader& header, const StoredLevels& levels) {
+void add_yt_tree(hid_t file, const FileHeader& header, const StoredLevels& levels,
+                 const PlotOptions& options) {
   const Geometry& geom = header.geom;
   h5::group(file, "gridded_data_format");
   const h5::Handle parameters = h5::group(file, "simulation_parameters");
@@ -129,8 +154,14 @@ void add_yt_tree(hid_t file, const FileHeader& header, const StoredLevels& level
   h5::attribute(parameters, "boundary_conditions", sides);
 
   const h5::Handle types = h5::group(file, "field_types");
-  for (const std::string& name : header.names) h5::group(types, name);
-  add_yt_grids(file, levels);
+  const YtFields fields = yt_fields(header.names, options);
+  for (const auto& [field, name] : fields) {
+    const h5::Handle type = h5::group(types, field);
+    if (const std::string unit = yt_unit_of(name, options); !unit.empty())
+      h5::attribute(type, "field_units", unit);
+  }
+  add_yt_base_units(file, options);
+  add_yt_grids(file, levels, fields);
 }
 
 }  // namespace
@@ -139,9 +170,15 @@ std::string plot_data_path(std::size_t level, const std::string& name) {
   return cat("/VTKHDF/", level_name(level), "/CellData/", name);
 }
 
-void add_plot_trees(hid_t file, const FileHeader& header, const StoredLevels& levels, bool views) {
+void add_plot_trees(hid_t file, const FileHeader& header, const StoredLevels& levels,
+                    const PlotOptions& options) {
   add_vtk_tree(file, levels);
-  if (views) add_yt_tree(file, header, levels);
+  add_unit_texts(file, header.names, options);
+  if (options.views) add_yt_tree(file, header, levels, options);
+}
+
+h5::Handle add_view(hid_t group, const StoredValues& values, const Box& region) {
+  return add_view(group, values, region, placed_boxes(values));
 }
 
 StoredLevels plotted_levels(hid_t file, const FileHeader& header) {
@@ -153,15 +190,12 @@ StoredLevels plotted_levels(hid_t file, const FileHeader& header) {
   for (const Geometry& geom : geometries_of(file, header.geom)) {
     const h5::Handle group = h5::open(file, "VTKHDF/" + level_name(levels.size()));
     const BoxArray boxes = boxes_from_rows(h5::read_array<int>(group, "AMRBox"), geom.domain());
-    std::vector<std::int64_t> starts;
-    std::int64_t at = 0;
-    for (const Box& box : boxes) starts.push_back(std::exchange(at, at + box.num_points()));
     std::vector<StoredValues> components;
     for (const std::string& name : header.names) {
       const std::string dataset = plot_data_path(levels.size(), name);
       require(static_cast<hsize_t>(boxes.num_cells()) == h5::num_values(h5::open(file, dataset)),
               "its boxes do not match the values of '", name, "'");
-      components.push_back({name, dataset, h5::type_of<double>(), boxes, IndexType::cell(), starts});
+      components.push_back(packed_doubles(name, dataset, boxes));
     }
     levels.push_back({geom, std::move(components)});
   }

@@ -41,7 +41,7 @@ struct PlotOptions {
   std::map<std::string, Quantity> quantities{};
 };
 
-/// Writes the valid cells of every component of `fields`, which share a layout. Other centrings are averaged
+/// Writes the valid cells of the components of `fields`, which share a layout. Other centrings are averaged
 /// to cell centres. Each rank writes its own boxes. The file appears whole, replacing any of that name, or
 /// every rank throws.
 void write_plotfile(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,

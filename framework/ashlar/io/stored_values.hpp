@@ -28,6 +28,15 @@ struct StoredValues {
   }
 };
 
+/// Doubles on `boxes`, which follow each other in the dataset.
+inline StoredValues packed_doubles(const std::string& name, const std::string& dataset,
+                                   const BoxArray& boxes) {
+  std::vector<std::int64_t> starts;
+  std::int64_t at = 0;
+  for (const Box& box : boxes) starts.push_back(std::exchange(at, at + box.num_points()));
+  return {name, dataset, h5::type_of<double>(), boxes, IndexType::cell(), starts};
+}
+
 struct StoredLevel {
   Geometry geom;
   std::vector<StoredValues> components;
