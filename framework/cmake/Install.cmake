@@ -11,6 +11,8 @@ install(DIRECTORY ashlar "${CMAKE_CURRENT_BINARY_DIR}/generated/ashlar" TYPE INC
 install(EXPORT AshlarTargets NAMESPACE Ashlar:: DESTINATION ${package_dir})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/inputs" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar FILES_MATCHING PATTERN *.yaml)
 install(PROGRAMS "${PROJECT_SOURCE_DIR}/scripts/plot.py" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar/scripts)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/scripts/plotting" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar/scripts
+  FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
 
 # The package remembers where this build found each dependency.
 set(dependency_hints "")

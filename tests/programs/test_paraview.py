@@ -5,6 +5,7 @@ from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from harness import RefinedPlotTest, SamplePlotTest
+from plot_harness import StaggeredPlotTest
 
 
 class ParaView(SamplePlotTest):
@@ -19,6 +20,17 @@ class ParaView(SamplePlotTest):
             values = points.GetPointData()
             np.testing.assert_allclose(vtk_to_numpy(values.GetArray("phi")), x + 10 * y + 100 * z, rtol=1e-6)
             np.testing.assert_allclose(vtk_to_numpy(values.GetArray("product")), x * y * z, rtol=1e-6)
+
+
+class Options(StaggeredPlotTest):
+    def test_it_sees_the_means_of_the_chosen_fields(self):
+        reader = simple.OpenDataFile(str(self.folder / "a.hdf"))
+        points = servermanager.Fetch(simple.MergeBlocks(simple.CellCenters(reader), MergePoints=0))
+        order = np.lexsort(vtk_to_numpy(points.GetPoints().GetData()).T)
+        self.assertEqual(set(reader.CellData.keys()) - {"vtkGhostType"}, set(self.nodal))
+        for name in self.nodal:
+            values = vtk_to_numpy(points.GetPointData().GetArray(name))
+            np.testing.assert_array_equal(values[order], self.means(name).ravel())
 
 
 class Refined(RefinedPlotTest):

@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import unittest
@@ -115,6 +116,12 @@ class Sample(PlotTest, SamplePlotTest):
             "bare.hdf --max inf": "invalid number",
             "bare.hdf --cmap none": "--cmap none is not",
             "plots/line.hdf.series --fps 0": "--fps is 0",
+            "bare.hdf --log --min 0": "--min is 0, and with --log must be above 0",
+            "lone.hdf --log": "no value is above 0",
+            "bare.hdf --contours 0": "--contours is 0",
+            "bare.hdf --levels 1,x": "invalid numbers",
+            "bare.hdf --contours 3 --axes x": "contours need a slice",
+            "bare.hdf --unit K": "'K' is not a name and a unit",
             "bare.hdf -o a.gif": "must end in .png",
         }.items():
             with self.subTest(arguments):
@@ -139,6 +146,48 @@ class Runs(PlotTest):
         self.launch("scenarios", "plot_as", r"$\no{$", "b")
         for axes in ("xy", "x"):
             self.plot("named.hdf", "--axes", axes, "--title", "$a^^b$")
+
+    def test_a_file_of_several_levels_shows_its_coarsest(self):
+        shutil.copy(INPUTS.parent / "tests/fixtures/plot_v2.hdf", self.folder)
+        panel = self.figure("plot_v2.hdf").axes[0]
+        x, y, z = centres((6, 4, 2), (-1, 0.5, 2), (0.5, 2.5, 2.3))
+        np.testing.assert_allclose(panel.images[0].get_array(), (x + 10 * y + 100 * z)[1], rtol=1e-14)
+        self.assertEqual(panel.get_title("left"), "phi\nt = 0.25,  step 7,  coarsest level,  z = 2.225")
+
+    def test_units_are_in_the_labels_as_text(self):
+        self.launch("scenarios", "plot_units", "a.hdf", "length=µm", "mass=kg", "time=10 ms", "T=$^^$")
+        panel, bar = self.figure("a.hdf", "-f", "density").axes
+        self.assertEqual([panel.get_xlabel(), panel.get_ylabel(), bar.get_ylabel(), panel.get_title("left")],
+                         ["x (µm)", "y (µm)", "density (kg/µm^3)", "density\nt = 0.5 × 10 ms,  step 0,  z = 2.5 µm"])
+        figure = self.figure("a.hdf", "-f", "T", "--axes", "x", "--unit", "length=$__$")
+        figure.canvas.draw()
+        self.assertEqual([figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()], ["x ($__$)", "T ($^^$)"])
+
+    def test_contours_lie_where_the_field_has_their_values_in_each_frame(self):
+        # phi = x + 2 y + 10000 t, in steps of 1e-5, and each of the two cells along z is alike.
+        self.start([20, 10, 2], "x+2*y", "heat.source=1e4", "heat.diffusivity=1e-30", "plot.every=1")
+        for option, levels in (("--levels=2.2,1,9", {1, 2.2}), ("--contours=5", {0.5, 1, 1.5, 2, 2.5})):
+            figures = plot.figures_for(plot.parse([str(self.folder / "plt.hdf.series"), option, "--max", "3"]))
+            for step, figure in enumerate(figures):
+                points = np.vstack([path.vertices for line in figure.axes[0].collections for path in line.get_paths()])
+                self.assertEqual(set((points @ [1, 2] + 0.1 * step).round(9)), levels)
+                self.assertEqual({float(text.get_text()) for text in figure.axes[0].texts}, levels)
+            self.assertEqual(step, 1)
+
+    def test_a_log_scale_spans_the_positive_values_and_greys_the_others(self):
+        name = self.start([8, 2, 1], "x < 0.25 ? min(0, x - 0.1) : 10^(-40*x)")
+        figure = self.figure(name, "--log")
+        panel = figure.axes[0]
+        self.assertIn("4 values ≤ 0 in grey", panel.get_title("left"))
+        figure.canvas.draw()
+        columns, rows = panel.transData.transform([((i + 0.5) / 8, 0.3) for i in range(8)]).astype(int).T
+        colours = [(204,) * 4] * 2 + list(colormaps["viridis"](np.linspace(1, 0, 6), bytes=True))
+        np.testing.assert_allclose(np.asarray(figure.canvas.buffer_rgba())[::-1][rows, columns, :3].astype(int),
+                                   np.array(colours)[:, :3], atol=3)
+        panel, = self.figure(name, "--log", "--axes", "x").axes
+        self.assertEqual((panel.get_yscale(), list(np.isnan(panel.lines[0].get_ydata()))),
+                         ("log", [True] * 2 + [False] * 6))
+        np.testing.assert_allclose(np.log10(panel.get_ylim()), [-38.5, -11.5])
 
     def test_an_animation_has_a_frame_a_file_and_one_scale(self):
         # phi = t everywhere. Each frame's own scale would give them all one colour.
@@ -175,3 +224,47 @@ class Runs(PlotTest):
         self.assertEqual((result.returncode, result.stdout), (0, "plt_00000.png\n"), result.stderr)
         with Image.open(self.folder / "plt_00000.png") as picture:
             self.assertEqual(picture.format, "PNG")
+
+
+class Histories(PlotTest):
+    def curves(self, *options):
+        return [line.get_xydata() for line in self.figure("h.csv", *options).axes[0].lines]
+
+    def test_a_runs_columns_are_drawn_against_time(self):
+        self.start(4, "x", "time.nsteps=3", "history={file: h.csv, every: 1}")
+        history = self.history("h.csv")
+        for options, names in (([], ["min"]), (["-f", "phi_sum,phi_max", "-f", "phi_min"], ["sum", "max", "min"])):
+            expected = [np.column_stack([history["time"], history[f"phi_{name}"]]) for name in names]
+            np.testing.assert_array_equal(self.curves(*options), expected)
+        self.assertEqual(self.plot("h.csv"), f"{self.folder / 'h.png'}\n")
+
+    def test_it_reads_a_file_as_people_save_it(self):
+        text = '# run 1\n\nstep,time,"\'-a,b",é\n0,0,1.5,\n"# a, note",,,\n1, 0.5 ,nan,2 # odd, this\n2,1,3,4\n3,1'
+        semicolons = text.replace(",", ";").replace("a;b", "a,b").replace(".", ",")
+        for data in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16"),
+                     text.replace("\n", "\r").encode("cp1252"), semicolons.encode()):
+            (self.folder / "h.csv").write_bytes(data)
+            np.testing.assert_array_equal(self.curves("-f=-a,b", "-f", "é"),
+                                          [[(0, 1.5), (0.5, np.nan), (1, 3)], [(0, np.nan), (0.5, 2), (1, 4)]])
+
+    def test_names_stay_text_and_a_log_scale_leaves_out_what_it_cannot_show(self):
+        (self.folder / "h.csv").write_text("time,_a,$^^$\n0,0,1\n1,10,-1\n2,100,1\n")
+        figure = self.figure("h.csv", "-f", "_a,$^^$", "--log", "--unit", "time=$__$", "--unit", "_a=K", "--title=$^^$")
+        figure.canvas.draw()
+        panel, = figure.axes
+        self.assertEqual([text.get_text() for text in panel.get_legend().get_texts()], ["_a (K)", "$^^$"])
+        self.assertEqual([panel.get_xlabel(), panel.get_yscale(), panel.get_title("left")],
+                         ["time ($__$)", "log", "$^^$\n2 values ≤ 0 left out"])
+        np.testing.assert_array_equal([line.get_ydata() for line in panel.lines], [[np.nan, 10, 100], [1, np.nan, 1]])
+
+    def test_bad_files_are_refused(self):
+        self.assertIn("h.csv: No such file", self.plot("h.csv", status=2))
+        for text, options, words in (("", [], "neither a plotfile nor a history"),
+                                     ("time,a\n", [], "has no rows"),
+                                     ("time,a\n0,1\n", ["-f", "b"], "no column 'b' (it has time, a)"),
+                                     ("#\ntime,a\n0,one\n", [], "line 3: a is 'one'"),
+                                     ("time,a\n0\n1,1\n", [], "line 2 has 1 cells"),
+                                     ("time,a\n0,1,5\n", [], "line 2 has 3 cells"),
+                                     ("time,a\n0,1\n", ["--at", "x=1"], "are for plotfiles")):
+            (self.folder / "h.csv").write_text(text)
+            self.assertIn(words, self.plot("h.csv", *options, status=2))

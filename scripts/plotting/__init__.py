@@ -1,0 +1,5 @@
+"""The parts of plot.py."""
+
+
+class BadInput(Exception):
+    """A mistake in the options or in a file."""
