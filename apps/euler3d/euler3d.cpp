@@ -142,7 +142,7 @@ void simulate(Driver& driver) {
     add_fluxes<2>(rates, primitives, geom, gas);
   };
 
-  driver.add_state(state, {"density", "momentum_x", "momentum_y", "momentum_z", "energy"});
+  driver.add_state(state, {"density", "momentum_x", "momentum_y", "momentum_z", "energy"}, {.walls = walls});
   driver.add_derived({"vx", "vy", "vz", "pressure"}, [&](MultiFab& derived, double /*time*/) {
     MultiFab primitives = MultiFab::scratch(state.layout(), nvar, 0);
     set_primitives(primitives, state, gas);
@@ -163,5 +163,15 @@ int main(int argc, char** argv) {
                      {"euler.vy", "0", "along y"},
                      {"euler.vz", "0", "along z"},
                      {"euler.gamma", "1.4", "the ratio of specific heats"}}};
-  return run_app(argc, argv, app, simulate);
+  // yt's name for each, and the powers of mass, length and time in its unit.
+  const AppOptions options{.quantities = {{"density", {"density", 1, -3, 0}},
+                                          {"momentum_x", {"momentum_density_x", 1, -2, -1}},
+                                          {"momentum_y", {"momentum_density_y", 1, -2, -1}},
+                                          {"momentum_z", {"momentum_density_z", 1, -2, -1}},
+                                          {"energy", {"total_energy_density", 1, -1, -2}},
+                                          {"vx", {"velocity_x", 0, 1, -1}},
+                                          {"vy", {"velocity_y", 0, 1, -1}},
+                                          {"vz", {"velocity_z", 0, 1, -1}},
+                                          {"pressure", {"pressure", 1, -1, -2}}}};
+  return run_app(argc, argv, app, simulate, options);
 }

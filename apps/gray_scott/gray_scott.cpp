@@ -60,13 +60,14 @@ void simulate(Driver& driver) {
   const double dt = driver.time_step(2 / decay);
 
   MultiFab state(driver.layout(), 2, 0);
-  Reactor reactor(state, driver.walls(2), driver.stencil_options());
+  const Walls walls = driver.walls(2);
+  Reactor reactor(state, walls, driver.stencil_options());
   set_initial(state, inputs, geom);  // The slow part comes once every field has found room.
   const auto step_of = [&](double h) { return ForwardEuler{w, du, dv, feed, kill, h}; };
   reactor.choose_steps_per_pass(/*time=*/0, step_of(dt), "gray_scott::step");
   driver.say("steps_per_pass=" + std::to_string(reactor.steps_per_pass()) + " (" + reactor.reason() + ")");
 
-  driver.add_state(state, {"u", "v"});
+  driver.add_state(state, {"u", "v"}, {.walls = walls});
   driver.loop(dt, [&](const Steps& steps) {
     reactor.advance(steps.count, steps.time_at, step_of(steps.dt), "gray_scott::step");
   });

@@ -84,7 +84,7 @@ void step_explicitly(Driver& driver, const Problem& problem) {
   };
   heat.choose_steps_per_pass(/*time=*/0, step_of(dt), "heat3d::step");
   driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
-  driver.add_state(phi, {"phi"});
+  driver.add_state(phi, {"phi"}, {.walls = walls});
   driver.loop(dt, [&](const Steps& steps) {
     heat.advance(steps.count, steps.time_at, step_of(steps.dt), "heat3d::step");
   });

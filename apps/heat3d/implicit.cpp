@@ -81,7 +81,7 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
 
   std::optional<Multigrid> solver;
   double solver_dt = 0;
-  const auto prepare = [&](double h) {  // Only a last, short step needs a second solver.
+  const auto prepare = [&](double h) {  // Only time.land_on and a last, short step change it.
     if (std::exchange(solver_dt, h) == h) return;
     solver.reset();
     solver = make_solver(driver, walls, problem.diffusivity, 1, implicitness * h);
@@ -91,7 +91,7 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
   source.set(problem.source, driver.geometry());
 
   std::optional<SolveResult> reported;  // the first solve, and the first that rounding stops
-  driver.add_state(phi, {"phi"});
+  driver.add_state(phi, {"phi"}, {.walls = walls});
   driver.loop(dt, [&](const Steps& steps) {
     prepare(steps.dt);
     for (std::int64_t n = 0; n < steps.count; ++n) {
@@ -117,7 +117,8 @@ void find_steady_state(Driver& driver, const Problem& problem) {
   const InputValue guess = driver.inputs()["heat.initial"];
   MultiFab phi(driver.layout(), 1, 0);
   MultiFab source(driver.layout(), 1, 0);
-  Multigrid solver = make_solver(driver, driver.walls(), problem.diffusivity, 0, 1);
+  const Walls walls = driver.walls();
+  Multigrid solver = make_solver(driver, walls, problem.diffusivity, 0, 1);
   phi.set(problem.diffusivity, driver.geometry());
   if (phi.min() == 0)
     driver.say(
@@ -126,7 +127,7 @@ void find_steady_state(Driver& driver, const Problem& problem) {
   phi.set(guess.present() ? guess.formula() : 0, driver.geometry());
   source.set(problem.source, driver.geometry());
   const double tolerance = driver.inputs()["time.tolerance"].number();
-  driver.add_state(phi, {"phi"});
+  driver.add_state(phi, {"phi"}, {.walls = walls});
   driver.solve_steady([&] {
     report(driver, 1, solver.solve(phi, source, {.tolerance = tolerance, .reduction = reduction}));
   });

@@ -1,5 +1,6 @@
 // An app with little physics, for the parts of the Driver that the real ones leave out.
 #include <ashlar/ashlar.hpp>
+#include <cstdlib>
 
 using namespace ashlar;
 
@@ -54,7 +55,8 @@ void fill_after_each_update(Driver& driver, bool has_hook) {
 void add_one_and_sum(MultiFab& rho, const Geometry& geom) {
   for (const MFIter& box : rho.mfiter()) {
     const Array4<double> a = rho.array(box);
-    ParallelFor(grow(box.validbox(), 1), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += 1; });
+    ParallelFor(
+        grow(box.validbox(), 1), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += 1; });
   }
   rho.sum_boundary(geom);
   for (const MFIter& box : rho.mfiter()) {
@@ -82,7 +84,8 @@ void add_box_sizes(MultiFab& phi, double factor) {
   for (const MFIter& box : phi.mfiter()) {
     const Array4<double> a = phi.array(box);
     const double gain = factor * static_cast<double>(box.validbox().num_points());
-    ParallelFor(box.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += gain; });
+    ParallelFor(
+        box.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += gain; });
   }
 }
 
@@ -157,9 +160,50 @@ void retry(Driver& driver) {
   driver.loop_with_retries([&] { return dt; }, attempt);
 }
 
+// It has walls of its own. `phi` is x, and `steps` counts them; `memory`, on other boxes, is hidden. Only a
+// plot of `costly` or a use of its column prints a line.
+void stop_early(Driver& driver) {
+  const Inputs& inputs = driver.inputs();
+  const Geometry& geom = driver.geometry();
+  MultiFab memory(driver.make_layout(BoxArray(geom.domain(), 2)), 1, 0);
+  MultiFab steps(driver.layout(), 1, 0);
+  MultiFab phi(inputs["forgets"].boolean() ? memory.layout() : driver.layout(), 1, 0, IndexType::face(1));
+  memory.set(0);
+  steps.set(0);
+  phi.set([](double x, double, double) { return x; }, geom);
+  driver.add_state(memory, {"memory"}, {.hidden = true});
+  driver.add_state(steps, {"steps"});
+  driver.add_state(phi, {"phi"}, {.walls = Walls(geom).set(0, Side::hi, Wall::dirichlet(7))});
+  driver.add_derived({"costly"}, [&](MultiFab&, double) { driver.say("derived"); });
+  driver.add_history("costly", [&](double) {
+    driver.say("column");
+    return 1;
+  });
+  const double bound = inputs["bound"].formula()({1.0 * driver.runtime().comm().rank(), 0, 0}, 0);
+  if (bound >= 0) driver.stop_when([&](double) { return steps.max() >= bound; }, 3);
+  const double gain = inputs["fraction"].formula()({}, 0);
+  const LoopEnd end = driver.loop(driver.time_step(1), [&](const Steps& batch) {
+    driver.say("batch of " + std::to_string(batch.count));
+    steps.set(steps.max() + static_cast<double>(batch.count));
+    for (std::int64_t n = 0; n < batch.count; ++n) memory.set(memory.max() + gain);
+  });
+  std::fprintf(stderr, "memory %g, %s\n", memory.max(), end.finished ? "finished" : "not finished");
+}
+
+// It names no walls, as apps could not at first.
+void hold_walls(Driver& driver) {
+  const Walls walls = driver.walls();
+  MultiFab phi(driver.layout(), 1, 0);
+  phi.set([](double x, double, double) { return x; }, driver.geometry());
+  driver.add_state(phi, {"phi"});
+  driver.loop(driver.time_step(1), [](const Steps&) {});
+}
+
 void simulate(Driver& driver) {
   const InputValue mode = driver.inputs()["mode"];
   if (mode.is("count")) return count_steps(driver);
+  if (mode.is("stop")) return stop_early(driver);
+  if (mode.is("hold")) return hold_walls(driver);
   if (mode.is("regrid")) return regrid(driver);
   if (mode.is("retry")) return retry(driver);
   if (mode.is("deposit") || mode.is("fill_and_deposit")) return deposit(driver, !mode.is("deposit"));
@@ -172,8 +216,13 @@ int main(int argc, char** argv) {
   const AppInfo app{
       "driver_app",
       "A test.",
-      {{"mode", "count", "count, ghosts, ghosts_and_hook, deposit, fill_and_deposit, regrid or retry"},
-       {"fraction", "0.6", "of the offer that retry takes at times; x is the rank"},
-       {"forgets", "false", "whether retry leaves a number out of its state, and regrid its boxes"}}};
-  return run_app(argc, argv, app, simulate);
+      {{"mode", "count",
+        "count, ghosts, ghosts_and_hook, deposit, fill_and_deposit, regrid, retry, stop or hold"},
+       {"fraction", "0.6", "of the offer that retry takes at times, or what stop adds; x is the rank"},
+       {"bound", "-1", "the steps after which stop does, unless it is negative; x is the rank"},
+       {"forgets", "false",
+        "whether retry leaves a number out of its state, regrid its boxes, and stop its one layout"}}};
+  AppOptions options;
+  if (std::getenv("WALLED_IN_X_AND_PERIODIC_IN_Y") != nullptr) options.periodic = {false, true};
+  return run_app(argc, argv, app, simulate, options);
 }

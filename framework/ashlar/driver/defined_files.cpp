@@ -42,7 +42,7 @@ Inputs with_definitions(Inputs inputs, const Comm& comm) {
     });
   });
   for (const Definitions::FromFile& defined : Definitions::of(inputs).from_files()) {
-    if (defined.array) defined.array->lay_over(read_geometry(inputs));
+    if (defined.array) defined.array->lay_over(read_geometry(inputs, /*periodic=*/{}));
   }
   return inputs;
 }

@@ -2,11 +2,15 @@
 
 #include <bit>
 
+#include "ashlar/driver/boundary_section.hpp"
 #include "ashlar/driver/defined_files.hpp"
 #include "ashlar/driver/field_state.hpp"
 #include "ashlar/driver/grid_inputs.hpp"
+#include "ashlar/driver/plot_inputs.hpp"
+#include "ashlar/driver/probes.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
+#include "ashlar/inputs/definitions.hpp"
 
 namespace ashlar {
 namespace {
@@ -17,37 +21,26 @@ Inputs agreed_by_all(Inputs inputs, bool check_only, const Comm& comm) {
   return inputs;
 }
 
-// The name of `a` in the first Robin condition whose a and b differ in sign, if there is one.
-std::optional<std::string> wall_that_feeds_growth(const Walls& walls, int ncomp) {
-  for (int comp = 0; comp < ncomp; ++comp) {
-    for (const Side side : {Side::lo, Side::hi}) {
-      for (int axis = 0; axis < 3; ++axis) {
-        const Wall* wall = walls.find(axis, side, comp);
-        const auto* robin = wall ? std::get_if<detail::RobinWall>(&detail::Access::data(*wall)) : nullptr;
-        if (robin == nullptr || robin->a.varies_in_space() || robin->b.varies_in_space()) continue;
-        if (robin->a({}, 0) * robin->b({}, 0) < 0) return robin->a.name();
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only)
+Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only, const AppOptions& options)
     : runtime_(runtime),
       inputs_(detail::with_definitions(agreed_by_all(std::move(inputs), check_only, runtime.comm()),
                                        runtime.comm())),
-      geom_(detail::read_geometry(inputs_)),
+      boundary_(std::make_unique<detail::BoundarySection>(inputs_, options.periodic, runtime.comm())),
+      geom_(detail::read_geometry(inputs_, boundary_->periodic())),
       rank_weights_(detail::place_ranks(inputs_, runtime)),
       layout_(detail::read_layout(inputs_, geom_.domain(), rank_weights_, runtime.comm())),
       fields_(std::make_unique<detail::FieldState>(geom_, runtime.comm())),
+      probes_(std::make_unique<detail::Probes>(inputs_, geom_)),
       loop_(std::make_unique<detail::TimeLoop>(inputs_, geom_, *fields_, runtime.comm(), check_only)) {
   const InputValue steps = inputs_["run.steps_per_pass"];
   const InputValue overlap = inputs_["run.overlap"];
   if (!steps.is("auto")) stencil_options_.steps_per_pass = static_cast<int>(steps.integer(1, 1 << 30));
   if (!overlap.is("auto")) stencil_options_.overlap = overlap.boolean();
   stencil_options_.detail_origin = steps.place();
+  loop_->outputs().set_quantities(options.quantities);
+  loop_->on_end_of_set_up([this] { end_set_up(); });
 }
 
 Driver::~Driver() = default;
@@ -57,33 +50,38 @@ Layout Driver::make_layout(const BoxArray& boxes) const {
 }
 
 Walls Driver::walls(int ncomp, const std::vector<WallWord>& words) const {
-  Walls walls(geom_);
-  for (int axis = 0; axis < 3; ++axis)
-    read_walls(walls, axis, inputs_[detail::cat("boundary.", detail::axis_name(axis))], ncomp, words);
-  if (const auto name = wall_that_feeds_growth(walls, ncomp)) {
-    detail::warn(runtime_.comm(),
-                 *name + ": a and b differ in sign, so this wall feeds growth; n points out on both sides");
-  }
-  return walls;
+  return boundary_->read(geom_, ncomp, words);
 }
 
 double Driver::time_step(double limit) const { return loop_->times().step_within(limit); }
 
 void Driver::say(const std::string& line) const { detail::say(runtime_.comm(), line); }
 
-void Driver::add_named_state(const NamedField& field) {
-  fields_->add(field);
-  if (loop_->outputs().plot_prefix()) fields_->require_one_layout();
+void Driver::add_named_state(const NamedField& field, const StateOptions& options) {
+  fields_->add(field, options.hidden);
+  if (options.hidden) return;
+  prepare_plot();
+  probes_->add(field, options.walls);
   for (int n = 0; n < std::ssize(field.names()); ++n) {
-    const auto add_column = [&](const char* suffix, const auto& reduce) {
-      add_history(field.names()[n] + suffix, [field, reduce](double) {
-        return field.visit([&](const auto& u) { return static_cast<double>(reduce(u)); });
+    const std::string& name = field.names()[n];
+    loop_->outputs().add_columns({name + "_min", name + "_max", name + "_sum"}, [field, n, this](double) {
+      return field.visit([&](const auto& u) {
+        return std::vector<double>{1.0 * u.min(n, geom_), 1.0 * u.max(n, geom_), 1.0 * u.sum(n, geom_)};
       });
-    };
-    add_column("_min", [n, this](const auto& u) { return u.min(n, geom_); });
-    add_column("_max", [n, this](const auto& u) { return u.max(n, geom_); });
-    add_column("_sum", [n, this](const auto& u) { return u.sum(n, geom_); });
+    });
   }
+}
+
+// Fields that cannot share a plot, or find no room, are refused as they are added.
+void Driver::prepare_plot() {
+  if (loop_->outputs().plot_prefix()) fields_->prepare_plot(loop_->outputs().plotted_names());
+}
+
+void Driver::end_set_up() {
+  detail::Definitions::of(inputs_).check_against(fields_->plottable_names());
+  boundary_->require_no_unread_walls();
+  detail::check_plot_names(inputs_, fields_->plottable_names());
+  probes_->add_columns(loop_->outputs(), *boundary_);
 }
 
 void Driver::add_state(double& number, const std::string& name) { fields_->add(&number, name); }
@@ -101,13 +99,19 @@ void Driver::on_restart_layouts(std::function<void(const std::vector<Layout>&)> 
 
 void Driver::add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
   detail::require(!names.empty(), "add_derived: there are no names");
-  if (!loop_->outputs().plot_prefix()) return;
-  MultiFab values(layout_, static_cast<int>(names.size()), 0);
-  fields_->add_derived(std::move(values), std::move(names), std::move(fill));
+  fields_->add_derived(std::move(names), std::move(fill));
+  prepare_plot();
 }
 
 void Driver::add_history(std::string name, std::function<double(double)> value) {
-  loop_->outputs().add_column(std::move(name), std::move(value));
+  loop_->outputs().add_columns({std::move(name)},
+                               [value = std::move(value)](double time) { return std::vector{value(time)}; });
+}
+
+void Driver::stop_when(std::function<bool(double)> condition, std::int64_t every) {
+  loop_->stop_conditions().add(
+      "the app's stop_when",
+      [condition = std::move(condition)](const detail::Moment& now) { return condition(now.time); }, every);
 }
 
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {

@@ -1,20 +1,24 @@
 // What apps share: the common inputs, the grid, and a time loop with progress, plots, a history and restarts.
 #pragma once
 
+#include <array>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ashlar/inputs/boundary_inputs.hpp"
-#include "ashlar/io/named_field.hpp"
+#include "ashlar/io/plotfile.hpp"
 #include "ashlar/runtime/runtime.hpp"
 #include "ashlar/stencil/stencil_options.hpp"
 
 namespace ashlar {
 namespace detail {
+class BoundarySection;
 class FieldState;
+class Probes;
 class TimeLoop;
 }  // namespace detail
 
@@ -35,6 +39,23 @@ struct LoopEnd {
   bool finished = false;  ///< false after a stop on request, and under --check
 };
 
+struct StateOptions {
+  /// The field's conditions, which probes use between its last centres and the walls.
+  std::optional<Walls> walls{};
+  /// A hidden field is saved, restored and checked, but not plotted, summarised or probed. It may be on any
+  /// layout.
+  bool hidden = false;
+};
+
+/// What an app settles before its inputs are read.
+struct AppOptions {
+  /// For each axis, whether it is periodic. The boundary section decides those that are left unset. It must
+  /// not contradict the others, and may give them conditions only if the set-up calls `Driver::walls`.
+  std::array<std::optional<bool>, 3> periodic{};
+  /// What the plotted components are, for yt: see PlotOptions.
+  std::map<std::string, Quantity> quantities{};
+};
+
 /// `run_app` makes one. An app sets its fields up, tells the Driver of them, and calls one of the loops,
 /// once. Each member reads the inputs that it needs, and throws an InputError for a bad value. All but the
 /// getters are collective.
@@ -47,7 +68,7 @@ class Driver {
   static std::vector<InputKey> keys();
 
   /// With `check_only`, the loops return before they write or step.
-  Driver(Runtime& runtime, Inputs inputs, bool check_only = false);
+  Driver(Runtime& runtime, Inputs inputs, bool check_only = false, const AppOptions& options = {});
   ~Driver();
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
@@ -78,11 +99,11 @@ class Driver {
   /// A field that the steps change. It is plotted, summarised in the history, checked for values that are not
   /// finite, and saved in checkpoints. On a restart the loop first sets its valid points and repeats the
   /// set-up's last fill for ghosts that the steps had changed. All else that a step inherits from earlier
-  /// ones must be state, or be remade in `on_restart`. The last line reports the first one's first component.
-  /// A step may assign it a field on another layout. Plots need all of them on the same one.
+  /// ones must be state, or be remade in `on_restart`. The last line reports the first component that is not
+  /// hidden. A step may assign it a field on another layout. Those that are plotted must share one.
   template <class T>
-  void add_state(FabArray<T>& field, std::vector<std::string> names) {
-    add_named_state(NamedField(field, std::move(names)));
+  void add_state(FabArray<T>& field, std::vector<std::string> names, const StateOptions& options = {}) {
+    add_named_state(NamedField(field, std::move(names)), options);
   }
 
   /// A number that the steps change, and that is the same on all ranks. Checkpoints hold its bits.
@@ -101,6 +122,12 @@ class Driver {
   /// One more column for the history. Every rank calls `value(time)`, so it can be a reduction.
   void add_history(std::string name, std::function<double(double time)> value);
 
+  /// The run finishes, with its last plot, row and checkpoint, at the first multiple of `every` steps, 0
+  /// among them, at which `condition(time)` holds. Every rank calls it, and they must agree. A restart calls
+  /// it too, so what it reads must be state. The inputs then need not say when to stop. A steady solve does
+  /// not call it.
+  void stop_when(std::function<bool(double time)> condition, std::int64_t every = 1);
+
   /// After a restart, and before any step or output, the loop calls `resume(step, time)` on every rank. The
   /// state is back by then, so it can remake what follows from the state, such as ghosts or a solver.
   void on_restart(std::function<void(std::int64_t step, double time)> resume);
@@ -112,9 +139,9 @@ class Driver {
   LoopEnd loop(const std::function<double()>& limit, const Advance& advance);
 
   /// The same with steps that may fail, as under error control. `attempt` is offered one step of `next_dt()`,
-  /// or less to land on time.stop_time, and returns the dt that it took: that, a smaller one, or 0 if it
-  /// rejected the step and left the fields as they were. The loop then asks `next_dt` again. That must not
-  /// change the state, and time.dt and time.cfl apply only if it calls `time_step`.
+  /// or less for time.stop_time or time.land_on, and returns the dt that it took: that, a smaller one, or 0
+  /// if it rejected the step and left the fields as they were. The loop then asks `next_dt` again. That must
+  /// not change the state, and time.dt and time.cfl apply only if it calls `time_step`.
   LoopEnd loop_with_retries(const std::function<double()>& next_dt, const Attempt& attempt);
 
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
@@ -124,15 +151,19 @@ class Driver {
   friend struct detail::Access;
   const std::unique_ptr<detail::TimeLoop>& data() const { return loop_; }
 
-  void add_named_state(const NamedField& field);
+  void add_named_state(const NamedField& field, const StateOptions& options);
+  void prepare_plot();
+  void end_set_up();
 
   Runtime& runtime_;
   Inputs inputs_;
+  std::unique_ptr<detail::BoundarySection> boundary_;
   Geometry geom_;
   std::vector<double> rank_weights_;
   Layout layout_;
   StencilOptions stencil_options_;
   std::unique_ptr<detail::FieldState> fields_;
+  std::unique_ptr<detail::Probes> probes_;
   std::unique_ptr<detail::TimeLoop> loop_;
 };
 
@@ -147,6 +178,7 @@ struct AppInfo {
 
 /// An app's main function: `run`, with the command line `FILE.yaml [section.key=value ...] [--check]`,
 /// `--help` or `--version`.
-int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body);
+int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body,
+            const AppOptions& options = {});
 
 }  // namespace ashlar

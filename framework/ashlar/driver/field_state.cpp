@@ -1,18 +1,27 @@
 #include "ashlar/driver/field_state.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 
 #include "ashlar/field/reductions.hpp"
 
 namespace ashlar::detail {
+namespace {
 
-void FieldState::add(const NamedField& field) {
+bool is_plotted(const std::vector<std::string>& names, const std::vector<std::string>& wanted) {
+  return wanted.empty() || std::ranges::find_first_of(names, wanted) != names.end();
+}
+
+}  // namespace
+
+void FieldState::add(const NamedField& field, bool hidden) {
   const FieldShape& shape = shape_of(field);
   require(static_cast<int>(field.names().size()) == shape.ncomp, "add_state: there are ",
           field.names().size(), " name(s) for ", shape.ncomp, " component(s)");
   require(shape.layout.comm() == comm_, "add_state: '", field.names()[0], "' is not on the Driver's Comm");
   fields_.push_back(field);
+  if (!hidden) shown_.push_back(field);
 }
 
 void FieldState::add(std::variant<double*, std::int64_t*> number, const std::string& name) {
@@ -22,16 +31,37 @@ void FieldState::add(std::variant<double*, std::int64_t*> number, const std::str
 
 void FieldState::end_set_up() {
   require(!fields_.empty(), "Driver: call add_state with a field before the loop");
+  require(!shown_.empty(), "Driver: all of the state is hidden, and the last line needs a field to report");
   require_storable(fields_, geom_);
   refill_.emplace(fields_, geom_);
 }
 
+std::vector<std::string> FieldState::plottable_names() const {
+  std::vector<std::string> names = names_of(shown_);
+  for (const Derived& derived : derived_)
+    names.insert(names.end(), derived.names.begin(), derived.names.end());
+  return names;
+}
+
+std::vector<NamedField> FieldState::prepare_plot(const std::vector<std::string>& names) {
+  std::vector<NamedField> fields;
+  if (shown_.empty()) return fields;
+  std::ranges::copy_if(shown_, std::back_inserter(fields),
+                       [&](const NamedField& field) { return is_plotted(field.names(), names); });
+  for (Derived& derived : derived_) {
+    if (!is_plotted(derived.names, names)) continue;
+    if (!derived.values || derived.values->layout() != layout())
+      derived.values.emplace(layout(), static_cast<int>(derived.names.size()), 0);
+    fields.emplace_back(*derived.values, derived.names);
+  }
+  if (!fields.empty()) require_plottable({{geom_, fields}});
+  return fields;
+}
+
 void FieldState::plot(const std::string& path, const Moment& now, const PlotOptions& options) {
-  std::vector<NamedField> fields = fields_;
-  for (auto& [values, names, fill] : derived_) {
-    if (values.layout() != layout()) values = MultiFab(layout(), values.ncomp(), 0);
-    fill(values, now.time);
-    fields.emplace_back(values, names);
+  const std::vector<NamedField> fields = prepare_plot(options.fields);
+  for (Derived& derived : derived_) {
+    if (is_plotted(derived.names, options.fields)) derived.fill(*derived.values, now.time);
   }
   write_plotfile(path, fields, geom_, now.time, now.step, options);
 }
@@ -62,14 +92,13 @@ void FieldState::move_to_saved_boxes(const std::string& path) {
   }
 }
 
-CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNotes& notes) {
+CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNotes& /*notes*/) {
   move_to_saved_boxes(path);
   CheckpointHeader header = load_checkpoint(path, {{geom_, fields_}});
   for (const auto& number : numbers_) {
     std::visit([&]<class T>(T* value) { *value = saved_number<T>(path, header.numbers, number.first); },
                number.second);
   }
-  refill_->fill(notes.changed_ghosts, header.time);
   return header;
 }
 
@@ -89,7 +118,7 @@ void FieldState::require_finite(std::int64_t step) const {
 }
 
 std::string FieldState::summary() const {
-  return fields_.front().visit([&](const auto& field) {
+  return shown_.front().visit([&](const auto& field) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
     out << std::setprecision(17) << "min=" << field.min(0, geom_) << " max=" << field.max(0, geom_)

@@ -14,7 +14,8 @@ class FieldState final : public RunState {
  public:
   FieldState(const Geometry& geom, Comm comm) : geom_(geom), comm_(std::move(comm)) {}
 
-  void add(const NamedField& field);
+  /// A hidden field is only saved, restored and checked.
+  void add(const NamedField& field, bool hidden);
   void add(std::variant<double*, std::int64_t*> number, const std::string& name);
 
   /// If the fields were saved on other boxes, a restart gives those to `move_to` before it reads any value.
@@ -22,36 +23,43 @@ class FieldState final : public RunState {
     move_to_ = std::move(move_to);
   }
 
-  /// An Error unless the fields can share a plot.
-  void require_one_layout() const { require_plottable({{geom_, fields_}}); }
-
-  /// `values` moves to the first field's layout before each plot.
-  void add_derived(MultiFab values, std::vector<std::string> names,
-                   std::function<void(MultiFab&, double)> fill) {
-    derived_.push_back({std::move(values), std::move(names), std::move(fill)});
+  /// Its values are made when a plot first needs them, on the layout of the first field that is not hidden.
+  void add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
+    derived_.push_back({std::move(names), std::move(fill), std::nullopt});
   }
+
+  /// Those of the fields that are not hidden, and then the derived ones.
+  std::vector<std::string> plottable_names() const;
+
+  /// The fields that a plot of `names`, or of all if there are none, would hold. It makes room for derived
+  /// ones, which it does not fill. An Error unless they can share a plot.
+  std::vector<NamedField> prepare_plot(const std::vector<std::string>& names);
 
   void end_set_up() override;
   void plot(const std::string& path, const Moment& now, const PlotOptions& options) override;
   void save(const std::string& path, CheckpointHeader header, CheckpointNotes notes) const override;
   CheckpointHeader restore(const std::string& path, const CheckpointNotes& notes) override;
+  void resume(const CheckpointNotes& notes, double time) override {
+    refill_->fill(notes.changed_ghosts, time);
+  }
   void require_finite(std::int64_t step) const override;
   std::int64_t updates_a_step() const override { return layout().boxes().num_cells(); }
   std::string summary() const override;
 
  private:
   struct Derived {
-    MultiFab values;
     std::vector<std::string> names;
     std::function<void(MultiFab&, double)> fill;
+    std::optional<MultiFab> values;
   };
 
-  const Layout& layout() const { return shape_of(fields_.front()).layout; }
+  const Layout& layout() const { return shape_of(shown_.front()).layout; }
   void move_to_saved_boxes(const std::string& path);
 
   Geometry geom_;
   Comm comm_;
   std::vector<NamedField> fields_;
+  std::vector<NamedField> shown_;  // those that are not hidden
   std::map<std::string, std::variant<double*, std::int64_t*>> numbers_;
   std::vector<Derived> derived_;
   std::function<void(const std::vector<BoxArray>&)> move_to_;

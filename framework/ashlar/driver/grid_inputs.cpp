@@ -7,7 +7,6 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/field/memory_claim.hpp"
 #include "ashlar/index/box_pieces.hpp"
-#include "ashlar/inputs/boundary_inputs.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -58,14 +57,13 @@ BoxArray read_boxes(const InputValue& max_grid_size, const Box& domain, const st
 
 }  // namespace
 
-Geometry read_geometry(const Inputs& inputs) {
+Geometry read_geometry(const Inputs& inputs, const std::array<bool, 3>& periodic) {
   const IntVect cells = inputs["grid.n_cell"].int_vect(1, max_length);
   if (const double total = 1.0 * cells[0] * cells[1] * cells[2]; total > 1e15) {
     inputs["grid.n_cell"].fail(cat("that is ", total, " cells, and the limit is 1e15"));
   }
   const RealVect lo = inputs["grid.lo"].real_vect();
   const RealVect hi = inputs["grid.hi"].real_vect();
-  std::array<bool, 3> periodic{};
   for (int axis = 0; axis < 3; ++axis) {
     const double size = (hi[axis] - lo[axis]) / cells[axis];
     if (size <= 0 || !std::isnormal(size * size)) {
@@ -74,7 +72,6 @@ Geometry read_geometry(const Inputs& inputs) {
           cat("grid.hi is ", hi, " and grid.lo is ", lo, ", which makes cells ", size, " long in ",
               axis_name(axis), "; that must be from 1e-150 to 1e150"));
     }
-    periodic[axis] = reads_as_periodic(inputs[cat("boundary.", axis_name(axis))]);
   }
   return {Box(0, cells - 1), lo, hi, periodic};
 }

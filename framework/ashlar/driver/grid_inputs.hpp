@@ -8,7 +8,7 @@
 
 namespace ashlar::detail {
 
-Geometry read_geometry(const Inputs& inputs);
+Geometry read_geometry(const Inputs& inputs, const std::array<bool, 3>& periodic);
 
 /// Sets each rank's place, and returns each one's weight. Collective.
 std::vector<double> place_ranks(const Inputs& inputs, Runtime& runtime);

@@ -25,17 +25,10 @@ std::string csv_text(const std::string& name) {
 
 }  // namespace
 
-void History::add_column(std::string name, std::function<double(double)> value) {
-  require(!name.empty(), "a column of the history has no name");
-  require(std::ranges::count(names_, name) == 0, "two columns of the history are named '", name, "'");
-  names_.push_back(std::move(name));
-  values_.push_back(std::move(value));
-}
-
 std::string History::heading() const {
-  std::string text;
-  for (const std::string& name : names_) text += csv_text(name) + (&name == &names_.back() ? '\n' : ',');
-  return text;
+  std::string text = "step,time";
+  for (const std::string& name : columns_.names()) text += ',' + csv_text(name);
+  return text + '\n';
 }
 
 void History::check(const Start& start) {
@@ -58,7 +51,7 @@ void History::check(const Start& start) {
 void History::check_old_file(const std::string& file, const Start& start) {
   using Heading = OldHistory::Heading;
   const std::string expected = heading();
-  const Heading found = old_.emplace(file, expected, static_cast<int>(names_.size())).heading();
+  const Heading found = old_.emplace(file, expected, 2 + static_cast<int>(columns_.names().size())).heading();
   const auto refuse = [&](const std::string& what, const char* advice) {
     throw InputError(
         cat(what, ": its columns are not ", expected.substr(0, expected.size() - 1), "; ", advice));
@@ -99,7 +92,7 @@ bool History::start() {
 void History::write_row(const Moment& now) {
   const InPhase phase(Phase::output, "ashlar::write_history");
   std::string row = cat(now.step, ',', now.time);
-  for (const auto& value : values_) row += cat(',', value(now.time));
+  for (const double value : columns_.values(now.time)) row += cat(',', value);
   last_row_ = row;
   on_first_rank(comm_, [&] {
     if (later_ && later_->text == row) {

@@ -1,9 +1,7 @@
 // A CSV file with a row of numbers for each of some steps.
 #pragma once
 
-#include <functional>
-#include <vector>
-
+#include "ashlar/driver/columns.hpp"
 #include "ashlar/driver/kept_files.hpp"
 #include "ashlar/driver/old_history.hpp"
 #include "ashlar/driver/schedule.hpp"
@@ -13,19 +11,20 @@
 namespace ashlar::detail {
 
 /// Unless the run is a new one, later rows stay in the file for as long as the run repeats them. At the first
-/// that it does not, the file is kept and then cut back. All members but the getters and `add_column` are
+/// that it does not, the file is kept and then cut back. All members but the getters are
 /// collective.
 class History {
  public:
-  History(std::string path, std::string input_file, Comm comm, KeptFiles& kept)
-      : path_(std::move(path)), input_file_(std::move(input_file)), comm_(std::move(comm)), kept_(kept) {}
+  History(std::string path, std::string input_file, const Columns& columns, Comm comm, KeptFiles& kept)
+      : path_(std::move(path)),
+        input_file_(std::move(input_file)),
+        columns_(columns),
+        comm_(std::move(comm)),
+        kept_(kept) {}
 
   const std::string& path() const { return path_; }
 
   const std::optional<std::string>& last_row() const { return last_row_; }
-
-  /// After `step` and `time`.
-  void add_column(std::string name, std::function<double(double time)> value);
 
   /// An Error unless the file can be written, is a history if it is there, and after a restart has these
   /// columns. It changes nothing.
@@ -55,10 +54,9 @@ class History {
 
   std::string path_;
   std::string input_file_;
+  const Columns& columns_;
   Comm comm_;
   KeptFiles& kept_;
-  std::vector<std::string> names_ = {"step", "time"};
-  std::vector<std::function<double(double)>> values_;
   std::optional<std::string> last_row_;
 
   // These are rank 0's.

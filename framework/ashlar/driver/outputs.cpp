@@ -1,20 +1,35 @@
 #include "ashlar/driver/outputs.hpp"
 
+#include <algorithm>
+
+#include "ashlar/driver/plot_inputs.hpp"
+
 namespace ashlar::detail {
 
-Outputs::Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept) {
+Outputs::Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept)
+    : plot_options_(read_plot_options(inputs)) {
   const InputValue prefix = inputs["plot.prefix"];
   const InputValue file = inputs["history.file"];
   const std::string plot_prefix = prefix.present() ? prefix.text() : "plt";
   const std::string history_path = file.present() ? file.text() : "history.csv";
-  const PlotOptions options{inputs["plot.views"].boolean(), inputs.resolved()};
+  const InputValue probes = unless_taken(inputs, "history.probes");
   if (const auto cadence = read_cadence(inputs, "plot", prefix, {})) {
-    plots_.emplace(plot_prefix, options, state, comm, kept);
+    plots_.emplace(plot_prefix, plot_options_, state, comm, kept);
     plot_cadence_ = *cadence;
   }
-  if (const auto cadence = read_cadence(inputs, "history", file, {.every = 1})) {
-    history_.emplace(history_path, Access::data(inputs).file_name, comm, kept);
+  if (const auto cadence = read_cadence(inputs, "history", file.present() ? file : probes, {.every = 1})) {
+    history_.emplace(history_path, Access::data(inputs).file_name, columns_, comm, kept);
     history_cadence_ = *cadence;
+  }
+}
+
+void Outputs::add_columns(const std::vector<std::string>& names, Columns::Values values) {
+  columns_.add(names, std::move(values));
+  if (!history_) return;
+  for (const std::string& name : names) {
+    require(!name.empty(), "a column of the history has no name");
+    require(name != "step" && name != "time" && std::ranges::count(columns_.names(), name) == 1,
+            "two columns of the history are named '", name, "'");
   }
 }
 

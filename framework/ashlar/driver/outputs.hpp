@@ -14,10 +14,19 @@ namespace ashlar::detail {
 class Outputs {
  public:
   Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept);
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
 
-  void add_column(std::string name, std::function<double(double)> value) {
-    if (history_) history_->add_column(std::move(name), std::move(value));
+  /// They are kept with no history too, for time.stop_when.
+  void add_columns(const std::vector<std::string>& names, Columns::Values values);
+  const Columns& columns() const { return columns_; }
+
+  void set_quantities(std::map<std::string, Quantity> quantities) {
+    plot_options_.quantities = std::move(quantities);
   }
+
+  /// Empty stands for all.
+  const std::vector<std::string>& plotted_names() const { return plot_options_.fields; }
 
   std::optional<std::string> plot_prefix() const {
     return plots_ ? std::optional(plots_->prefix()) : std::nullopt;
@@ -55,6 +64,8 @@ class Outputs {
   void sync() const;
 
  private:
+  PlotOptions plot_options_;
+  Columns columns_;
   std::optional<Plots> plots_;
   Cadence plot_cadence_;
   std::optional<History> history_;

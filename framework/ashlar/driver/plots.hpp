@@ -15,12 +15,8 @@ namespace ashlar::detail {
 /// collective.
 class Plots {
  public:
-  Plots(std::string prefix, PlotOptions options, RunState& state, Comm comm, KeptFiles& kept)
-      : list_(std::move(prefix)),
-        options_(std::move(options)),
-        state_(state),
-        comm_(std::move(comm)),
-        kept_(kept) {}
+  Plots(std::string prefix, const PlotOptions& options, RunState& state, Comm comm, KeptFiles& kept)
+      : list_(std::move(prefix)), options_(options), state_(state), comm_(std::move(comm)), kept_(kept) {}
 
   const std::string& prefix() const { return list_.prefix(); }
 
@@ -51,7 +47,7 @@ class Plots {
   bool anywhere(bool here) const { return comm_.all_reduce(here, std::logical_or()); }
 
   PlotList list_;
-  PlotOptions options_;
+  const PlotOptions& options_;
   RunState& state_;
   Comm comm_;
   KeptFiles& kept_;

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "ashlar/core/text.hpp"
+#include "ashlar/driver/schedule.hpp"
 #include "ashlar/runtime/cgroup.hpp"
 
 namespace ashlar::detail {
@@ -56,8 +57,10 @@ void Progress::update(std::int64_t step, std::int64_t last, double time, double 
       terminal_ ? shown_step_ == first_step_ || since > 0.1 : tenths > shown_tenths_ || since > 60;
   if (step == last || !due) return;
   const double left = seconds * static_cast<double>(last - step) / static_cast<double>(step - first_step_);
-  std::fprintf(out_, "%sstep %s  time %.6g  about %s left%s", terminal_ ? "\r" : "",
-               cat(step, '/', last, " (", 100 * step / last, "%)").c_str(), time, duration(left).c_str(),
+  const bool has_end = last != Schedule::max_steps;
+  const std::string count = has_end ? cat(step, '/', last, " (", 100 * step / last, "%)") : cat(step);
+  const std::string wait = has_end ? cat("  about ", duration(left), " left") : "";
+  std::fprintf(out_, "%sstep %s  time %.6g%s%s", terminal_ ? "\r" : "", count.c_str(), time, wait.c_str(),
                terminal_ ? "\033[K" : "\n");
   std::fflush(out_);
   shown_step_ = step;

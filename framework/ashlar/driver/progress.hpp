@@ -24,7 +24,8 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// `seconds` have passed since the first step. Where dt varies, `last` is an estimate.
+  /// `seconds` have passed since the first step. Where dt varies, `last` is an estimate. It is
+  /// Schedule::max_steps if the end is not known.
   void update(std::int64_t step, std::int64_t last, double time, double seconds);
 
  private:

@@ -5,6 +5,7 @@
 #include <iomanip>
 
 #include "ashlar/core/version.hpp"
+#include "ashlar/driver/boundary_section.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
@@ -18,6 +19,21 @@ using detail::cat;
 
 bool declares(const AppInfo& app, const std::string& name) {
   return std::ranges::count(app.keys, name, &InputKey::name) > 0;
+}
+
+std::vector<InputKey> all_keys(const AppInfo& app, const AppOptions& options) {
+  std::vector<InputKey> keys = app.keys;
+  for (InputKey& key : Driver::keys()) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::optional<bool> periodic = options.periodic[axis];
+      if (!periodic || key.name != detail::boundary_key(axis)) continue;
+      key.help = *periodic ? "always periodic in this app"
+                           : "never periodic in this app, which may set these walls itself";
+      if (!*periodic) key.fallback.clear();
+    }
+    if (!declares(app, key.name)) keys.push_back(std::move(key));
+  }
+  return detail::keys_in_force(std::move(keys));
 }
 
 std::string usage(const AppInfo& app) {
@@ -50,6 +66,7 @@ void describe_grid(const Driver& driver) {
   const Comm& comm = layout.comm();
   const IntVect cells = driver.geometry().domain().size();
   driver.say(cat("cells=", cells[0], 'x', cells[1], 'x', cells[2], " boxes=", layout.boxes().size()));
+  driver.say(detail::describe_walls(driver.inputs(), driver.geometry()));
 
   const bool on_cpu = driver.runtime().place() == Place::cpu;
   std::int64_t own = 0;
@@ -68,16 +85,13 @@ void describe_grid(const Driver& driver) {
 
 }  // namespace
 
-int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body) {
+int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(Driver&)>& body,
+            const AppOptions& options) {
   // Starting MPI can take a while, and some MPIs then put a handler of their own in place.
   detail::hold_stop_signal();
   return run(argc, argv, [&](Runtime& runtime) {
     detail::catch_stop_signal();
-    std::vector<InputKey> keys = app.keys;
-    for (InputKey& key : Driver::keys()) {
-      if (!declares(app, key.name)) keys.push_back(std::move(key));
-    }
-    keys = detail::keys_in_force(std::move(keys));
+    std::vector<InputKey> keys = all_keys(app, options);
     const std::string title = cat(app.name, " (Ashlar ", ashlar_version, ")");
     bool check_only = false;
     std::vector<std::string> words;
@@ -97,7 +111,7 @@ int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(
     }
     if (words.empty()) throw InputError(cat("no input file was named; --help lists the keys\n", usage(app)));
 
-    Driver driver(runtime, load(runtime.comm(), std::move(keys), std::move(words)), check_only);
+    Driver driver(runtime, load(runtime.comm(), std::move(keys), std::move(words)), check_only, options);
     detail::Access::data(driver)->set_app(app.name);
     if (!declares(app, "time.method")) driver.inputs()["time.method"].choice({"explicit"});
     driver.say(cat(title, ' ', runtime.describe()));

@@ -17,11 +17,14 @@ class RunState {
 
   virtual void plot(const std::string& path, const Moment& now, const PlotOptions& options) = 0;
 
-  /// It adds its names to `header`, and to `notes` whatever `restore` needs.
+  /// It adds its names to `header`, and to `notes` whatever `resume` needs.
   virtual void save(const std::string& path, CheckpointHeader header, CheckpointNotes notes) const = 0;
 
   /// From a checkpoint that has no damage. An InputError if that does not fit.
   virtual CheckpointHeader restore(const std::string& path, const CheckpointNotes& notes) = 0;
+
+  /// After `restore`: remakes what a checkpoint does not hold, as a step that ends at `time` leaves it.
+  virtual void resume(const CheckpointNotes& notes, double time) = 0;
 
   /// An Error that names a value, its place and `step` unless the whole state is finite.
   virtual void require_finite(std::int64_t step) const = 0;

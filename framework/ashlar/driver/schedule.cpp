@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace ashlar::detail {
 
@@ -17,8 +16,7 @@ Schedule::Schedule(double dt, std::optional<std::int64_t> nsteps, std::optional<
   const double stop = std::max(start.time, *stop_time);
   // A stop time that is a whole number of steps but for rounding needs no sliver of a step.
   const double ratio = (stop - start.time) / dt;
-  const bool whole =
-      std::abs(ratio - std::round(ratio)) <= 8 * std::numeric_limits<double>::epsilon() * stop / dt;
+  const bool whole = std::abs(ratio - std::round(ratio)) <= rounding * stop / dt;
   const double needed = whole ? std::round(ratio) : std::ceil(ratio);
   if (needed > static_cast<double>(steps_ - start.step)) return;
   steps_ = start.step + static_cast<std::int64_t>(needed);

@@ -1,7 +1,8 @@
-// The steps of a run with a fixed dt, and their times.
+// A stretch of steps with a fixed dt, and their times.
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace ashlar::detail {
@@ -11,11 +12,14 @@ struct Moment {
   double time = 0;
 };
 
-/// A run ends after `nsteps` or at `stop_time`, whichever comes first. Only the last step may be shorter than
+/// It ends after `nsteps` or at `stop_time`, whichever comes first. Only the last step may be shorter than
 /// dt.
 class Schedule {
  public:
   static constexpr std::int64_t max_steps = 1'000'000'000'000;
+
+  /// Times that differ by no more than this fraction are the same but for rounding.
+  static constexpr double rounding = 8 * std::numeric_limits<double>::epsilon();
 
   /// Steps are numbered on from `start`. There are none if it is at or past a limit.
   Schedule(double dt, std::optional<std::int64_t> nsteps, std::optional<double> stop_time, Moment start = {});

@@ -9,7 +9,10 @@ double positive_number(const InputValue& value) {
   return value.number();
 }
 
-TimeInputs::TimeInputs(const Inputs& inputs) : inputs_(inputs), cfl_(positive_number(inputs["time.cfl"])) {
+TimeInputs::TimeInputs(const Inputs& inputs)
+    : inputs_(inputs),
+      cfl_(positive_number(inputs["time.cfl"])),
+      landings_(unless_taken(inputs, "time.land_on")) {
   if (cfl_ > 1)
     inputs["time.cfl"].fail(cat("is a fraction of the stability limit, at most 1, and is ", cfl_));
   if (!inputs["time.dt"].is("auto")) dt_ = positive_number(inputs["time.dt"]);
@@ -45,6 +48,23 @@ void TimeInputs::require_an_end(double dt) const {
   if (!stop_time_) inputs_["time.nsteps"].fail("is required, unless time.stop_time is given");
   if (*stop_time_ / dt > Schedule::max_steps) {
     inputs_["time.stop_time"].fail(cat("is more than ", Schedule::max_steps, " steps of ", dt, " away"));
+  }
+  landings_.require_countable(*stop_time_);
+}
+
+Schedule TimeInputs::schedule(double dt, const Moment& start) const {
+  const double landing = landings_.next(start.time);
+  const bool lands_first = landing * (1 + Schedule::rounding / 2) < limit().time;
+  return {dt, nsteps_, lands_first ? landing : stop_time_, start};
+}
+
+Moment TimeInputs::end_after(Schedule first, double dt) const {
+  for (std::int64_t reached = -1;;) {
+    const Moment end{first.steps(), first.time_after(first.steps())};
+    if (ends_by(end) || end.step == reached) return end;
+    const Moment start = landings_.skip_periods(end, dt, limit());
+    first = schedule(landings_.step_from(start.time, dt), start);
+    reached = start.step;
   }
 }
 

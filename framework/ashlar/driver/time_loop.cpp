@@ -31,6 +31,7 @@ TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, 
       comm_(comm),
       times_(inputs),
       outputs_(inputs, state, comm, kept_),
+      stops_(inputs, comm),
       checkpoints_(inputs, geom, comm, locks_, kept_),
       pace_(inputs["run.wall_time"]),
       check_only_(check_only),
@@ -43,6 +44,8 @@ TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, 
 void TimeLoop::begin() {
   require(!std::exchange(begun_, true), "Driver: a run has one loop, and this is a second");
   state_.end_set_up();
+  finish_set_up_();
+  stops_.read(outputs_.columns());
   lock_files(/*make_folders=*/false);
   const std::optional<CheckpointHeader> saved = checkpoints_.restore(state_);
   if (!saved) {
@@ -53,7 +56,9 @@ void TimeLoop::begin() {
   base_ = saved->base;
   const CheckpointNotes& notes = checkpoints_.old_notes();
   start_ = {Start::Kind::restart, now_.step, notes.last_row, notes.last_plot};
-  for (const auto& resume : hooks_) resume(now_.step, now_.time);
+  const double time = times_.landings().past_rounding(now_.time);
+  state_.resume(notes, time);
+  for (const auto& resume : hooks_) resume(now_.step, time);
 }
 
 // A lock needs its folder, and a run that is refused makes none, so this is called before and after the
@@ -83,28 +88,54 @@ double TimeLoop::require_a_step(const char* what, double dt) const {
   throw Error(cat(what, " is ", dt, " at step ", now_.step, ", time ", now_.time));
 }
 
+void TimeLoop::require_an_end(double dt) const {
+  if (times_.have_an_end() || stops_.empty()) times_.require_an_end(dt);
+}
+
 // While dt stays the same, times are products from one base. A running sum would gather rounding, and miss
 // the stop time and the multiples of an interval.
 Schedule TimeLoop::schedule_with(double dt) {
-  require(std::isfinite(dt), "Driver: dt must be finite, and is ", dt);
   if (dt != base_.dt) base_ = {dt, now_.time, now_.step};
   return times_.schedule(dt, {base_.step, base_.time});
 }
 
+// The base serves until a landing, for as long as it leads to steps of the same length. So a restart between
+// two landings goes on with the steps of the unbroken run.
+Schedule TimeLoop::next_schedule() {
+  if (next_dt_) dt_ = require_a_step("the next dt", next_dt_());
+  require(std::isfinite(dt_), "Driver: dt must be finite, and is ", dt_);
+  const Landings& landings = times_.landings();
+  if (landings.next(base_.time) != landings.next(now_.time) ||
+      landings.step_from(base_.time, dt_) != base_.dt)
+    base_ = {landings.step_from(now_.time, dt_), landings.snapped(now_.time), now_.step};
+  return schedule_with(base_.dt);
+}
+
+std::int64_t TimeLoop::expected_steps(const Schedule& schedule) const {
+  if (dt_ == 0) return schedule.steps();
+  return times_.have_an_end() ? times_.end_after(schedule, dt_).step : Schedule::max_steps;
+}
+
 LoopEnd TimeLoop::run_fixed(double dt, const Driver::Advance& advance) {
   require(dt > 0 && std::isfinite(dt), "Driver::loop: dt must be finite and above 0, and is ", dt);
-  times_.require_an_end(dt);
+  require_an_end(dt);
   begin();
-  const Schedule schedule = schedule_with(dt);
-  say(comm_,
-      cat("dt=", dt, " steps=", schedule.steps(), " end_time=", schedule.time_after(schedule.steps())));
+  dt_ = dt;
+  const Schedule schedule = next_schedule();
+  if (times_.have_an_end()) {
+    const Moment end = times_.end_after(schedule, dt);
+    say(comm_, cat("dt=", dt, " steps=", end.step, " end_time=", end.time));
+  } else {
+    say(comm_, cat("dt=", dt, " until stop_when holds"));
+  }
+  if (schedule.dt() != dt) say(comm_, cat("time.land_on shortens the steps, at first to ", schedule.dt()));
   return run(schedule, never_short(advance));
 }
 
 LoopEnd TimeLoop::run_within(const std::function<double()>& limit, const Driver::Advance& advance) {
   const auto next_dt = [&] {
     const double dt = times_.step_within(require_a_step("the stability limit", limit()));
-    if (now_.step == 0) times_.require_an_end(dt);
+    if (now_.step == 0) require_an_end(dt);
     return dt;
   };
   return run_with_retries(next_dt, never_short(advance));
@@ -114,7 +145,7 @@ LoopEnd TimeLoop::run_with_retries(const std::function<double()>& next_dt, const
   begin();
   next_dt_ = next_dt;
   const Schedule first = next_schedule();
-  times_.require_an_end(std::numeric_limits<double>::infinity());  // Later steps may be of any length.
+  require_an_end(std::numeric_limits<double>::infinity());  // Later steps may be of any length.
   say(comm_, cat("dt=", first.dt(), " at first"));
   return run(first, attempt);
 }
@@ -131,7 +162,8 @@ LoopEnd TimeLoop::run_steady(const std::function<void()>& solve) {
 
 LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) {
   const std::int64_t first_step = now_.step;
-  const bool is_finished = start_.kind == Start::Kind::restart && first_step >= schedule.steps();
+  if (dt_ > 0) met_ = stops_.met_at(now_);
+  const bool is_finished = start_.kind == Start::Kind::restart && is_over(schedule);
   if (is_finished) {
     say(comm_, "the run has already finished");
     if (schedule.dt() > 0 && times_.ends_before(now_))
@@ -139,7 +171,7 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
                       now_.time));
   } else {
     checkpoints_.check(first_step);
-    outputs_.check(start_, next_dt_ ? Schedule::max_steps : schedule.steps());
+    outputs_.check(start_, next_dt_ ? Schedule::max_steps : expected_steps(schedule));
   }
   if (check_only_) {
     if (outputs_.have_later_entries())
@@ -154,10 +186,11 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
   if (!is_finished) {
     lock_files(/*make_folders=*/true);
     checkpoints_.start();
-    if (outputs_.start(now_) || first_step == schedule.steps()) state_.require_finite(first_step);
+    if (outputs_.start(now_) || is_over(schedule)) state_.require_finite(first_step);
     finished = take_steps(schedule, attempt);
   }
   locks_.release();
+  if (met_) say(comm_, cat(*met_, " holds at step ", now_.step));
   const std::string table = breakdown ? breakdown->report(comm_) : "";
   std::array<char, 32> rate{};
   std::snprintf(rate.data(), rate.size(), "%.4g", updates_ > 0 ? updates_ / pace_.seconds_stepping() : 0);
@@ -172,7 +205,7 @@ std::int64_t TimeLoop::end_of_batch(const Schedule& schedule) const {
       outputs_.next(schedule, now_, std::min(now_.step + pace_.batch(), schedule.full_steps()));
   for (const Cadence& cadence : {finite_checks, checkpoints_.cadence()})
     end = cadence.next(schedule, now_, end);
-  return end;
+  return stops_.next(now_, end);
 }
 
 // Returns false if the app rejects the step. Either way `schedule` becomes that of the steps to come.
@@ -181,8 +214,10 @@ bool TimeLoop::try_batch(Schedule& schedule, const Driver::Attempt& attempt) {
   const std::int64_t end = end_of_batch(schedule);
   const bool lands_on_the_stop = first == schedule.full_steps();
   const double offered = lands_on_the_stop ? schedule.last_dt() : schedule.dt();
-  const double taken =
-      attempt({first, end - first, offered, [&](std::int64_t n) { return schedule.time_after(first + n); }});
+  const auto time_at = [&](std::int64_t n) {
+    return times_.landings().past_rounding(schedule.time_after(first + n));
+  };
+  const double taken = attempt({first, end - first, offered, time_at});
   require(taken >= 0 && taken <= offered, "Driver::loop_with_retries: step ", end, " was offered a dt of ",
           offered, ", and took ", taken, "; that must be from 0 to the offer");
   const bool is_rejected = taken == 0 && offered > 0;
@@ -194,7 +229,8 @@ bool TimeLoop::try_batch(Schedule& schedule, const Driver::Attempt& attempt) {
     }
     now_ = {end, schedule.time_after(end)};
   }
-  if (next_dt_ && now_.step < schedule.steps()) schedule = next_schedule();
+  const bool has_landed = dt_ > 0 && now_.step >= schedule.steps() && !times_.ends_by(now_);
+  if (has_landed || (next_dt_ && now_.step < schedule.steps())) schedule = next_schedule();
   return !is_rejected;
 }
 
@@ -204,11 +240,12 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
   synchronize();
   pace_.start(comm_);
   const double start = wall_clock();
-  if (now_.step == schedule.steps()) {
+  std::int64_t last_step = expected_steps(schedule);
+  if (is_over(schedule)) {
     outputs_.set_aside();
     if (checkpoints_.saves_the_end()) save();
   }
-  while (now_.step < schedule.steps() && pace_.reason_to_stop() == nullptr) {
+  while (!is_over(schedule) && pace_.reason_to_stop() == nullptr) {
     const Moment from = now_;
     const auto updates_a_step = static_cast<double>(state_.updates_a_step());
     const double began = wall_clock();
@@ -226,8 +263,10 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
     const std::int64_t end = now_.step;
     updates_ += static_cast<double>(end - from.step) * updates_a_step;
 
+    if (dt_ > 0) met_ = stops_.met_at(now_);
+
     // A plot comes before the check, so that it shows what went wrong.
-    const bool is_last = end >= schedule.steps();
+    const bool is_last = is_over(schedule);
     const bool plotted = outputs_.write(from, now_, /*everything=*/is_last);
     const double checking = wall_clock();
     if (plotted || is_last || finite_checks.due(from, now_)) state_.require_finite(end);
@@ -236,10 +275,12 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
     if (pace_.reason_to_stop() != nullptr || checkpoints_.cadence().due(from, now_) ||
         (is_last && checkpoints_.saves_the_end()))
       save();
-    if (progress) progress->update(end, schedule.steps(), now_.time, wall_clock() - start);
+    if (!progress || is_last) continue;
+    if (next_dt_) last_step = expected_steps(schedule);
+    progress->update(end, last_step, now_.time, wall_clock() - start);
   }
   progress.reset();
-  if (now_.step >= schedule.steps()) return true;
+  if (is_over(schedule)) return true;
   say(comm_, cat("stopped by ", pace_.reason_to_stop(), "; ", checkpoints_.restart_hint(now_.step)));
   return false;
 }

@@ -5,6 +5,7 @@
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/driver/outputs.hpp"
 #include "ashlar/driver/pace.hpp"
+#include "ashlar/driver/stop_conditions.hpp"
 #include "ashlar/driver/time_inputs.hpp"
 
 namespace ashlar::detail {
@@ -15,9 +16,11 @@ class TimeLoop {
 
   const TimeInputs& times() const { return times_; }
   Outputs& outputs() { return outputs_; }
+  StopConditions& stop_conditions() { return stops_; }
   bool check_only() const { return check_only_; }
 
   void set_app(std::string name) { checkpoints_.set_app(std::move(name)); }
+  void on_end_of_set_up(std::function<void()> finish) { finish_set_up_ = std::move(finish); }
   void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
 
   LoopEnd run_fixed(double dt, const Driver::Advance& advance);
@@ -29,8 +32,11 @@ class TimeLoop {
   void begin();
   void lock_files(bool make_folders);
   double require_a_step(const char* what, double dt) const;
+  void require_an_end(double dt) const;
   Schedule schedule_with(double dt);
-  Schedule next_schedule() { return schedule_with(require_a_step("the next dt", next_dt_())); }
+  Schedule next_schedule();
+  bool is_over(const Schedule& schedule) const { return met_ || now_.step >= schedule.steps(); }
+  std::int64_t expected_steps(const Schedule& schedule) const;
 
   LoopEnd run(const Schedule& schedule, const Driver::Attempt& attempt);
   bool take_steps(Schedule schedule, const Driver::Attempt& attempt);  // returns whether they reach the end
@@ -44,12 +50,16 @@ class TimeLoop {
   Locks locks_;  // rank 0's
   KeptFiles kept_;
   Outputs outputs_;
+  StopConditions stops_;
   Checkpoints checkpoints_;
   Pace pace_;
   bool check_only_;
   bool timing_;
   bool begun_ = false;
+  std::function<void()> finish_set_up_ = [] {};
   std::function<double()> next_dt_;  // if each step has its own
+  double dt_ = 0;                    // the longest that the next step may be; 0 for a steady solve
+  std::optional<std::string> met_;   // the condition that has ended the run
   double updates_ = 0;               // of cells, by this process
   Moment now_;
   TimeBase base_;

@@ -1,0 +1,45 @@
+// stop_when: conditions that end a run before its last step.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ashlar/driver/cadence.hpp"
+#include "ashlar/driver/columns.hpp"
+#include "ashlar/runtime/comm.hpp"
+
+namespace ashlar::detail {
+
+/// Each is tested at the multiples of its own number of steps, 0 among them, and nothing is remembered. So a
+/// restart finds out that a run has ended just as that run did.
+class StopConditions {
+ public:
+  StopConditions(const Inputs& inputs, Comm comm);
+
+  /// `name` is for messages.
+  void add(std::string name, std::function<bool(const Moment&)> holds, std::int64_t every);
+
+  /// Adds that of the inputs, once all of the columns are known. They must outlive this.
+  void read(const Columns& columns);
+
+  bool empty() const { return conditions_.empty() && !input_.present(); }
+
+  /// The first step after `from` at which one is tested, or `limit` if that comes sooner.
+  std::int64_t next(const Moment& from, std::int64_t limit) const;
+
+  /// Collective. The name of one that ends the run at `now`, if any does. An Error if the ranks disagree.
+  std::optional<std::string> met_at(const Moment& now) const;
+
+ private:
+  struct Condition {
+    std::string name;
+    std::function<bool(const Moment&)> holds;
+    std::int64_t every;
+  };
+
+  InputValue input_;
+  Comm comm_;
+  std::vector<Condition> conditions_;
+};
+
+}  // namespace ashlar::detail
