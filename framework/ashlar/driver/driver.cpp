@@ -81,6 +81,7 @@ void Driver::end_set_up() {
   detail::Definitions::of(inputs_).check_against(fields_->plottable_names());
   boundary_->require_no_unread_walls();
   detail::check_plot_names(inputs_, fields_->plottable_names());
+  detail::warn_of_unknown_units(inputs_, runtime_.comm());
   probes_->add_columns(loop_->outputs(), *boundary_);
 }
 

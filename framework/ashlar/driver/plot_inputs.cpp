@@ -4,6 +4,7 @@
 
 #include "ashlar/driver/typed_inputs.hpp"
 #include "ashlar/inputs/input_text.hpp"
+#include "ashlar/io/plot_units.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -45,6 +46,14 @@ void check_plot_names(const Inputs& inputs, const std::vector<std::string>& plot
   keys.insert(keys.end(), plottable.begin(), plottable.end());
   for (const auto& [name, unit] : given_units(inputs)) {
     if (std::ranges::count(keys, name) == 0) unit.fail(cat("unknown key ", suggestion(name, keys)));
+  }
+}
+
+void warn_of_unknown_units(const Inputs& inputs, const Comm& comm) {
+  const PlotOptions options = read_plot_options(inputs);
+  for (const auto& [name, unit] : given_units(inputs)) {
+    if (const std::string warning = yt_unit_warning(name, options); !warning.empty())
+      warn(comm, cat(unit.place(), ": ", warning));
   }
 }
 

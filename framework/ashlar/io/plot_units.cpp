@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ashlar/inputs/input_text.hpp"
 #include "ashlar/io/yt_unit.hpp"
 
 namespace ashlar::detail {
@@ -27,6 +28,11 @@ std::string given_unit(const std::string& key, const PlotOptions& options) {
 std::optional<YtUnit> yt_base_unit(const char* base, const PlotOptions& options) {
   const std::optional<YtUnit> unit = yt_unit(given_unit(base, options));
   return unit && unit->base == base ? unit : std::nullopt;
+}
+
+const char* assumed_unit(const BaseUnit& base, const PlotOptions& options) {
+  const bool is_cgs = given_unit("length", options) == "cm" || given_unit("mass", options) == "g";
+  return is_cgs ? base.cgs : base.si;
 }
 
 // Such as "kg/(m s^2)". Empty unless each base unit that it needs is given.
@@ -66,11 +72,9 @@ void add_unit_texts(hid_t file, const std::vector<std::string>& names, const Plo
 
 void add_yt_base_units(hid_t file, const PlotOptions& options) {
   if (std::ranges::all_of(options.units, [](const auto& entry) { return entry.second.empty(); })) return;
-  // yt needs all three.
-  const bool is_cgs = given_unit("length", options) == "cm" || given_unit("mass", options) == "g";
   const h5::Handle group = h5::group(file, "dataset_units");
-  for (const BaseUnit& base : base_units) {
-    const YtUnit unit = yt_base_unit(base.name, options).value_or(YtUnit{1, is_cgs ? base.cgs : base.si, ""});
+  for (const BaseUnit& base : base_units) {  // yt needs all three.
+    const YtUnit unit = yt_base_unit(base.name, options).value_or(YtUnit{1, assumed_unit(base, options), ""});
     const std::string name = cat(base.name, "_unit");
     h5::write_dataset(group, name.c_str(), h5::type_of<double>(), {}, &unit.factor);
     h5::attribute(h5::open(group, name), "unit", unit.symbols);
@@ -92,6 +96,17 @@ std::string yt_unit_of(const std::string& name, const PlotOptions& options) {
     if (power != 0) product += cat(product.empty() ? "" : "*", symbol, "**", power);
   }
   return product;
+}
+
+std::string yt_unit_warning(const std::string& key, const PlotOptions& options) {
+  const std::string text = given_unit(key, options);
+  if (text.empty() || !options.views) return "";
+  for (const BaseUnit& base : base_units) {
+    if (key != base.name || yt_base_unit(base.name, options)) continue;
+    return cat(excerpt(text), " is not a known unit of ", key, ", so yt will take ",
+               assumed_unit(base, options));
+  }
+  return yt_unit(text) ? "" : cat(excerpt(text), " is not a known unit, so yt will not be given it");
 }
 
 }  // namespace ashlar::detail

@@ -15,4 +15,7 @@ void add_yt_base_units(hid_t file, const PlotOptions& options);
 /// A component's unit in yt's spelling. Empty if it has none, or one that yt would not know.
 std::string yt_unit_of(const std::string& name, const PlotOptions& options);
 
+/// A sentence on what yt will take for the unit under `key`, if it cannot be given the text. Otherwise empty.
+std::string yt_unit_warning(const std::string& key, const PlotOptions& options);
+
 }  // namespace ashlar::detail
