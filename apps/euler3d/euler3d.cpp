@@ -77,18 +77,14 @@ bool is_all_even(const InputValue& side) {
 }
 
 // What is a plane of symmetry for heat mirrors the normal momentum without turning it round.
-void warn_of_even_walls(const Inputs& inputs, const Geometry& geom) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (geom.is_flat(axis)) continue;
-    const InputValue both = inputs[std::string("boundary.") + "xyz"[axis]];
-    for (const InputValue& side :
-         both.is_map() ? std::vector{both, both["lo"], both["hi"]} : std::vector{both}) {
-      if (!is_all_even(side)) continue;
-      std::fprintf(stderr,
-                   "warning: %s: gas flows through an even wall; use reflect for a solid wall or a plane of "
-                   "symmetry, and outflow for an open side\n",
-                   side.place().c_str());
-    }
+void warn_of_even_walls(const InputValue& wall) {
+  if (is_all_even(wall)) {
+    std::fprintf(stderr,
+                 "warning: %s: gas flows through an even wall; use reflect for a solid wall or a plane of "
+                 "symmetry, and outflow for an open side\n",
+                 wall.place().c_str());
+  } else if (wall.is_map()) {
+    for (const char* part : {"lo", "hi", "then", "else"}) warn_of_even_walls(wall[part]);
   }
 }
 
@@ -126,7 +122,10 @@ void simulate(Driver& driver) {
   const Walls walls = driver.walls(
       nvar, {{"reflect", [](int axis, int n) { return n == 1 + axis ? Wall::odd() : Wall::even(); }},
              {"outflow", [](int, int) { return Wall::extrapolate(0); }}});
-  if (driver.runtime().comm().rank() == 0) warn_of_even_walls(driver.inputs(), geom);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (driver.runtime().comm().rank() == 0 && !geom.is_flat(axis))
+      warn_of_even_walls(driver.inputs()[std::string("boundary.") + "xyz"[axis]]);
+  }
 
   MultiFab state(driver.layout(), nvar, geom.reach(2));
   RungeKutta stepper(state, walls, RungeKutta::Method::ssp2);

@@ -42,33 +42,6 @@ double energy(const MultiFab& state, const Acceleration acceleration) {
       });
 }
 
-// The time derivative of a condition on u that does not change. Any other says nothing simple of v.
-Wall condition_on_v(const InputValue& on_u) {
-  if (on_u.is_list()) return condition_on_v(on_u.items().front());
-  if (!on_u.is_map()) return on_u.is("odd") ? Wall::odd() : Wall::even();
-  const auto is_steady = [](const InputValue& v) {
-    return v.present() && !v.formula_in_time().varies_in_time();
-  };
-  if (is_steady(on_u["dirichlet"])) return Wall::odd();
-  if (is_steady(on_u["neumann"])) return Wall::even();
-  if (const InputValue robin = on_u["robin"];
-      is_steady(robin["a"]) && is_steady(robin["b"]) && is_steady(robin["c"]))
-    return Wall::robin(robin["a"].formula(), robin["b"].formula(), 0);
-  return Wall::extrapolate(on_u["extrapolate"].is("0") ? 0 : 1);
-}
-
-// The steps need no condition on v, but a probe beside a wall does.
-Walls with_conditions_on_v(Walls walls, const Inputs& inputs) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (walls.geometry().is_periodic(axis)) continue;
-    const InputValue both = inputs[std::string("boundary.") + "xyz"[axis]];
-    const bool by_side = both.is_map() && both["lo"].present();
-    walls.set(axis, Side::lo, condition_on_v(by_side ? both["lo"] : both), 1);
-    walls.set(axis, Side::hi, condition_on_v(by_side ? both["hi"] : both), 1);
-  }
-  return walls;
-}
-
 void simulate(Driver& driver) {
   const Inputs& inputs = driver.inputs();
   const Geometry& geom = driver.geometry();
@@ -96,7 +69,7 @@ void simulate(Driver& driver) {
     set_rates(rates, now, acceleration);
   };
 
-  driver.add_state(state, {"u", "v"}, {.walls = with_conditions_on_v(walls, inputs)});
+  driver.add_state(state, {"u", "v"}, {.walls = with_time_derivative(walls, /*of=*/0, /*comp=*/1)});
   driver.add_history("energy", [&](double time) {
     state.fill_boundary(walls, time, ghosts);
     return energy(state, acceleration) * dx[0] * dx[1] * dx[2];

@@ -7,6 +7,7 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/core/version.hpp"
 #include "ashlar/driver/driver.hpp"
+#include "ashlar/driver/wall_rates.hpp"
 #include "ashlar/field/average.hpp"
 #include "ashlar/field/axis_sums.hpp"
 #include "ashlar/field/device_formula.hpp"

@@ -8,19 +8,20 @@ namespace {
 
 bool is_given(const InputValue& value) { return value.present() && !value.place().starts_with("default: "); }
 
-// The name of `a` in the first Robin condition whose a and b differ in sign, if there is one.
-std::optional<std::string> wall_that_feeds_growth(const Walls& walls, int ncomp) {
-  for (int comp = 0; comp < ncomp; ++comp) {
-    for (const Side side : {Side::lo, Side::hi}) {
-      for (int axis = 0; axis < 3; ++axis) {
-        const Wall* wall = walls.find(axis, side, comp);
-        const auto* robin = wall ? std::get_if<RobinWall>(&Access::data(*wall)) : nullptr;
-        if (robin == nullptr || robin->a.varies_in_space() || robin->b.varies_in_space()) continue;
-        if (robin->a({}, 0) * robin->b({}, 0) < 0) return robin->a.name();
-      }
-    }
+// The place of `a` in the first Robin condition whose a and b differ in sign, if there is one. `wall` has
+// been read, so it is well formed.
+std::optional<std::string> wall_that_feeds_growth(const InputValue& wall) {
+  std::vector<InputValue> parts;
+  if (wall.is_list()) parts = wall.items();
+  if (wall.is_map()) parts = {wall["lo"], wall["hi"], wall["then"], wall["else"]};
+  for (const InputValue& part : parts) {
+    if (auto found = wall_that_feeds_growth(part)) return found;
   }
-  return std::nullopt;
+  if (!wall.is_map() || !wall["robin"].present()) return std::nullopt;
+  const Formula a = wall["robin"]["a"].formula_in_time();
+  const Formula b = wall["robin"]["b"].formula_in_time();
+  if (a.varies_in_space() || b.varies_in_space() || !(a({}, 0) * b({}, 0) < 0)) return std::nullopt;
+  return a.name();
 }
 
 // The kinds of condition, without their values. The wall need not have been checked.
@@ -57,15 +58,17 @@ InputValue BoundarySection::input(int axis) const { return inputs_[boundary_key(
 
 Walls BoundarySection::read(const Geometry& geom, int ncomp, const std::vector<WallWord>& words) {
   Walls walls(geom);
+  std::optional<std::string> growing;
   for (int axis = 0; axis < 3; ++axis) {
     if (periodic_[axis]) continue;
     if (has_walls(geom, axis) && reads_as_periodic(input(axis)))
       input(axis).fail(
           cat("needs a condition, since this app declares that ", axis_name(axis), " is not periodic"));
     read_walls(walls, axis, input(axis), ncomp, words);
+    if (!growing) growing = wall_that_feeds_growth(input(axis));
   }
-  if (const auto name = wall_that_feeds_growth(walls, ncomp))
-    warn(comm_, *name + ": a and b differ in sign, so this wall feeds growth; n points out on both sides");
+  if (growing)
+    warn(comm_, *growing + ": a and b differ in sign, so this wall feeds growth; n points out on both sides");
   std::erase_if(readings_, [](const Reading& old) { return old.settings.expired(); });
   readings_.push_back({ncomp, Access::data(walls)});
   return walls;

@@ -10,6 +10,7 @@
 #include "ashlar/driver/probes.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
+#include "ashlar/field/reductions.hpp"
 #include "ashlar/inputs/definitions.hpp"
 
 namespace ashlar {
@@ -66,7 +67,8 @@ void Driver::add_named_state(const NamedField& field, const StateOptions& option
     const std::string& name = field.names()[n];
     loop_->outputs().add_columns({name + "_min", name + "_max", name + "_sum"}, [field, n, this](double) {
       return field.visit([&](const auto& u) {
-        return std::vector<double>{1.0 * u.min(n, geom_), 1.0 * u.max(n, geom_), 1.0 * u.sum(n, geom_)};
+        const auto found = detail::min_max_sum(u, n, geom_);
+        return std::vector<double>{1.0 * found.min, 1.0 * found.max, 1.0 * found.sum};
       });
     });
   }
@@ -77,12 +79,14 @@ void Driver::prepare_plot() {
   if (loop_->outputs().plot_prefix()) fields_->prepare_plot(loop_->outputs().plotted_names());
 }
 
+// The order matters: stop_when may use probes, and definitions may use its variables.
 void Driver::end_set_up() {
-  detail::Definitions::of(inputs_).check_against(fields_->plottable_names());
   boundary_->require_no_unread_walls();
   detail::check_plot_names(inputs_, fields_->plottable_names());
   detail::warn_of_unknown_units(inputs_, runtime_.comm());
   probes_->add_columns(loop_->outputs(), *boundary_);
+  loop_->read_stop_when();
+  detail::Definitions::of(inputs_).check_against(fields_->plottable_names());
 }
 
 void Driver::add_state(double& number, const std::string& name) { fields_->add(&number, name); }
@@ -110,9 +114,10 @@ void Driver::add_history(std::string name, std::function<double(double)> value) 
 }
 
 void Driver::stop_when(std::function<bool(double)> condition, std::int64_t every) {
-  loop_->stop_conditions().add(
-      "the app's stop_when",
-      [condition = std::move(condition)](const detail::Moment& now) { return condition(now.time); }, every);
+  const auto holds = [condition = std::move(condition)](const detail::Moment& now) {
+    return condition(now.time);
+  };
+  loop_->stop_conditions().add({"the app's stop_when", holds, every});
 }
 
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {

@@ -121,8 +121,8 @@ std::string FieldState::summary() const {
   return shown_.front().visit([&](const auto& field) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
-    out << std::setprecision(17) << "min=" << field.min(0, geom_) << " max=" << field.max(0, geom_)
-        << " sum=" << field.sum(0, geom_);
+    const auto found = min_max_sum(field, 0, geom_);
+    out << std::setprecision(17) << "min=" << found.min << " max=" << found.max << " sum=" << found.sum;
     return out.str();
   });
 }

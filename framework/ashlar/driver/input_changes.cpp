@@ -31,7 +31,7 @@ bool is_the_drivers(const Inputs& inputs, const std::string& key) {
 // A restart has the same grid, and no result depends on its boxes.
 bool can_change_the_answer(const Inputs& inputs, const std::string& key) {
   if (!is_the_drivers(inputs, key)) return true;
-  if (key == "time.nsteps" || key == "time.stop_time" || key == "time.stop_when") return false;
+  if (key == "time.nsteps" || key.starts_with("time.stop_")) return false;
   return key.starts_with("time.") || key.starts_with("boundary.");
 }
 

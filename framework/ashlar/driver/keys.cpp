@@ -25,6 +25,8 @@ std::vector<InputKey> Driver::keys() {
       {"time.stop_time", "", "stop exactly at this time; with nsteps, whichever comes first"},
       {"time.stop_when", "", "finish once this holds: an expression in t, step and the history's columns",
        gives_way},
+      {"time.stop_every", "", "steps between tests of stop_when; if not given, 24 fixed explicit ones, or 1",
+       gives_way},
       {"time.land_on", "", "steps end exactly on the multiples of this time, or on a list of times",
        gives_way},
       {"plot.prefix", "", "plot to PREFIX_00100.hdf and so on; plt if only every or interval is given"},

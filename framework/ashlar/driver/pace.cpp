@@ -12,8 +12,6 @@
 namespace ashlar::detail {
 namespace {
 
-constexpr std::int64_t whole_passes = 24;
-
 const std::chrono::steady_clock::time_point program_start = std::chrono::steady_clock::now();
 
 }  // namespace
@@ -21,7 +19,7 @@ const std::chrono::steady_clock::time_point program_start = std::chrono::steady_
 double read_wall_time(const InputValue& value) {
   if (!value.present()) return std::numeric_limits<double>::infinity();
   const std::string text = value.text();
-  if (text.find(':') == text.npos) return positive_number(value);
+  if (text.find(':') == text.npos || text.find('?') != text.npos) return positive_number(value);
   int hours = 0;
   int minutes = 0;
   int seconds = 0;

@@ -8,11 +8,14 @@
 
 namespace ashlar::detail {
 
+/// The fewest steps that make whole passes of 2, 3, 4, 6 or 8.
+inline constexpr std::int64_t whole_passes = 24;
+
 /// The seconds in `3600` or `1:00:00`, or infinity if it is absent.
 double read_wall_time(const InputValue& value);
 
-/// A quarter of a second's steps, in whole passes of 2, 3, 4, 6 or 8, or fewer than that if they would take
-/// long or outlast the time left.
+/// A quarter of a second's steps, in whole passes, or fewer than that if they would take long or outlast the
+/// time left.
 std::int64_t batch_size(double seconds_a_step, double seconds_left);
 
 /// Seconds since the program started.

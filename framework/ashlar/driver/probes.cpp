@@ -1,6 +1,7 @@
 #include "ashlar/driver/probes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "ashlar/driver/typed_inputs.hpp"
@@ -22,11 +23,14 @@ Probes::Probes(const Inputs& inputs, const Geometry& geom)
   for (const auto& [name, value] : entries_) {
     if (!can_name_a_probe(name))
       value.fail("a probe's name has only letters, digits, '_', '.' and '-', and does not start with '-'");
-    const RealVect point = value.real_vect();
+    RealVect point = value.real_vect();
     for (int axis = 0; axis < 3; ++axis) {
-      if (point[axis] >= geom.lo()[axis] && point[axis] <= geom.hi()[axis]) continue;
-      value.fail(cat(axis_name(axis), " = ", point[axis], " is outside the domain, which runs from ",
-                     geom.lo()[axis], " to ", geom.hi()[axis]));
+      // 3 * 0.1 is on the wall at 0.3.
+      const double inside = std::clamp(point[axis], geom.lo()[axis], geom.hi()[axis]);
+      if (std::abs(point[axis] - inside) > Schedule::rounding * std::abs(inside))
+        value.fail(cat(axis_name(axis), " = ", point[axis], " is outside the domain, which runs from ",
+                       geom.lo()[axis], " to ", geom.hi()[axis]));
+      point[axis] = inside;
     }
     points_.push_back(point);
   }

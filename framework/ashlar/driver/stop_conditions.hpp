@@ -14,30 +14,32 @@ namespace ashlar::detail {
 /// restart finds out that a run has ended just as that run did.
 class StopConditions {
  public:
+  struct Condition {
+    std::string name;  ///< for messages
+    std::function<bool(const Moment&)> holds;
+    std::int64_t every = 1;
+    bool reads_the_state = true;  ///< If not, it is tested ahead, and the steps need not pause for it.
+  };
+
   StopConditions(const Inputs& inputs, Comm comm);
 
-  /// `name` is for messages.
-  void add(std::string name, std::function<bool(const Moment&)> holds, std::int64_t every);
+  void add(Condition condition);
 
-  /// Adds that of the inputs, once all of the columns are known. They must outlive this.
-  void read(const Columns& columns);
+  /// Adds time.stop_when, once all of the columns are known. They must outlive this.
+  void read(const Columns& columns, bool has_fixed_steps);
 
-  bool empty() const { return conditions_.empty() && !input_.present(); }
+  bool empty() const { return conditions_.empty(); }
 
-  /// The first step after `from` at which one is tested, or `limit` if that comes sooner.
-  std::int64_t next(const Moment& from, std::int64_t limit) const;
+  /// The first step after `from` at which one may end the run, or `limit` if that comes sooner.
+  std::int64_t next(const Schedule& schedule, const Moment& from, std::int64_t limit) const;
 
   /// Collective. The name of one that ends the run at `now`, if any does. An Error if the ranks disagree.
   std::optional<std::string> met_at(const Moment& now) const;
 
  private:
-  struct Condition {
-    std::string name;
-    std::function<bool(const Moment&)> holds;
-    std::int64_t every;
-  };
-
   InputValue input_;
+  std::optional<std::int64_t> every_;
+  bool is_explicit_;
   Comm comm_;
   std::vector<Condition> conditions_;
 };

@@ -45,7 +45,8 @@ double TimeInputs::step_within(double limit) const {
 
 void TimeInputs::require_an_end(double dt) const {
   if (nsteps_) return;
-  if (!stop_time_) inputs_["time.nsteps"].fail("is required, unless time.stop_time is given");
+  if (!stop_time_)
+    inputs_["time.nsteps"].fail("is required, unless time.stop_time is given, or time.stop_when");
   if (*stop_time_ / dt > Schedule::max_steps) {
     inputs_["time.stop_time"].fail(cat("is more than ", Schedule::max_steps, " steps of ", dt, " away"));
   }

@@ -45,7 +45,6 @@ void TimeLoop::begin() {
   require(!std::exchange(begun_, true), "Driver: a run has one loop, and this is a second");
   state_.end_set_up();
   finish_set_up_();
-  stops_.read(outputs_.columns());
   lock_files(/*make_folders=*/false);
   const std::optional<CheckpointHeader> saved = checkpoints_.restore(state_);
   if (!saved) {
@@ -118,8 +117,8 @@ std::int64_t TimeLoop::expected_steps(const Schedule& schedule) const {
 
 LoopEnd TimeLoop::run_fixed(double dt, const Driver::Advance& advance) {
   require(dt > 0 && std::isfinite(dt), "Driver::loop: dt must be finite and above 0, and is ", dt);
-  require_an_end(dt);
   begin();
+  require_an_end(dt);
   dt_ = dt;
   const Schedule schedule = next_schedule();
   if (times_.have_an_end()) {
@@ -142,8 +141,8 @@ LoopEnd TimeLoop::run_within(const std::function<double()>& limit, const Driver:
 }
 
 LoopEnd TimeLoop::run_with_retries(const std::function<double()>& next_dt, const Driver::Attempt& attempt) {
-  begin();
   next_dt_ = next_dt;
+  begin();
   const Schedule first = next_schedule();
   require_an_end(std::numeric_limits<double>::infinity());  // Later steps may be of any length.
   say(comm_, cat("dt=", first.dt(), " at first"));
@@ -205,7 +204,7 @@ std::int64_t TimeLoop::end_of_batch(const Schedule& schedule) const {
       outputs_.next(schedule, now_, std::min(now_.step + pace_.batch(), schedule.full_steps()));
   for (const Cadence& cadence : {finite_checks, checkpoints_.cadence()})
     end = cadence.next(schedule, now_, end);
-  return stops_.next(now_, end);
+  return stops_.next(schedule, now_, end);
 }
 
 // Returns false if the app rejects the step. Either way `schedule` becomes that of the steps to come.
