@@ -55,8 +55,7 @@ void fill_after_each_update(Driver& driver, bool has_hook) {
 void add_one_and_sum(MultiFab& rho, const Geometry& geom) {
   for (const MFIter& box : rho.mfiter()) {
     const Array4<double> a = rho.array(box);
-    ParallelFor(
-        grow(box.validbox(), 1), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += 1; });
+    ParallelFor(grow(box.validbox(), 1), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += 1; });
   }
   rho.sum_boundary(geom);
   for (const MFIter& box : rho.mfiter()) {
@@ -84,8 +83,7 @@ void add_box_sizes(MultiFab& phi, double factor) {
   for (const MFIter& box : phi.mfiter()) {
     const Array4<double> a = phi.array(box);
     const double gain = factor * static_cast<double>(box.validbox().num_points());
-    ParallelFor(
-        box.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += gain; });
+    ParallelFor(box.validbox(), KOKKOS_LAMBDA(int i, int j, int k) { a(i, j, k) += gain; });
   }
 }
 
@@ -173,7 +171,9 @@ void stop_early(Driver& driver) {
   phi.set([](double x, double, double) { return x; }, geom);
   driver.add_state(memory, {"memory"}, {.hidden = true});
   driver.add_state(steps, {"steps"});
-  driver.add_state(phi, {"phi"}, {.walls = Walls(geom).set(0, Side::hi, Wall::dirichlet(7))});
+  Walls walls(geom);
+  if (!geom.is_periodic(0)) walls.set(0, Side::hi, Wall::dirichlet(7));
+  driver.add_state(phi, {"phi"}, {.walls = walls});
   driver.add_derived({"costly"}, [&](MultiFab&, double) { driver.say("derived"); });
   driver.add_history("costly", [&](double) {
     driver.say("column");
@@ -199,7 +199,16 @@ void hold_walls(Driver& driver) {
   driver.loop(driver.time_step(1), [](const Steps&) {});
 }
 
+// Keys that an app may have declared before the Driver had them.
+constexpr std::array own_keys = {"define.flag", "time.land_on", "time.stop_when", "time.stop_every",
+                                 "plot.fields", "plot.units",   "plot.staggered", "history.probes"};
+
+bool has_own_keys() { return std::getenv("OWN_KEYS") != nullptr; }
+
 void simulate(Driver& driver) {
+  if (has_own_keys()) {
+    for (const std::string key : own_keys) driver.say(key + " is " + driver.inputs()[key].text());
+  }
   const InputValue mode = driver.inputs()["mode"];
   if (mode.is("count")) return count_steps(driver);
   if (mode.is("stop")) return stop_early(driver);
@@ -213,7 +222,7 @@ void simulate(Driver& driver) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const AppInfo app{
+  AppInfo app{
       "driver_app",
       "A test.",
       {{"mode", "count",
@@ -222,6 +231,9 @@ int main(int argc, char** argv) {
        {"bound", "-1", "the steps after which stop does, unless it is negative; x is the rank"},
        {"forgets", "false",
         "whether retry leaves a number out of its state, regrid its boxes, and stop its one layout"}}};
+  if (has_own_keys()) {
+    for (const char* key : own_keys) app.keys.push_back({key, "mine", "the app's own"});
+  }
   AppOptions options;
   if (std::getenv("WALLED_IN_X_AND_PERIODIC_IN_Y") != nullptr) options.periodic = {false, true};
   return run_app(argc, argv, app, simulate, options);

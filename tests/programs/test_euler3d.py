@@ -66,6 +66,8 @@ class Euler(ProgramTest):
             history: {every: 5}""")
         for wall, place in {"x=even": "x", "x={neumann: 0}": "x", "x={lo: reflect, hi: even}": "x.hi",
                             "x=[even, even, even, even, even]": "x", "y=even": None,
+                            "x={lo: {where: y < 0.5, then: reflect, else: even}, hi: reflect}": "x.lo.else",
+                            "x={where: y < 0.7, then: reflect, else: outflow}": None,
                             "x=[even, odd, even, even, even]": None, "x=reflect": None}.items():
             with self.subTest(wall):
                 errors = self.launch("euler3d", inputs, "boundary." + wall).stderr
