@@ -66,7 +66,7 @@ def start_cut(cut: Cut, style: Style) -> Axes:
     """A panel with all that the frames share."""
     panel, scale, units = new_panel(), style.scale, cut.units | style.units
     name = label(cut.field, units.get(cut.field))
-    panel.set_xlim(cut.extent[:2])
+    panel.set_xlim(cut.domain[:2])
     panel.set_xlabel(label(cut.axes[0], units.get("length")), **PLAIN_TEXT)
     if len(cut.axes) == 1:
         count = len(cut.values)
@@ -74,13 +74,14 @@ def start_cut(cut: Cut, style: Style) -> Axes:
         panel.plot(centres(cut.extent[0], cut.extent[1], count), cut.values, marker="." if count <= 100 else "")
         return panel
 
-    width, height = np.diff(cut.extent)[::2]
+    width, height = np.diff(cut.domain)[::2]
     place = {"origin": "lower", "extent": cut.extent, "aspect": "equal" if 0.25 <= width / height <= 4 else "auto"}
     # Resampling the values, and not their colours, would lose those that are many decades below the greatest.
     image = panel.imshow(cut.values, norm=(LogNorm if scale.log else Normalize)(scale.low, scale.high),
                          cmap=style.cmap, interpolation_stage="rgba" if scale.log else "data", **place)
     if scale.log:
         panel.imshow(cut.values, cmap=ListedColormap([NOT_POSITIVE]), interpolation="nearest", **place)
+    panel.set_ylim(cut.domain[2:])
     panel.set_ylabel(label(cut.axes[1], units.get("length")), **PLAIN_TEXT)
     panel.figure.colorbar(image).set_label(name, **PLAIN_TEXT)
     return panel

@@ -1,4 +1,4 @@
-"""Reads a plane or a line of cells from a plotfile, and the list of a series."""
+"""Reads a plane or a line of values from a plotfile, and the list of a series."""
 
 import json
 import os
@@ -16,30 +16,38 @@ AXES = "xyz"
 
 @dataclass
 class Cut:
-    """One field on a plane or a line of cells."""
+    """One field on a plane or a line of cells, or of faces, edges or nodes if the file has those."""
 
     field: str
     axes: str
-    extent: list[float]  # the low and the high end of each of `axes`
+    domain: list[float]  # the low and the high end of each of `axes`
+    extent: list[float]  # the same for the pixels, which reach half a cell further if values lie on the walls
     values: NDArray[np.float64]  # the first of `axes` is the last index; NaN where no box lies
     time: float
     step: int
-    centre: dict[str, float]  # of the cells, on each axis that is cut and is not flat
+    centre: dict[str, float]  # of the values, on each axis that is cut and is not flat
     has_finer_levels: bool
     units: dict[str, str]
 
 
-def read_cells(level: h5py.Group, field: str, cells: list[int], fixed: dict[int, int]) -> NDArray[np.float64]:
-    """The cells whose index on each axis in `fixed` is the one given there, as a [k, j, i] array."""
-    boxes = level["AMRBox"][...].astype(np.int64)
+def stored_values(file: h5py.File, field: str) -> tuple[NDArray[np.int64], h5py.Dataset, list[int]]:
+    """A field's boxes and values on level 0, and 1 for each axis along which they are nodal."""
+    if (group := file.get(f"staggered_boxes/Level0/{field}")) is not None:
+        return group["boxes"][...].astype(np.int64), group["values"], group.attrs["nodal"].tolist()
+    level = file["VTKHDF/Level0"]
+    return level["AMRBox"][...].astype(np.int64), level["CellData"][field], [0, 0, 0]
+
+
+def read_points(boxes: NDArray[np.int64], stored: h5py.Dataset, points: list[int],
+                fixed: dict[int, int]) -> NDArray[np.float64]:
+    """The points whose index on each axis in `fixed` is the one given there, as a [k, j, i] array."""
     lows, shapes = boxes[:, 0::2], boxes[:, 1::2] - boxes[:, 0::2] + 1
     sizes = shapes.prod(axis=1)
     crossed = np.ones(len(boxes), bool)
     for axis, index in fixed.items():
         crossed &= (lows[:, axis] <= index) & (index < lows[:, axis] + shapes[:, axis])
 
-    stored = level["CellData"][field]
-    values = np.full([1 if axis in fixed else cells[axis] for axis in (2, 1, 0)], np.nan)
+    values = np.full([1 if axis in fixed else points[axis] for axis in (2, 1, 0)], np.nan)
     for start, low, shape in zip((sizes.cumsum() - sizes)[crossed], lows[crossed], shapes[crossed]):
         strides = (1, shape[0], shape[0] * shape[1])
         start += sum((index - low[axis]) * strides[axis] for axis, index in fixed.items())
@@ -66,6 +74,8 @@ def cut_through(file: h5py.File, field: str | None, axes: str | None, at: dict[s
         free = "".join(name for name in AXES if name not in at)
         axes = "".join(name for name in free if cells[AXES.index(name)] > 1)[:2] or free[0]
 
+    boxes, stored, nodal = stored_values(file, field)
+    points = [count + extra for count, extra in zip(cells, nodal)]
     fixed, centre = {}, {}
     for axis, name in enumerate(AXES):
         if name in axes:
@@ -75,15 +85,17 @@ def cut_through(file: h5py.File, field: str | None, axes: str | None, at: dict[s
         if name in at:
             if not lo[axis] <= at[name] <= hi[axis]:
                 raise BadInput(f"{name} = {at[name]} is outside the domain, {lo[axis]} to {hi[axis]}")
-            fixed[axis] = min(int((at[name] - lo[axis]) / length * count), count - 1)
+            fixed[axis] = min(int((at[name] - lo[axis]) / length * count + nodal[axis] / 2), points[axis] - 1)
         if count > 1:
-            centre[name] = lo[axis] + (fixed[axis] + 0.5) * length / count
+            centre[name] = lo[axis] + (fixed[axis] + (1 - nodal[axis]) / 2) * length / count
 
-    values = read_cells(file["VTKHDF/Level0"], field, cells, fixed).squeeze(tuple(2 - axis for axis in fixed))
-    extent = [float(end[AXES.index(name)]) for name in axes for end in (lo, hi)]
+    values = read_points(boxes, stored, points, fixed).squeeze(tuple(2 - axis for axis in fixed))
+    overhang = (hi - lo) / cells * nodal / 2
+    domain, extent = ([float(end[AXES.index(name)]) for name in axes for end in ends]
+                      for ends in ((lo, hi), (lo - overhang, hi + overhang)))
     units = file["ashlar/units"].attrs if "units" in file["ashlar"] else {}
-    return Cut(field, axes, extent, values if axes[0] < axes[-1] else values.T, header["time"], header["step"], centre,
-               "Level1" in file["VTKHDF"], {key: text.decode(errors="replace") for key, text in units.items()})
+    return Cut(field, axes, domain, extent, values if axes[0] < axes[-1] else values.T, header["time"], header["step"],
+               centre, "Level1" in file["VTKHDF"], {key: text.decode(errors="replace") for key, text in units.items()})
 
 
 def read_cut(path: Path, field: str | None, axes: str | None, at: dict[str, float]) -> Cut:

@@ -17,6 +17,7 @@ from matplotlib import colormaps
 from PIL import Image, ImageSequence
 
 from harness import INPUTS, ProgramTest, SamplePlotTest, centres
+from plot_harness import StaggeredPlotTest, bowl
 
 SCRIPT = INPUTS.parent / "scripts/plot.py"
 sys.path.insert(0, str(SCRIPT.parent))
@@ -130,7 +131,28 @@ class Sample(PlotTest, SamplePlotTest):
         self.assertEqual([*self.folder.rglob("*.png"), *self.folder.rglob("*.gif")], [])
 
 
+class Staggered(PlotTest, StaggeredPlotTest):
+    def test_unaveraged_values_are_drawn_where_they_lie(self):
+        # e is on y edges. The nearest to x = 0.2 are at 0.25, and z = 3 is the last wall.
+        exact = bowl("e", (1, 0, 1))
+        for name in ("a.hdf", "a_bare.hdf"):
+            panel = self.figure(name, "-f", "e", "--at", "x=0.2").axes[0]
+            np.testing.assert_array_equal(panel.images[0].get_array(), exact[:, :, 5])
+            self.assertEqual([*panel.images[0].get_extent(), *panel.get_ylim()], [0.5, 2, 1.875, 3.125, 2, 3])
+            self.assertIn("x = 0.25 mm", panel.get_title("left"))
+        line, = self.figure("a.hdf", "-f", "e", "--axes", "x", "--at", "y=0.6", "--at", "z=3").axes[0].lines
+        np.testing.assert_array_equal(line.get_data(), [np.linspace(-1, 1, 9), exact[-1, 0]])
+        image, = self.figure("a_means.hdf", "-f", "e", "--at", "x=0.2").axes[0].images
+        np.testing.assert_array_equal(image.get_array(), self.means("e")[:, :, 4])
+
+
 class Runs(PlotTest):
+    def test_a_file_of_the_first_release(self):
+        shutil.copy(INPUTS.parent / "tests/fixtures/plot_v1.hdf", self.folder)
+        panel = self.figure("plot_v1.hdf", "--at", "z=2").axes[0]
+        np.testing.assert_array_equal(panel.images[0].get_array(), self.field("plot_v1.hdf", "a")[0])
+        self.assertEqual(panel.get_xlabel(), "x")
+
     def test_flat_axes_are_left_out(self):
         x, y, z = centres((1, 20, 6))
         panel = self.figure(self.start([1, 20, 6], "y+10*z")).axes[0]

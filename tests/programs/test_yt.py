@@ -7,7 +7,7 @@ import numpy as np
 import unyt
 import yt
 
-from harness import ProgramTest, RefinedPlotTest, SamplePlotTest
+from harness import INPUTS, ProgramTest, RefinedPlotTest, SamplePlotTest
 from plot_harness import StaggeredPlotTest
 
 
@@ -103,6 +103,30 @@ class Units(ProgramTest):
             with self.subTest(typed[:20]):
                 found = data.quan(1, data.field_units[f"f{n}"])
                 self.assertAlmostEqual(found.to_value(unyt.Unit(expected)), 1, places=12)
+
+
+class Euler3d(ProgramTest):
+    run_of = (INPUTS / "euler3d/sedov.yaml", "grid={n_cell: 4, hi: [1, 2, 3]}", "time.nsteps=0",
+              "euler={density: 2, pressure: 8, vx: 3, vy: 0, vz: 4, gamma: 2}")
+
+    def test_its_fields_have_the_usual_names_and_their_units(self):
+        yt.set_log_level("error")
+        result = self.launch("euler3d", *self.run_of, "plot.units={length: km, time: s, mass: kg}")
+        self.assertNotIn("plot.units", result.stderr)
+        cells = yt.load(self.folder / "sedov_00000.hdf").all_data()
+        self.assertAlmostEqual(cells.quantities.total_mass()[0].to_value("kg"), 12)
+        for field, value, unit in ((("gas", "velocity_magnitude"), 5, "km/s"),
+                                   (("gas", "pressure"), 8e-3, "Pa"),
+                                   (("gas", "kinetic_energy_density"), 25e-3, "Pa"),
+                                   (("gdf", "momentum_density_z"), 8, "kg/km**2/s"),
+                                   (("gdf", "total_energy_density"), 33e-3, "Pa")):
+            np.testing.assert_allclose(cells[field].to_value(unit), value, rtol=1e-13, err_msg=field[1])
+
+    def test_units_that_it_cannot_be_given_are_warned_of_once(self):
+        units = "plot.units={length: kg, time: ms, vx: furlong/s}"
+        warnings = re.findall(r"plot\.units\.(.*)", self.launch("euler3d", *self.run_of, units, ranks=2).stderr)
+        self.assertEqual(warnings, ["length: 'kg' is not a known unit of length, so yt will take m",
+                                    "vx: 'furlong/s' is not a known unit, so yt will not be given it"])
 
 
 class WalledGrids(ProgramTest):
