@@ -29,9 +29,8 @@ double seconds_for(const Comm& comm, const Work& work) {
 
 void evaluate_in_a_kernel(MultiFab& field, const Geometry geom, const FormulaView f) {
   ParallelFor(
-      field, KOKKOS_LAMBDA(int i, int j, int k, Array4<double> u) {
-        u(i, j, k) = f(geom.position({i, j, k}));
-      });
+      field,
+      KOKKOS_LAMBDA(int i, int j, int k, Array4<double> u) { u(i, j, k) = f(geom.position({i, j, k})); });
 }
 
 // On one thread, with its optimiser.

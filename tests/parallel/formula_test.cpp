@@ -46,12 +46,9 @@ class Muparser {
     parser_.DefineFunUserData("pow", binary<std::pow>, this);
     parser_.DefineFunUserData("atan2", binary<std::atan2>, this);
     parser_.DefineFunUserData("hypot", binary<std::hypot>, this);
-    parser_.DefineFun(
-        "fmod", +[](double a, double b) { return std::fmod(a, b); });
-    parser_.DefineFun(
-        "min", +[](double a, double b) { return std::min(a, b); });
-    parser_.DefineFun(
-        "max", +[](double a, double b) { return std::max(a, b); });
+    parser_.DefineFun("fmod", +[](double a, double b) { return std::fmod(a, b); });
+    parser_.DefineFun("min", +[](double a, double b) { return std::min(a, b); });
+    parser_.DefineFun("max", +[](double a, double b) { return std::max(a, b); });
     for (int n = 0; n < 6; ++n) parser_.DefineVar(std::string(1, "xyztuv"[n]), &values_[n]);
     parser_.EnableOptimizer(false);
     parser_.SetExpr(text);

@@ -1,4 +1,4 @@
-"""The Python in the pages on checkpoints and plotfiles, run as it is printed there."""
+"""The Python in the manual, run as it is printed there."""
 
 import os
 import re
@@ -11,8 +11,8 @@ ROOT = INPUTS.parent
 
 
 class Snippets(ProgramTest):
-    def snippets(self, page):
-        return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    def snippets(self, page, language="python"):
+        return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
     def execute(self, code):
         self.addCleanup(os.chdir, os.getcwd())
@@ -20,6 +20,14 @@ class Snippets(ProgramTest):
         names = {}
         exec(code, names)
         return names
+
+    def test_an_image_and_a_table_as_inputs(self):
+        self.execute(*self.snippets("expressions.md"))
+        inputs = self.write(*self.snippets("expressions.md", "yaml"))
+        self.assertGreater(self.heat(inputs)[0]["max"], 300)
+        _, phi = self.heat(inputs, "heat.initial=fibre ? 10 : resin(z)", "time.nsteps=0")
+        x, y, z = centres((32, 32, 16), hi=(1, 1, 0.5))
+        np.testing.assert_allclose(phi, np.where(np.hypot(x - 0.5, y - 0.5) < 0.25, 10, 1 + 2 * z), rtol=1e-15)
 
     def test_a_checkpoint_of_cells_and_of_faces(self):
         (code,) = self.snippets("checkpoints.md")

@@ -67,6 +67,19 @@ void plot_as(Runtime& runtime) {
                  0);
 }
 
+// Plots the named datasets of arrays.h5 as cells, and saves its `faces` as whole numbers on faces.
+void read_arrays(Runtime& runtime) {
+  const Geometry& geom = odd_geometry();
+  const Layout layout(BoxArray(geom.domain(), {5, 4, 3}), runtime.comm());
+  const std::vector<std::string> names(runtime.args().begin() + 1, runtime.args().end());
+  MultiFab cells(layout, static_cast<int>(names.size()), 1);
+  for (int n = 0; n < cells.ncomp(); ++n) read_array("arrays.h5", names[n], cells, geom, n);
+  write_plotfile("cells.hdf", cells, names, geom, 0, 0);
+  FabArray<int> faces(layout, 1, 0, IndexType::face(1));
+  read_array("arrays.h5", "faces", faces, geom);
+  write_checkpoint("faces.hdf", {{faces, {"faces"}}}, geom, 0, 0);
+}
+
 void fail_alone(Runtime& runtime) {
   MultiFab field(Layout(BoxArray(odd_geometry().domain(), 4), runtime.comm()), 1, 1);
   if (runtime.comm().rank() == 1) throw std::runtime_error("only here");
@@ -117,6 +130,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Runtime&)> scenarios = {{"plot", plot},
                                                                {"plot_grids", plot_grids},
                                                                {"plot_as", plot_as},
+                                                               {"read_arrays", read_arrays},
                                                                {"plot_staggered", plot_options::staggered},
                                                                {"plot_units", plot_options::units},
                                                                {"fail_alone", fail_alone},

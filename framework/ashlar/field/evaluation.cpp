@@ -162,7 +162,7 @@ void evaluate_on_boxes(const Storage<T>& field, int comp, const Formula& express
     return on_host;
   };
   const auto evaluate_with_arrays = [&](const std::vector<Region>& regions) {
-    program.load_arrays({extent_of(regions, geom, field.type)}, Memory::pinned);
+    program.load_arrays(std::vector{extent_of(regions, geom, field.type)}, Memory::pinned);
     evaluate(WorkTable(regions));
   };
 

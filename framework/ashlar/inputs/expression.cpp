@@ -77,10 +77,8 @@ class Translator {
     parser_.ClearFun();
     parser_.ClearConst();
     parser_.ClearInfixOprt();
-    parser_.DefineInfixOprt(
-        "-", +[](double) { return code_of(Operation::negate); });
-    parser_.DefineInfixOprt(
-        "+", +[](double) { return code_of(Operation::copy); });
+    parser_.DefineInfixOprt("-", +[](double) { return code_of(Operation::negate); });
+    parser_.DefineInfixOprt("+", +[](double) { return code_of(Operation::copy); });
     // The optimiser rounds differently from what was typed, and takes 0.5 && 1 for false.
     parser_.EnableOptimizer(false);
   }
