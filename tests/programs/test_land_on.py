@@ -38,6 +38,12 @@ class LandOn(RestartTest):
                             "boundary.x={lo: even, hi: {neumann: 'fmod(t, 0.1) < 0.05'}}", "history.every=0")
         self.assertAlmostEqual(done["sum"] / 64, 1.5, 12)
 
+    def test_probes_and_stop_when_see_a_landing_as_the_steps_do(self):
+        self.launch("heat3d", self.write(CLOCK), "heat.diffusivity=0", "history.probes.wall=0",
+                    "time={dt: 1, land_on: 0.7, stop_when: t >= 8.4}", "boundary.x.dirichlet=fmod(t, 2.1) < 0.7")
+        self.assertLess(12 * 0.7, 8.4)
+        np.testing.assert_allclose(self.history()["wall_phi"], [1, 0, 0] * 4 + [1], atol=1e-14)
+
     def test_steps_that_follow_the_state(self):
         self.launch("euler3d", *SOD)
         longest = np.diff(self.history()["time"]).max()

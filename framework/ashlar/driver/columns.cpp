@@ -13,7 +13,7 @@ std::vector<double> Columns::values(double time, const std::vector<bool>& wanted
   std::vector<double> row(names_.size());
   for (const Group& group : groups_) {
     if (std::any_of(wanted.begin() + group.first, wanted.begin() + group.end, std::identity()))
-      std::ranges::copy(group.values(time), row.begin() + group.first);
+      std::ranges::copy(group.values(landings_.past_rounding(time)), row.begin() + group.first);
   }
   return row;
 }

@@ -5,12 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "ashlar/driver/landings.hpp"
+
 namespace ashlar::detail {
 
 class Columns {
  public:
   /// Collective. It returns a value for each name of its group.
   using Values = std::function<std::vector<double>(double time)>;
+
+  explicit Columns(const Landings& landings) : landings_(landings) {}
 
   /// A group of columns that are found together.
   void add(const std::vector<std::string>& names, Values values);
@@ -27,6 +31,7 @@ class Columns {
     Values values;
   };
 
+  const Landings& landings_;
   std::vector<std::string> names_;
   std::vector<Group> groups_;
 };

@@ -104,7 +104,9 @@ void Driver::on_restart_layouts(std::function<void(const std::vector<Layout>&)> 
 
 void Driver::add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
   detail::require(!names.empty(), "add_derived: there are no names");
-  fields_->add_derived(std::move(names), std::move(fill));
+  fields_->add_derived(std::move(names), [this, fill = std::move(fill)](MultiFab& values, double time) {
+    fill(values, loop_->times().landings().past_rounding(time));
+  });
   prepare_plot();
 }
 

@@ -6,8 +6,9 @@
 
 namespace ashlar::detail {
 
-Outputs::Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept)
-    : plot_options_(read_plot_options(inputs)) {
+Outputs::Outputs(const Inputs& inputs, const Landings& landings, RunState& state, const Comm& comm,
+                 KeptFiles& kept)
+    : plot_options_(read_plot_options(inputs)), columns_(landings) {
   const InputValue prefix = inputs["plot.prefix"];
   const InputValue file = inputs["history.file"];
   const std::string plot_prefix = prefix.present() ? prefix.text() : "plt";

@@ -13,7 +13,7 @@ namespace ashlar::detail {
 /// All members but the getters and `next` are collective.
 class Outputs {
  public:
-  Outputs(const Inputs& inputs, RunState& state, const Comm& comm, KeptFiles& kept);
+  Outputs(const Inputs& inputs, const Landings& landings, RunState& state, const Comm& comm, KeptFiles& kept);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 

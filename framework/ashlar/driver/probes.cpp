@@ -27,7 +27,8 @@ Probes::Probes(const Inputs& inputs, const Geometry& geom)
     for (int axis = 0; axis < 3; ++axis) {
       // 3 * 0.1 is on the wall at 0.3.
       const double inside = std::clamp(point[axis], geom.lo()[axis], geom.hi()[axis]);
-      if (std::abs(point[axis] - inside) > Schedule::rounding * std::abs(inside))
+      const double largest = std::max(std::abs(geom.lo()[axis]), std::abs(geom.hi()[axis]));
+      if (std::abs(point[axis] - inside) > Schedule::rounding * largest)
         value.fail(cat(axis_name(axis), " = ", point[axis], " is outside the domain, which runs from ",
                        geom.lo()[axis], " to ", geom.hi()[axis]));
       point[axis] = inside;

@@ -9,8 +9,9 @@
 
 namespace ashlar::detail {
 
-StopConditions::StopConditions(const Inputs& inputs, Comm comm)
+StopConditions::StopConditions(const Inputs& inputs, const Landings& landings, Comm comm)
     : input_(unless_taken(inputs, "time.stop_when")),
+      landings_(landings),
       is_explicit_(inputs["time.method"].is("explicit")),
       comm_(std::move(comm)) {
   const InputValue every = unless_taken(inputs, "time.stop_every");
@@ -55,7 +56,7 @@ void StopConditions::read(const Columns& columns, bool has_fixed_steps) {
 std::int64_t StopConditions::next(const Schedule& schedule, const Moment& from, std::int64_t limit) const {
   for (const auto& [name, holds, every, reads_the_state] : conditions_) {
     for (std::int64_t step = from.step - from.step % every + every; step < limit; step += every) {
-      if (reads_the_state || holds({step, schedule.time_after(step)})) limit = step;
+      if (reads_the_state || holds(past_rounding({step, schedule.time_after(step)}))) limit = step;
     }
   }
   return limit;
@@ -64,7 +65,7 @@ std::int64_t StopConditions::next(const Schedule& schedule, const Moment& from, 
 std::optional<std::string> StopConditions::met_at(const Moment& now) const {
   for (const Condition& condition : conditions_) {
     if (now.step % condition.every != 0) continue;
-    const bool is_met = condition.holds(now);
+    const bool is_met = condition.holds(past_rounding(now));
     require_same_on_all_ranks(comm_, is_met ? 1 : 0,
                               cat("whether ", condition.name, " holds at step ", now.step).c_str());
     if (is_met) return condition.name;

@@ -21,7 +21,7 @@ class StopConditions {
     bool reads_the_state = true;  ///< If not, it is tested ahead, and the steps need not pause for it.
   };
 
-  StopConditions(const Inputs& inputs, Comm comm);
+  StopConditions(const Inputs& inputs, const Landings& landings, Comm comm);
 
   void add(Condition condition);
 
@@ -37,7 +37,10 @@ class StopConditions {
   std::optional<std::string> met_at(const Moment& now) const;
 
  private:
+  Moment past_rounding(const Moment& now) const { return {now.step, landings_.past_rounding(now.time)}; }
+
   InputValue input_;
+  const Landings& landings_;
   std::optional<std::int64_t> every_;
   bool is_explicit_;
   Comm comm_;

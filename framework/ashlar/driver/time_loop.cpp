@@ -30,8 +30,8 @@ TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, 
     : state_(state),
       comm_(comm),
       times_(inputs),
-      outputs_(inputs, state, comm, kept_),
-      stops_(inputs, comm),
+      outputs_(inputs, times_.landings(), state, comm, kept_),
+      stops_(inputs, times_.landings(), comm),
       checkpoints_(inputs, geom, comm, locks_, kept_),
       pace_(inputs["run.wall_time"]),
       check_only_(check_only),
@@ -117,9 +117,9 @@ std::int64_t TimeLoop::expected_steps(const Schedule& schedule) const {
 
 LoopEnd TimeLoop::run_fixed(double dt, const Driver::Advance& advance) {
   require(dt > 0 && std::isfinite(dt), "Driver::loop: dt must be finite and above 0, and is ", dt);
+  dt_ = dt;
   begin();
   require_an_end(dt);
-  dt_ = dt;
   const Schedule schedule = next_schedule();
   if (times_.have_an_end()) {
     const Moment end = times_.end_after(schedule, dt);
@@ -141,8 +141,8 @@ LoopEnd TimeLoop::run_within(const std::function<double()>& limit, const Driver:
 }
 
 LoopEnd TimeLoop::run_with_retries(const std::function<double()>& next_dt, const Driver::Attempt& attempt) {
-  next_dt_ = next_dt;
   begin();
+  next_dt_ = next_dt;
   const Schedule first = next_schedule();
   require_an_end(std::numeric_limits<double>::infinity());  // Later steps may be of any length.
   say(comm_, cat("dt=", first.dt(), " at first"));

@@ -20,7 +20,7 @@ class TimeLoop {
   bool check_only() const { return check_only_; }
 
   void set_app(std::string name) { checkpoints_.set_app(std::move(name)); }
-  void read_stop_when() { stops_.read(outputs_.columns(), /*has_fixed_steps=*/!next_dt_); }
+  void read_stop_when() { stops_.read(outputs_.columns(), /*has_fixed_steps=*/dt_ > 0); }
   void on_end_of_set_up(std::function<void()> finish) { finish_set_up_ = std::move(finish); }
   void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
 
