@@ -52,7 +52,7 @@ class Reading(ArrayTest):
             self.launch("scenarios", "read_arrays", *wanted, ranks=ranks)
             for name, values in wanted.items():
                 np.testing.assert_array_equal(self.field("cells.hdf", name), values, name)
-            np.testing.assert_array_equal(self.field("faces.hdf", "faces"), faces)
+            np.testing.assert_array_equal(self.field("faces.hdf", "faces"), (faces[:, 1:] + faces[:, :-1]) / 2)
 
     def test_a_cell_takes_the_element_that_holds_its_centre(self):
         coarse = self.store("scan/a", self.random.random((3, 1, 4)))
@@ -72,7 +72,8 @@ class Reading(ArrayTest):
     def test_a_table_comes_from_a_dataset(self):
         rows = self.store("rows", np.column_stack([np.sort(self.random.random(50)), self.random.random(50)]))
         values = self.store("scan/a", self.random.uniform(-0.2, 1.2, self.shape))
-        _, phi = self.heat(self.write(PROBLEM), "define.f={table: {file: arrays.h5, dataset: rows}}", "heat.initial=f(a)")
+        _, phi = self.heat(self.write(PROBLEM), "define.f={table: {file: arrays.h5, dataset: rows}}",
+                           "heat.initial=f(a)")
         np.testing.assert_allclose(phi, np.interp(values, *rows.T), atol=1e-14)
 
 

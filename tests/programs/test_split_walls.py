@@ -34,11 +34,12 @@ class SplitWalls(ProgramTest):
 
     def test_a_split_in_time_is_one_wall_and_then_the_other(self):
         problem = self.write("grid: {n_cell: [8, 6, 4]}\nheat: {initial: x*y}\ntime: {dt: 2^-10, nsteps: 5}\n")
-        self.launch("heat3d", problem, "boundary.x={dirichlet: y}", "checkpoint={prefix: chk, every: 5}")
-        _, in_turn = self.heat(problem, "boundary.x=even", "restart=chk_00005.hdf", "time.nsteps=9")
+        self.launch("heat3d", problem, "boundary.x={dirichlet: y}", "checkpoint={prefix: first, every: 5}")
+        _, in_turn = self.heat(problem, "boundary.x=even", "restart=first_00005.hdf", "time.nsteps=9")
         _, split = self.heat(problem, "boundary.x={where: t < 4.5/2^10, then: {dirichlet: y}, else: even}",
                              "time.nsteps=9", ranks=2)
         np.testing.assert_array_equal(split, in_turn)
 
     def test_a_missing_part_is_named(self):
-        self.refused("boundary.y.else: is required", self.write(PLATE), "time.nsteps=1", "boundary.y={where: x, then: even}")
+        self.refused("boundary.y.else: is required", self.write(PLATE), "time.nsteps=1",
+                     "boundary.y={where: x, then: even}")

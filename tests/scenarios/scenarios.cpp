@@ -67,7 +67,7 @@ void plot_as(Runtime& runtime) {
                  0);
 }
 
-// Plots the named datasets of arrays.h5 as cells, and saves its `faces` as whole numbers on faces.
+// Plots the named datasets of arrays.h5 as cells, and its `faces` as whole numbers on faces.
 void read_arrays(Runtime& runtime) {
   const Geometry& geom = odd_geometry();
   const Layout layout(BoxArray(geom.domain(), {5, 4, 3}), runtime.comm());
@@ -77,7 +77,7 @@ void read_arrays(Runtime& runtime) {
   write_plotfile("cells.hdf", cells, names, geom, 0, 0);
   FabArray<int> faces(layout, 1, 0, IndexType::face(1));
   read_array("arrays.h5", "faces", faces, geom);
-  write_checkpoint("faces.hdf", {{faces, {"faces"}}}, geom, 0, 0);
+  write_plotfile("faces.hdf", faces, {"faces"}, geom, 0, 0);
 }
 
 void fail_alone(Runtime& runtime) {

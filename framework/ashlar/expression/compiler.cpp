@@ -163,6 +163,8 @@ class Compiler {
         if (operand == immediate) instruction.constant = nodes_[operands[which]].value;
       }
     }
+    instruction.form = static_cast<std::uint8_t>(form_of(
+        instruction.operation, source_of(instruction.operands[0]), source_of(instruction.operands[1])));
     return instruction;
   }
 

@@ -5,30 +5,12 @@
 
 #include "ashlar/check/address.hpp"
 #include "ashlar/expression/array_window.hpp"
-#include "ashlar/expression/operation.hpp"
+#include "ashlar/expression/instruction.hpp"
 #include "ashlar/expression/table.hpp"
 #include "ashlar/kernel/launch.hpp"
 
 namespace ashlar {
 namespace detail {
-
-/// The registers start with the position, the variables and then the hoisted values.
-inline constexpr int num_registers = 80;
-inline constexpr int first_variable = 3;
-inline constexpr int max_variables = 32;
-inline constexpr int max_hoisted = 12;
-
-/// An operand is a register, or one of these. A result that only the next instruction reads goes to no
-/// register.
-inline constexpr std::uint8_t last_result = 254;
-inline constexpr std::uint8_t immediate = 255;
-
-struct alignas(16) Instruction {
-  double constant = 0;  ///< the immediate operand, or the place of a table or an array
-  Operation operation = Operation::copy;
-  std::uint8_t result = last_result;
-  std::uint8_t operands[3] = {last_result, last_result, last_result};
-};
 
 /// A program at one time.
 struct Routine {
@@ -50,35 +32,58 @@ struct Routine {
     }
     double result = 0;
     ASHLAR_DETAIL_NO_UNROLL
-    for (int n = 0; n < length; ++n) {
-      const Instruction instruction = instructions.get()[n];
-      const auto operand = [&](int which) {
-        const int place = instruction.operands[which];
-        return place < last_result ? registers[place] : place == last_result ? result : instruction.constant;
+    for (const Instruction *next = instructions.get(), *const end = next + length; next != end; ++next) {
+      const Instruction& instruction = *next;
+      const auto from = [&](Source source, int which) {
+        return source == Source::in_register ? registers[instruction.operands[which]]
+               : source == Source::last      ? result
+                                             : instruction.constant;
       };
-      const double a = operand(0);
-      const double b = operand(1);
-      const double c = instruction.operation == Operation::select ? operand(2) : 0;
-      switch (instruction.operation) {
-#define ASHLAR_DETAIL_CASE(name, value) \
-  case Operation::name:                 \
-    result = value;                     \
-    break;
-        ASHLAR_DETAIL_ARITHMETIC(ASHLAR_DETAIL_CASE)
-#undef ASHLAR_DETAIL_CASE
-        case Operation::table:
-          result = interpolate_table(tables.get() + static_cast<std::int64_t>(instruction.constant), a);
-          break;
-        case Operation::array:
-          result = arrays.get()[static_cast<int>(instruction.constant)](
-              {registers[0], registers[1], registers[2]});
-          break;
+      switch (instruction.form) {
+#define ASHLAR_DETAIL_FORM(name, value, a_from, b_from)            \
+  case form_of(Operation::name, Source::a_from, Source::b_from): { \
+    const double a = from(Source::a_from, 0);                      \
+    [[maybe_unused]] const double b = from(Source::b_from, 1);     \
+    result = value;                                                \
+    break;                                                         \
+  }
+#define ASHLAR_DETAIL_UNARY(name, value) \
+  ASHLAR_DETAIL_FORM(name, value, last, last) ASHLAR_DETAIL_FORM(name, value, in_register, last)
+#define ASHLAR_DETAIL_BINARY(name, value)                   \
+  ASHLAR_DETAIL_UNARY(name, value)                          \
+  ASHLAR_DETAIL_FORM(name, value, constant, last)           \
+  ASHLAR_DETAIL_FORM(name, value, last, constant)           \
+  ASHLAR_DETAIL_FORM(name, value, last, in_register)        \
+  ASHLAR_DETAIL_FORM(name, value, in_register, in_register) \
+  ASHLAR_DETAIL_FORM(name, value, in_register, constant)    \
+  ASHLAR_DETAIL_FORM(name, value, constant, in_register)
+        ASHLAR_DETAIL_BINARY(add, a + b)
+        ASHLAR_DETAIL_BINARY(subtract, a - b)
+        ASHLAR_DETAIL_BINARY(multiply, a * b)
+        ASHLAR_DETAIL_BINARY(divide, a / b)
+        ASHLAR_DETAIL_UNARY(negate, -a)
+        ASHLAR_DETAIL_UNARY(square, a * a)
+#undef ASHLAR_DETAIL_BINARY
+#undef ASHLAR_DETAIL_UNARY
+#undef ASHLAR_DETAIL_FORM
         default:
-          result = calculate(instruction.operation, a, b, c);
+          result = run_uncommon(instruction, position, [&](int which) {
+            return from(source_of(instruction.operands[which]), which);
+          });
       }
       if (instruction.result != last_result) registers[instruction.result] = result;
     }
     return result;
+  }
+
+  template <class Operand>
+  KOKKOS_FORCEINLINE_FUNCTION double run_uncommon(const Instruction& instruction, const RealVect& position,
+                                                  const Operand& operand) const {
+    if (instruction.operation == Operation::table)
+      return interpolate_table(tables.get() + static_cast<std::int64_t>(instruction.constant), operand(0));
+    if (instruction.operation == Operation::array)
+      return arrays.get()[static_cast<int>(instruction.constant)](position);
+    return calculate(instruction.operation, operand(0), operand(1), operand(2));
   }
 };
 
@@ -93,7 +98,7 @@ class FormulaView {
   /// `variables` are the values of the names that the expression was read with, in their order. Leaving out
   /// one that it uses ends the program.
   template <std::convertible_to<double>... Values>
-  KOKKOS_FUNCTION double operator()(const RealVect& position, Values... variables) const {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const RealVect& position, Values... variables) const {
     static_assert(sizeof...(Values) <= detail::max_variables, "Ashlar: a formula takes at most 32 variables");
     if (static_cast<int>(sizeof...(Values)) < routine_.variables)
       Kokkos::abort("Ashlar: a FormulaView was called without a variable that its expression uses");
