@@ -7,7 +7,6 @@
 #include "ashlar/core/error.hpp"
 #include "ashlar/core/version.hpp"
 #include "ashlar/driver/driver.hpp"
-#include "ashlar/driver/wall_rates.hpp"
 #include "ashlar/field/average.hpp"
 #include "ashlar/field/axis_sums.hpp"
 #include "ashlar/field/device_formula.hpp"
@@ -38,4 +37,5 @@
 #include "ashlar/stepping/cfl.hpp"
 #include "ashlar/stepping/runge_kutta.hpp"
 #include "ashlar/walls/probe.hpp"
+#include "ashlar/walls/wall_rates.hpp"
 #include "ashlar/walls/walls.hpp"

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ashlar/core/first_members.hpp"
 #include "ashlar/expression/formula.hpp"
 #include "ashlar/index/int_vect.hpp"
 #include "ashlar/index/real_vect.hpp"
@@ -148,3 +149,5 @@ std::string read_input_file(const std::string& path);
 
 }  // namespace detail
 }  // namespace ashlar
+
+ASHLAR_DETAIL_BIND_FIRST_MEMBERS(InputKey, self.name, self.fallback, self.help);

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "ashlar/core/first_members.hpp"
 #include "ashlar/io/file_header.hpp"
 #include "ashlar/io/named_field.hpp"
 #include "ashlar/io/plot_list.hpp"
@@ -98,3 +99,5 @@ FileHeader read_plot_levels(const std::string& path, const std::vector<FileLevel
 
 }  // namespace detail
 }  // namespace ashlar
+
+ASHLAR_DETAIL_BIND_FIRST_MEMBERS(PlotOptions, self.views, self.inputs);

@@ -3,8 +3,8 @@
 
 #include <array>
 #include <memory>
-#include <tuple>
 
+#include "ashlar/core/first_members.hpp"
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/walls/walls.hpp"
 
@@ -91,19 +91,7 @@ class Multigrid {
   std::unique_ptr<Solver> solver_;
 };
 
-/// A structured binding of SolveOptions has its first five members, however many it gains.
-template <std::size_t N, class Options>
-  requires std::is_same_v<std::remove_cvref_t<Options>, SolveOptions>
-auto& get(Options&& options) {
-  return std::get<N>(std::tie(options.tolerance, options.reduction, options.max_iterations, options.time,
-                              options.remove_mean));
-}
-
 }  // namespace ashlar
 
-template <>
-struct std::tuple_size<ashlar::SolveOptions> : std::integral_constant<std::size_t, 5> {};
-
-template <std::size_t N>
-struct std::tuple_element<N, ashlar::SolveOptions>
-    : std::tuple_element<N, std::tuple<double, double, int, double, bool>> {};
+ASHLAR_DETAIL_BIND_FIRST_MEMBERS(SolveOptions, self.tolerance, self.reduction, self.max_iterations, self.time,
+                                 self.remove_mean);

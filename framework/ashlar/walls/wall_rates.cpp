@@ -1,4 +1,4 @@
-#include "ashlar/driver/wall_rates.hpp"
+#include "ashlar/walls/wall_rates.hpp"
 
 #include "ashlar/core/access.hpp"
 
