@@ -1,109 +1,118 @@
-// heat3d: dphi/dt = div(diffusivity grad phi) + source, cell-centred, second order in space.
-// This file has the inputs and forward Euler.
+// heat3d: capacity dphi/dt = div(conductivity grad phi) + source, cell-centred, second order in space.
 #include "heat3d.hpp"
 
-#include <cmath>
-#include <string>
+#include <limits>
 
 using namespace ashlar;
 
-double set_resistivity(MultiFab& coefficients, const Formula& diffusivity, const Geometry& geom) {
-  coefficients.set(diffusivity, geom);
-  if (const auto [least, cell] = min_location(coefficients); least < 0) {
-    std::ostringstream message;
-    message << diffusivity.name() << ": is " << least << " at cell " << cell << "; it must not be negative";
-    throw InputError(message.str());
-  }
-  const double greatest = coefficients.max();
-  ParallelFor(
-      coefficients, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& c) {
-        c(i, j, k) = 1 / Kokkos::fabs(c(i, j, k));
-      });
-  return greatest;
-}
-
 namespace {
 
-// What varies in space is a coefficient field: first the resistivity, then the source. The rest are numbers.
-template <bool Materials, bool Heaters>
-struct ForwardEuler {
-  using Heat = Stencil<1, 1, int{Materials} + int{Heaters}>;
+using Method = DiffusionMethod;
 
-  RealVect w;
-  double dt;
-  double source;
+DiffusionProblem read_problem(const Driver& driver) {
+  const Inputs& inputs = driver.inputs();
+  DiffusionProblem problem{driver.thermal_walls()};
 
-  KOKKOS_FUNCTION double operator()(const typename Heat::Point& u) const {
-    const double centre = u(0, 0, 0);
-    const auto inflow = [&](int i, int j, int k) {
-      if (!Materials) return u(-i, -j, -k) + u(i, j, k) - 2 * centre;
-      // A face's harmonic mean is 2 / (r + r'), which is 0 beside an infinite r. It is worked out apart
-      // from the difference, because a GPU is slow to divide 0.
-      const auto half_mean = [&](int side) {
-        return 1 / (u.coefficient(side * i, side * j, side * k) + u.coefficient(0, 0, 0));
-      };
-      return half_mean(-1) * (u(-i, -j, -k) - centre) + half_mean(1) * (u(i, j, k) - centre);
-    };
-    double change = dt * (Heaters ? u.coefficient(0, 0, 0, int{Materials}) : source);
-    change = multiply_add(w[0], inflow(1, 0, 0), change);
-    change = multiply_add(w[1], inflow(0, 1, 0), change);
-    return centre + multiply_add(w[2], inflow(0, 0, 1), change);
-  }
-};
+  if (inputs["heat.capacity"].present()) problem.capacity = inputs["heat.capacity"].formula({"phi"});
 
-template <bool Materials, bool Heaters>
-void step_explicitly(Driver& driver, const Problem& problem) {
-  using Step = ForwardEuler<Materials, Heaters>;
-  using Heat = typename Step::Heat;
-  const Geometry& geom = driver.geometry();
-  const Walls walls = driver.walls();
-  const Formula initial = driver.inputs()["heat.initial"].formula();
-  const double source = Heaters ? 0 : problem.source({}, 0);
-  double greatest = Materials ? 0 : problem.diffusivity({}, 0);
-
-  // Formulas are slow to sample, so every field is made first: a grid that is too large is refused at once.
-  MultiFab phi(driver.layout(), 1, 0);
-  std::optional<MultiFab> blank;
-  if (Materials || Heaters) blank.emplace(driver.layout(), Heat::Point::ncoef, 0);
-  Heat heat(phi, walls, driver.stencil_options(), std::move(blank));
-  if (Materials || Heaters) {
-    heat.update_coefficients([&](MultiFab& coefficients) {
-      if (Materials) greatest = set_resistivity(coefficients, problem.diffusivity, geom);
-      if (Heaters) coefficients.set(problem.source, geom, int{Materials});
-    });
+  const InputValue conductivity =
+      inputs[inputs["heat.diffusivity"].present() ? "heat.diffusivity" : "heat.conductivity"];
+  if (conductivity.is_list()) {
+    if (conductivity.items().size() != 3) conductivity.fail("a list has three values, for x, y and z");
+    for (int axis = 0; axis < 3; ++axis)
+      problem.conductivity[axis] = conductivity.items()[axis].formula({"phi"});
+  } else {
+    problem.conductivity.fill(conductivity.present() ? conductivity.formula({"phi"}) : 1);
   }
 
-  RealVect over_dx2;
-  for (int d = 0; d < 3; ++d) over_dx2[d] = geom.is_flat(d) ? 0 : std::pow(geom.cell_size()[d], -2);
-  const double dt = driver.time_step(1 / (2 * greatest * (over_dx2[0] + over_dx2[1] + over_dx2[2])));
-
-  phi.set(initial, geom);
-  const auto step_of = [&](double h) {
-    const double rate = h * (Materials ? 2 : greatest);
-    return Step{{rate * over_dx2[0], rate * over_dx2[1], rate * over_dx2[2]}, h, source};
-  };
-  heat.choose_steps_per_pass(/*time=*/0, step_of(dt), "heat3d::step");
-  driver.say("steps_per_pass=" + std::to_string(heat.steps_per_pass()) + " (" + heat.reason() + ")");
-  driver.add_state(phi, {"phi"}, {.walls = walls});
-  driver.loop(dt, [&](const Steps& steps) {
-    heat.advance(steps.count, steps.time_at, step_of(steps.dt), "heat3d::step");
-  });
+  if (const InputValue source = inputs["heat.source"]; source.is_map()) {
+    source.allow_only({"shape", "total"});
+    problem.source = source["shape"].formula_in_time();
+    problem.total_source = source["total"].formula_in_time();
+  } else {
+    problem.source = source.formula_in_time({"phi"});
+  }
+  return problem;
 }
 
-enum class Method { forward_euler, backward_euler, crank_nicolson, steady };
+// A number for time.dt is every step's length. Otherwise explicit steps follow the stability limit, and
+// implicit ones time.accuracy.
+void solve(Driver& driver, Job& job) {
+  const Inputs& inputs = driver.inputs();
+  DiffusionOptions options{job.method, inputs["time.tolerance"].number()};
+  if (inputs["time.accuracy"].present()) options.accuracy = inputs["time.accuracy"].number();
+  if (job.has_balance) options.balance = &job.balance;
+
+  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
+  Diffusion heat(phi, job.problem, options);
+  if (job.method == Method::steady) phi.set(HeatFlows(phi, job.problem).mean_ambient(/*time=*/0));
+  start(driver, job, phi);
+  StepControl control = heat.start(/*time=*/0);
+
+  const bool is_explicit = job.method == Method::forward_euler;
+  const bool steps_vary =
+      is_explicit ? !heat.is_linear() : job.method == Method::tr_bdf2 && inputs["time.dt"].is("auto");
+  if (job.method == Method::steady) {
+    driver.solve_steady([&] { report(driver, 1, heat.step(/*time=*/0, /*dt=*/0)); });
+  } else if (steps_vary) {
+    driver.add_state(control.dt, is_explicit ? "stability_limit" : "next_dt", {.optional = true});
+    driver.add_state(control.lowest, "lowest_phi", {.optional = true});
+    driver.add_state(control.highest, "highest_phi", {.optional = true});
+    driver.loop_with_retries(
+        [&] { return is_explicit ? driver.time_step(control.dt) : control.dt; },
+        [&](const Steps& step) { return heat.try_step(step.time_at(0), step.dt, control) ? step.dt : 0; });
+  } else {
+    driver.loop(driver.time_step(is_explicit ? control.dt : std::numeric_limits<double>::infinity()),
+                [&](const Steps& steps) {
+                  for (std::int64_t n = 0; n < steps.count; ++n) heat.step(steps.time_at(n), steps.dt);
+                });
+  }
+}
+
+// See heat3d.hpp. Those methods keep no balance, and their implicit steps see the walls past a landing.
+bool is_plain(const Job& job, const Inputs& inputs) {
+  const DiffusionProblem& problem = job.problem;
+  const Formula& capacity = problem.capacity;
+  const bool is_implicit = job.method == Method::backward_euler || job.method == Method::crank_nicolson;
+  if (job.method == Method::tr_bdf2 || (job.has_balance && job.method != Method::steady)) return false;
+  if (is_implicit && inputs["time.land_on"].present()) return false;
+  if (inputs["heat.conductivity"].is_list() || inputs["heat.diffusivity"].is_list()) return false;
+  if (problem.total_source || problem.source.varies_in_time() || problem.walls.has_heat_transfer())
+    return false;
+  if (capacity.uses_variable(0) || problem.conductivity[0].uses_variable(0) ||
+      problem.source.uses_variable(0))
+    return false;
+  return !capacity.varies_in_space() && capacity({}, 0) > 0;
+}
+
+void run_job(Driver& driver, Job& job) {
+  if (!is_plain(job, driver.inputs())) return solve(driver, job);
+  const Formula& conductivity = job.problem.conductivity[0];
+  if (!conductivity.varies_in_space() && conductivity({}, 0) < 0)
+    throw InputError(conductivity.name() + ": is negative at every cell, such as (0,0,0)");
+  if (job.method == Method::forward_euler) return step_plain_explicitly(driver, job);
+  if (job.method == Method::steady) return find_plain_steady_state(driver, job);
+  step_plain_implicitly(driver, job);
+}
 
 void simulate(Driver& driver) {
   const Inputs& inputs = driver.inputs();
   const auto method = static_cast<Method>(
-      inputs["time.method"].choice({"explicit", "backward_euler", "crank_nicolson", "steady"}));
-  const Problem problem{inputs["heat.diffusivity"].formula(), inputs["heat.source"].formula()};
-  if (!problem.diffusivity.varies_in_space() && problem.diffusivity({}, 0) < 0)
-    throw InputError(problem.diffusivity.name() + ": is negative at every cell, such as (0,0,0)");
-  if (method == Method::steady) return find_steady_state(driver, problem);
-  if (method == Method::backward_euler) return step_implicitly(driver, problem, /*implicitness=*/1);
-  if (method == Method::crank_nicolson) return step_implicitly(driver, problem, /*implicitness=*/0.5);
-  with_constants([&](auto materials, auto heaters) { step_explicitly<materials, heaters>(driver, problem); },
-                 problem.diffusivity.varies_in_space(), problem.source.varies_in_space());
+      inputs["time.method"].choice({"explicit", "backward_euler", "crank_nicolson", "implicit", "steady"}));
+  if (const InputValue accuracy = inputs["time.accuracy"]; accuracy.present() && accuracy.number() <= 0)
+    accuracy.fail("must be above 0");
+  Job job{read_problem(driver), method, inputs["heat.balance"].boolean()};
+  try {
+    run_job(driver, job);
+  } catch (const ConvergenceError& error) {
+    const std::string advice =
+        method == Method::steady
+            ? "Try a heat.initial nearer the answer, or time.method=implicit, which shows whether the body "
+              "settles at all. "
+            : "Try shorter steps, or time.method=implicit with time.dt=auto, or explicit. ";
+    throw Error(error.what() + (". " + advice) +
+                "If something jumps with phi, spread the jump over a few degrees");
+  }
 }
 
 }  // namespace
@@ -111,10 +120,18 @@ void simulate(Driver& driver) {
 int main(int argc, char** argv) {
   const AppInfo app{
       "heat3d",
-      "Solves dphi/dt = div(diffusivity grad phi) + source.",
+      "Solves capacity dphi/dt = div(conductivity grad phi) + source.",
       {{"heat.initial", "", "phi at time 0, or steady's first guess: a number or an expression in x, y, z"},
-       {"heat.diffusivity", "1", "a number or an expression; not negative"},
-       {"heat.source", "0", "a number or an expression"},
-       {"time.method", "explicit", "explicit (forward Euler), backward_euler, crank_nicolson or steady"}}};
+       {"heat.conductivity", "", "in x, y, z and phi, or a list of three, one for each axis; 1 if not given"},
+       {"heat.capacity", "", "density times specific heat, in x, y, z and phi; 1 if not given"},
+       {.name = "heat.diffusivity",
+        .fallback = "1",
+        .help = "the conductivity where the capacity is 1; not beside either",
+        .excludes = {"heat.conductivity", "heat.capacity"}},
+       {"heat.source", "0", "per volume, in x, y, z, t and phi; or {shape: ..., total: ...}"},
+       {"heat.balance", "false", "add the heat stored and supplied, and each flow, to the history"},
+       {"time.method", "explicit", "explicit, implicit, steady, backward_euler or crank_nicolson"},
+       {"time.accuracy", "",
+        "the error that an implicit step may add, with dt auto; 1e-4 of phi's span if not given"}}};
   return run_app(argc, argv, app, simulate);
 }

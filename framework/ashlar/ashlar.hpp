@@ -6,6 +6,9 @@
 
 #include "ashlar/core/error.hpp"
 #include "ashlar/core/version.hpp"
+#include "ashlar/diffusion/diffusion.hpp"
+#include "ashlar/diffusion/heat_flows.hpp"
+#include "ashlar/diffusion/warnings.hpp"
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/field/average.hpp"
 #include "ashlar/field/axis_sums.hpp"

@@ -56,7 +56,7 @@ BoundarySection::BoundarySection(const Inputs& inputs, const DeclaredAxes& decla
 
 InputValue BoundarySection::input(int axis) const { return inputs_[boundary_key(axis)]; }
 
-Walls BoundarySection::read(const Geometry& geom, int ncomp, const std::vector<WallWord>& words) {
+Walls BoundarySection::read(const Geometry& geom, int ncomp, const ReadAxis& read_axis) {
   Walls walls(geom);
   std::optional<std::string> growing;
   for (int axis = 0; axis < 3; ++axis) {
@@ -64,7 +64,7 @@ Walls BoundarySection::read(const Geometry& geom, int ncomp, const std::vector<W
     if (has_walls(geom, axis) && reads_as_periodic(input(axis)))
       input(axis).fail(
           cat("needs a condition, since this app declares that ", axis_name(axis), " is not periodic"));
-    read_walls(walls, axis, input(axis), ncomp, words);
+    read_axis(walls, axis, input(axis));
     if (!growing) growing = wall_that_feeds_growth(input(axis));
   }
   if (growing)

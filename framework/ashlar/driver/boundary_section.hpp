@@ -20,7 +20,8 @@ class BoundarySection {
 
   const std::array<bool, 3>& periodic() const { return periodic_; }
 
-  Walls read(const Geometry& geom, int ncomp, const std::vector<WallWord>& words);
+  using ReadAxis = std::function<void(Walls& walls, int axis, const InputValue& value)>;
+  Walls read(const Geometry& geom, int ncomp, const ReadAxis& read_axis);
 
   /// What `read` returned for `ncomp` components, if the app still holds just one such, and has not changed
   /// it.

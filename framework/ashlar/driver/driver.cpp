@@ -51,12 +51,18 @@ Layout Driver::make_layout(const BoxArray& boxes) const {
 }
 
 Walls Driver::walls(int ncomp, const std::vector<WallWord>& words) const {
-  return boundary_->read(geom_, ncomp, words);
+  return boundary_->read(geom_, ncomp, [&](Walls& walls, int axis, const InputValue& value) {
+    read_walls(walls, axis, value, ncomp, words);
+  });
 }
+
+Walls Driver::thermal_walls() const { return boundary_->read(geom_, 1, detail::read_thermal_walls); }
 
 double Driver::time_step(double limit) const { return loop_->times().step_within(limit); }
 
 void Driver::say(const std::string& line) const { detail::say(runtime_.comm(), line); }
+
+void Driver::warn(const std::string& line) const { detail::warn(runtime_.comm(), line); }
 
 void Driver::add_named_state(const NamedField& field, const StateOptions& options) {
   fields_->add(field, options.hidden);
@@ -89,9 +95,13 @@ void Driver::end_set_up() {
   detail::Definitions::of(inputs_).check_against(fields_->plottable_names());
 }
 
-void Driver::add_state(double& number, const std::string& name) { fields_->add(&number, name); }
+void Driver::add_state(double& number, const std::string& name, const NumberOptions& options) {
+  fields_->add(&number, name, options.optional);
+}
 
-void Driver::add_state(std::int64_t& number, const std::string& name) { fields_->add(&number, name); }
+void Driver::add_state(std::int64_t& number, const std::string& name, const NumberOptions& options) {
+  fields_->add(&number, name, options.optional);
+}
 
 void Driver::on_restart_layouts(std::function<void(const std::vector<Layout>&)> move_to) {
   fields_->on_restart_boxes([this, move_to = std::move(move_to)](const std::vector<BoxArray>& saved) {
@@ -121,6 +131,8 @@ void Driver::stop_when(std::function<bool(double)> condition, std::int64_t every
   };
   loop_->stop_conditions().add({"the app's stop_when", holds, every});
 }
+
+void Driver::on_end(std::function<void(double)> report) { loop_->on_end(std::move(report)); }
 
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {
   loop_->on_restart(std::move(resume));

@@ -47,6 +47,11 @@ struct StateOptions {
   bool hidden = false;
 };
 
+struct NumberOptions {
+  /// A restart from a checkpoint that lacks the number leaves it as it is.
+  bool optional = false;
+};
+
 /// What an app settles before its inputs are read.
 struct AppOptions {
   /// For each axis, whether it is periodic. The boundary section decides those that are left unset. It must
@@ -89,12 +94,17 @@ class Driver {
   /// The boundary section, for a field of `ncomp` components. `words` are conditions of the app's own.
   Walls walls(int ncomp = 1, const std::vector<WallWord>& words = {}) const;
 
+  /// The same for a Diffusion: a wall may also be `insulated`, or have `flux`, `convection` and `radiation`.
+  Walls thermal_walls() const;
+
   /// time.dt, which must not exceed the method's stability `limit`; `auto` is time.cfl of it. A method with
   /// no limit passes infinity.
   double time_step(double limit) const;
 
   /// Prints a line, once for all ranks.
   void say(const std::string& line) const;
+  /// The same on stderr, after "warning: ".
+  void warn(const std::string& line) const;
 
   /// A field that the steps change. It is plotted, summarised in the history, checked for values that are not
   /// finite, and saved in checkpoints. On a restart the loop first sets its valid points and repeats the
@@ -107,8 +117,8 @@ class Driver {
   }
 
   /// A number that the steps change, and that is the same on all ranks. Checkpoints hold its bits.
-  void add_state(double& number, const std::string& name);
-  void add_state(std::int64_t& number, const std::string& name);
+  void add_state(double& number, const std::string& name, const NumberOptions& options = {});
+  void add_state(std::int64_t& number, const std::string& name, const NumberOptions& options = {});
 
   /// For a state whose boxes change. If the fields were saved on other boxes than the set-up's, a restart
   /// calls `move_to` before it reads any value. That gets each field's saved boxes, in the order of
@@ -131,6 +141,9 @@ class Driver {
   /// After a restart, and before any step or output, the loop calls `resume(step, time)` on every rank. The
   /// state is back by then, so it can remake what follows from the state, such as ghosts or a solver.
   void on_restart(std::function<void(std::int64_t step, double time)> resume);
+
+  /// Every rank calls `report(time)` just before the last line, so it can reduce and `say` a summary.
+  void on_end(std::function<void(double time)> report);
 
   /// Calls `advance` with steps of `dt` until the run ends or is asked to stop, and prints the last line.
   LoopEnd loop(double dt, const Advance& advance);

@@ -24,9 +24,10 @@ void FieldState::add(const NamedField& field, bool hidden) {
   if (!hidden) shown_.push_back(field);
 }
 
-void FieldState::add(std::variant<double*, std::int64_t*> number, const std::string& name) {
+void FieldState::add(std::variant<double*, std::int64_t*> number, const std::string& name, bool optional) {
   require_storable_name(name, "number");
   require(numbers_.emplace(name, number).second, "add_state: two numbers are named '", name, "'");
+  if (optional) optional_numbers_.insert(name);
 }
 
 void FieldState::end_set_up() {
@@ -96,6 +97,7 @@ CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNo
   move_to_saved_boxes(path);
   CheckpointHeader header = load_checkpoint(path, {{geom_, fields_}});
   for (const auto& number : numbers_) {
+    if (optional_numbers_.contains(number.first) && !header.numbers.contains(number.first)) continue;
     std::visit([&]<class T>(T* value) { *value = saved_number<T>(path, header.numbers, number.first); },
                number.second);
   }

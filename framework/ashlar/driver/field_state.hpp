@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/run_state.hpp"
@@ -16,7 +17,7 @@ class FieldState final : public RunState {
 
   /// A hidden field is only saved, restored and checked.
   void add(const NamedField& field, bool hidden);
-  void add(std::variant<double*, std::int64_t*> number, const std::string& name);
+  void add(std::variant<double*, std::int64_t*> number, const std::string& name, bool optional);
 
   /// If the fields were saved on other boxes, a restart gives those to `move_to` before it reads any value.
   void on_restart_boxes(std::function<void(const std::vector<BoxArray>&)> move_to) {
@@ -61,6 +62,7 @@ class FieldState final : public RunState {
   std::vector<NamedField> fields_;
   std::vector<NamedField> shown_;  // those that are not hidden
   std::map<std::string, std::variant<double*, std::int64_t*>> numbers_;
+  std::set<std::string> optional_numbers_;
   std::vector<Derived> derived_;
   std::function<void(const std::vector<BoxArray>&)> move_to_;
   std::optional<Refill> refill_;

@@ -191,6 +191,7 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
   locks_.release();
   if (met_) say(comm_, cat(*met_, " holds at step ", now_.step));
   const std::string table = breakdown ? breakdown->report(comm_) : "";
+  for (const auto& report : reports_) report(times_.landings().past_rounding(now_.time));
   std::array<char, 32> rate{};
   std::snprintf(rate.data(), rate.size(), "%.4g", updates_ > 0 ? updates_ / pace_.seconds_stepping() : 0);
   say(comm_, cat(table, "done steps=", now_.step, " time=", now_.time, ' ', state_.summary(),

@@ -23,6 +23,7 @@ class TimeLoop {
   void read_stop_when() { stops_.read(outputs_.columns(), /*has_fixed_steps=*/dt_ > 0); }
   void on_end_of_set_up(std::function<void()> finish) { finish_set_up_ = std::move(finish); }
   void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
+  void on_end(std::function<void(double)> report) { reports_.push_back(std::move(report)); }
 
   LoopEnd run_fixed(double dt, const Driver::Advance& advance);
   LoopEnd run_within(const std::function<double()>& limit, const Driver::Advance& advance);
@@ -66,6 +67,7 @@ class TimeLoop {
   TimeBase base_;
   Start start_;
   std::vector<std::function<void(std::int64_t, double)>> hooks_;
+  std::vector<std::function<void(double)>> reports_;
 };
 
 }  // namespace ashlar::detail

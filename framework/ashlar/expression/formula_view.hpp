@@ -34,18 +34,18 @@ struct Routine {
     ASHLAR_DETAIL_NO_UNROLL
     for (const Instruction *next = instructions.get(), *const end = next + length; next != end; ++next) {
       const Instruction& instruction = *next;
-      const auto from = [&](Source source, int which) {
-        return source == Source::in_register ? registers[instruction.operands[which]]
-               : source == Source::last      ? result
-                                             : instruction.constant;
+      const auto from = [&](OperandSource source, int which) {
+        return source == OperandSource::in_register ? registers[instruction.operands[which]]
+               : source == OperandSource::last      ? result
+                                                    : instruction.constant;
       };
       switch (instruction.form) {
-#define ASHLAR_DETAIL_FORM(name, value, a_from, b_from)            \
-  case form_of(Operation::name, Source::a_from, Source::b_from): { \
-    const double a = from(Source::a_from, 0);                      \
-    [[maybe_unused]] const double b = from(Source::b_from, 1);     \
-    result = value;                                                \
-    break;                                                         \
+#define ASHLAR_DETAIL_FORM(name, value, a_from, b_from)                          \
+  case form_of(Operation::name, OperandSource::a_from, OperandSource::b_from): { \
+    const double a = from(OperandSource::a_from, 0);                             \
+    [[maybe_unused]] const double b = from(OperandSource::b_from, 1);            \
+    result = value;                                                              \
+    break;                                                                       \
   }
 #define ASHLAR_DETAIL_UNARY(name, value) \
   ASHLAR_DETAIL_FORM(name, value, last, last) ASHLAR_DETAIL_FORM(name, value, in_register, last)

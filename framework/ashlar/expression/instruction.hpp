@@ -17,17 +17,17 @@ inline constexpr std::uint8_t last_result = 254;
 inline constexpr std::uint8_t immediate = 255;
 
 /// Where an operand is.
-enum class Source : std::uint8_t { in_register, last, constant };
+enum class OperandSource : std::uint8_t { in_register, last, constant };
 
-KOKKOS_INLINE_FUNCTION constexpr Source source_of(std::uint8_t operand) {
-  return operand < last_result    ? Source::in_register
-         : operand == last_result ? Source::last
-                                  : Source::constant;
+KOKKOS_INLINE_FUNCTION constexpr OperandSource source_of(std::uint8_t operand) {
+  return operand < last_result    ? OperandSource::in_register
+         : operand == last_result ? OperandSource::last
+                                  : OperandSource::constant;
 }
 
 /// The commonest operations are numbered together with the sources of their operands, so that one jump
 /// decodes them. The rest are 0.
-KOKKOS_INLINE_FUNCTION constexpr int form_of(Operation operation, Source a, Source b) {
+KOKKOS_INLINE_FUNCTION constexpr int form_of(Operation operation, OperandSource a, OperandSource b) {
   if (operation < Operation::add || operation > Operation::square) return 0;
   const int number = static_cast<int>(operation) - static_cast<int>(Operation::add);
   return 1 + 9 * number + 3 * static_cast<int>(a) + static_cast<int>(b);

@@ -19,6 +19,9 @@ class DeviceFormula {
   void at(double time) && = delete;
 
  private:
+  friend struct detail::Access;
+  const detail::Program& data() const { return program_; }
+
   detail::Program program_;
 };
 

@@ -15,7 +15,8 @@ struct Refusal {
   static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
 
   std::int64_t place = none;
-  double value = 0;  ///< It is that point's if no other was refused in the same launch.
+  double value = 0;     ///< It is that point's if no other was refused in the same launch.
+  double variable = 0;  ///< the first, likewise
 };
 
 template <class T>
@@ -26,19 +27,21 @@ struct Evaluation {
   const Array4<T>* fields;
   int comp;
   const Array4<double>* variables;
+  Range range;
   Refusal* refusal;
 
-  KOKKOS_FUNCTION void refuse(const IntVect& index, double value) const {
+  KOKKOS_FUNCTION void refuse(int local, const IntVect& index, double value) const {
     const std::int64_t place = place_in(convert(geom.domain(), type), index);
-    if (place < Kokkos::atomic_fetch_min(&refusal->place, place))
-      Kokkos::atomic_store(&refusal->value, value);
+    if (place >= Kokkos::atomic_fetch_min(&refusal->place, place)) return;
+    Kokkos::atomic_store(&refusal->value, value);
+    if (routine.variables > 0) Kokkos::atomic_store(&refusal->variable, variables[local](index, 0));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int local, const IntVect& index) const {
     double registers[num_registers];
     for (int n = 0; n < routine.variables; ++n) registers[first_variable + n] = variables[local](index, n);
     const double value = routine.run(geom.position(index, type), registers);
-    if (!can_hold<T>(value)) return refuse(index, value);
+    if (!range.holds(value)) return refuse(local, index, value);
     fields[local](index, comp) = static_cast<T>(value);
   }
 
@@ -47,6 +50,7 @@ struct Evaluation {
     const int first = part.lo()[0];
     const int count = part.size()[0];
     const Array4<T> field = fields[local];
+    const Range allowed = range;
     for (int n = 0; n < count; ++n) lanes.input(0)[n] = geom.position(part.lo().with(0, first + n), type)[0];
     for_each_point(slice(part, 0, first, first), [&](const IntVect& start) {
       const int j = start[1];
@@ -58,10 +62,11 @@ struct Evaluation {
       }
       const double* values = lanes.run(count, /*in_a_row=*/true);
       std::int64_t held = 0;
-      for (int n = 0; n < count; ++n) held += can_hold<T>(values[n]) ? 1 : 0;
+      for (int n = 0; n < count; ++n) held += allowed.holds(values[n]) ? 1 : 0;
       if (held < count) {
-        const auto n = static_cast<int>(std::find_if_not(values, values + count, can_hold<T>) - values);
-        return refuse({first + n, j, k}, values[n]);
+        int n = 0;
+        while (allowed.holds(values[n])) ++n;
+        return refuse(local, {first + n, j, k}, values[n]);
       }
       for (int n = 0; n < count; ++n) field(first + n, j, k, comp) = static_cast<T>(values[n]);
     });
@@ -141,20 +146,23 @@ Extent extent_of(const std::vector<Region>& regions, const Geometry& geom, Index
 
 }  // namespace
 
-void refuse_to_store(const Formula& formula, double value, const IntVect& index, const RealVect& position,
-                     double time) {
+void Allowed::refuse(const Formula& formula, double value, const IntVect& index, const RealVect& position,
+                     double time, const std::string& note) const {
   refuse_value(formula, value, index, position, time,
-               std::isfinite(value) ? "the field's type cannot hold that" : "it must be finite");
+               cat(note, std::isfinite(value) ? rule : "it must be finite").c_str());
 }
 
 template <class T>
-void evaluate_on_boxes(const Storage<T>& field, int comp, const Formula& expression, const Geometry& geom,
-                       double time, const Storage<double>* variables) {
-  Program program(expression);
+void evaluate_on_boxes(const Storage<T>& field, int comp, const Sampling& sampling) {
+  const Formula& expression = sampling.formula;
+  const Geometry& geom = sampling.geom;
+  std::optional<Program> own;
+  const Program& program = sampling.program != nullptr ? *sampling.program : own.emplace(expression);
   const Buffer<Refusal> on_device(std::vector<Refusal>(1), "ashlar::refusal");
   const auto evaluate = [&](const WorkTable& table) {
-    launch_evaluation(table, Evaluation<T>{program.at(time), geom, field.type, field.table(), comp,
-                                           variables ? variables->table() : nullptr, on_device.data()});
+    launch_evaluation(table, Evaluation<T>{program.at(sampling.time), geom, field.type, field.table(), comp,
+                                           sampling.variables ? sampling.variables->table() : nullptr,
+                                           sampling.allowed.range, on_device.data()});
   };
   const auto refusal = [&] {
     Refusal on_host;
@@ -162,12 +170,12 @@ void evaluate_on_boxes(const Storage<T>& field, int comp, const Formula& express
     return on_host;
   };
   const auto evaluate_with_arrays = [&](const std::vector<Region>& regions) {
-    program.load_arrays(std::vector{extent_of(regions, geom, field.type)}, Memory::pinned);
+    if (own) own->load_arrays(std::vector{extent_of(regions, geom, field.type)}, Memory::pinned);
     evaluate(WorkTable(regions));
   };
 
   // Arrays pass through a block at a time, so a rank never holds its whole share of one.
-  if (const auto& arrays = Access::data(expression)->arrays(); arrays.empty()) {
+  if (const auto& arrays = Access::data(expression)->arrays(); arrays.empty() || !own) {
     evaluate(grown_table(field, 0));
   } else {
     const auto size = [](const auto& array) { return array->elements().num_points(); };
@@ -183,12 +191,14 @@ void evaluate_on_boxes(const Storage<T>& field, int comp, const Formula& express
   for (int local = 0; local < field.num_local() && refusal().place == Refusal::none; ++local) {
     if (field.validbox(local).contains(index)) evaluate_with_arrays({{Box(index, index, field.type), local}});
   }
-  refuse_to_store(expression, refusal().value, index, geom.position(index, field.type), time);
+  const std::string note = expression.uses_variable(0) ? cat(Access::data(expression)->variables()[0], " is ",
+                                                             refusal().variable, " there, and ")
+                                                       : "";
+  sampling.allowed.refuse(expression, refusal().value, index, geom.position(index, field.type), sampling.time,
+                          note);
 }
 
-#define ASHLAR_INSTANTIATE(T)                                                                      \
-  template void evaluate_on_boxes(const Storage<T>&, int, const Formula&, const Geometry&, double, \
-                                  const Storage<double>*);
+#define ASHLAR_INSTANTIATE(T) template void evaluate_on_boxes(const Storage<T>&, int, const Sampling&);
 ASHLAR_DETAIL_FOR_FIELD_TYPES(ASHLAR_INSTANTIATE)
 #undef ASHLAR_INSTANTIATE
 

@@ -8,18 +8,41 @@
 
 namespace ashlar::detail {
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION bool can_hold(double value) {
-  return value >= std::numeric_limits<T>::lowest() && value <= std::numeric_limits<T>::max();
-}
+class Program;
 
-/// Throws the InputError for a `value` that a field cannot hold.
-[[noreturn]] void refuse_to_store(const Formula& formula, double value, const IntVect& index,
-                                  const RealVect& position, double time);
+/// The values that a formula may have. NaN is never one.
+struct Range {
+  double lowest = std::numeric_limits<double>::lowest();
+  double highest = std::numeric_limits<double>::max();
 
-/// On this rank's valid points. `variables` may be null, or `field` itself.
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(double value) const { return value >= lowest && value <= highest; }
+};
+
+struct Allowed {
+  Range range{};
+  const char* rule = "";  ///< such as "it must be above 0"
+
+  /// Throws the InputError for a `value` that is not.
+  [[noreturn]] void refuse(const Formula& formula, double value, const IntVect& index,
+                           const RealVect& position, double time, const std::string& note = "") const;
+};
+
+/// What to set a component to.
+struct Sampling {
+  const Formula& formula;
+  const Geometry& geom;
+  double time = 0;
+  const Storage<double>* variables = nullptr;  ///< It may be the field itself.
+  Allowed allowed{};
+  const Program* program = nullptr;  ///< the formula's, with its arrays loaded, if the caller keeps one
+};
+
+/// Collective.
 template <class T>
-void evaluate_on_boxes(const Storage<T>& field, int comp, const Formula& expression, const Geometry& geom,
-                       double time, const Storage<double>* variables);
+void set_to_formula(const Storage<T>& field, int comp, Sampling sampling);
+
+/// The same for an expression, on this rank's valid points.
+template <class T>
+void evaluate_on_boxes(const Storage<T>& field, int comp, const Sampling& sampling);
 
 }  // namespace ashlar::detail

@@ -39,51 +39,57 @@ void refuse_value(const Formula& formula, double value, const IntVect& index, co
 namespace {
 
 template <class T>
-void sample_boxes(const Storage<T>& field, const Formula& formula, const Geometry& geom, int comp,
-                  double time) {
+void sample_boxes(const Storage<T>& field, int comp, const Sampling& sampling) {
   const Buffer<T> staging(staged_points, "ashlar::samples", Memory::pinned);
   for (const StagedBatch& batch : staging_batches(field, field.type)) {
-    share_formula(formula, batch.back().end(), [&](const Formula& own, std::int64_t first, std::int64_t end) {
-      const StagedPiece* piece = batch.data();
-      for (std::int64_t n = first; n < end; ++n) {
-        while (n >= piece->end()) ++piece;
-        const IntVect index = nth_point(piece->box, n - piece->start);
-        const RealVect position = geom.position(index, field.type);
-        const double value = own(position, time);
-        if (!can_hold<T>(value)) refuse_to_store(own, value, index, position, time);
-        staging.data()[n] = static_cast<T>(value);
-      }
-    });
+    share_formula(sampling.formula, batch.back().end(),
+                  [&](const Formula& own, std::int64_t first, std::int64_t end) {
+                    const StagedPiece* piece = batch.data();
+                    for (std::int64_t n = first; n < end; ++n) {
+                      while (n >= piece->end()) ++piece;
+                      const IntVect index = nth_point(piece->box, n - piece->start);
+                      const RealVect position = sampling.geom.position(index, field.type);
+                      const double value = own(position, sampling.time);
+                      if (!sampling.allowed.range.holds(value))
+                        sampling.allowed.refuse(own, value, index, position, sampling.time);
+                      staging.data()[n] = static_cast<T>(value);
+                    }
+                  });
     copy_staged(Towards::field, batch, staging.data(), field, comp);
   }
 }
 
+}  // namespace
+
 template <class T>
-void set_to_formula(const Storage<T>& field, int comp, const Formula& formula, const Geometry& geom,
-                    double time, const Storage<double>* variables) {
+void set_to_formula(const Storage<T>& field, int comp, Sampling sampling) {
   field.checked(comp, "set");
-  field.require_within(geom.domain());
-  if (variables != nullptr) field.require_alike(*variables, "set");
-  require_variables(formula, variables != nullptr ? variables->ncomp : 0);
+  field.require_within(sampling.geom.domain());
+  if (sampling.variables != nullptr) field.require_alike(*sampling.variables, "set");
+  require_variables(sampling.formula, sampling.variables != nullptr ? sampling.variables->ncomp : 0);
+  if (!std::is_same_v<T, double>)
+    sampling.allowed = {{std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()},
+                        "the field's type cannot hold that"};
   begin_sweep(field.layout);
   succeed_together(field.layout.comm(), [&] {
-    if (Access::data(formula)) return evaluate_on_boxes(field, comp, formula, geom, time, variables);
-    sample_boxes(field, formula, geom, comp, time);
+    if (Access::data(sampling.formula)) return evaluate_on_boxes(field, comp, sampling);
+    sample_boxes(field, comp, sampling);
   });
 }
 
-}  // namespace
+template void set_to_formula(const Storage<double>&, int, Sampling);
+
 }  // namespace detail
 
 template <class T>
 void FabArray<T>::set(const Formula& formula, const Geometry& geom, int comp, double time) {
-  detail::set_to_formula(*data(), comp, formula, geom, time, nullptr);
+  detail::set_to_formula(*data(), comp, {formula, geom, time});
 }
 
 template <class T>
 void FabArray<T>::set(const Formula& formula, const Geometry& geom, const MultiFab& variables, int comp,
                       double time) {
-  detail::set_to_formula(*data(), comp, formula, geom, time, &detail::storage(variables));
+  detail::set_to_formula(*data(), comp, {formula, geom, time, &detail::storage(variables)});
 }
 
 #define ASHLAR_INSTANTIATE(T)                                                   \

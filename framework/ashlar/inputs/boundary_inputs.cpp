@@ -13,7 +13,37 @@ bool is_zero(const Formula& formula) {
   return !formula.varies_in_space() && !formula.varies_in_time() && formula({}, 0) == 0;
 }
 
-Wall read_condition(const InputValue& value, const std::string& other_words) {
+bool is_heat_transfer(const InputValue& value) {
+  return value.is_map() &&
+         (value["flux"].present() || value["convection"].present() || value["radiation"].present());
+}
+
+Wall read_heat_transfer(const InputValue& value) {
+  for (const char* kind : {"dirichlet", "neumann", "robin", "extrapolate"}) {
+    if (value[kind].present())
+      value.fail(detail::cat("flux, convection and radiation add to each other, but not to ", kind,
+                             "; to give each a part of the wall, use where"));
+  }
+  HeatTransfer terms;
+  if (value["flux"].present()) terms.flux = value["flux"].formula_in_time();
+  if (const InputValue convection = value["convection"]; convection.present()) {
+    convection.allow_only({"h", "ambient"});
+    terms.h = convection["h"].formula_in_time();
+    terms.ambient = convection["ambient"].formula_in_time();
+  }
+  if (const InputValue radiation = value["radiation"]; radiation.present()) {
+    radiation.allow_only({"emissivity", "ambient"});
+    terms.emissivity = radiation["emissivity"].formula_in_time();
+    terms.surroundings = radiation["ambient"].formula_in_time();
+  }
+  return Wall::heat_transfer(terms);
+}
+
+Wall read_condition(const InputValue& value, std::string other_words, bool is_thermal) {
+  if (is_thermal && value.is("insulated")) return Wall::even();
+  if (is_thermal)
+    other_words +=
+        "insulated, {flux: q}, {convection: {h: v, ambient: v}}, {radiation: {emissivity: v, ambient: v}}, ";
   if (value.is("even")) return Wall::even();
   if (value.is("odd")) return Wall::odd();
   if (value.is("periodic"))
@@ -22,6 +52,11 @@ Wall read_condition(const InputValue& value, const std::string& other_words) {
     value.fail("expected periodic, " + other_words +
                "even, odd, {dirichlet: v}, {neumann: v}, {robin: {a: v, b: v, c: v}}, "
                "{extrapolate: order} or {where: v, then: ..., else: ...}");
+  }
+  if (is_thermal) {
+    value.allow_only({"dirichlet", "flux", "convection", "radiation", "neumann", "robin", "extrapolate",
+                      "where", "then", "else"});
+    if (is_heat_transfer(value)) return read_heat_transfer(value);
   }
   value.allow_only({"dirichlet", "neumann", "robin", "extrapolate", "where", "then", "else"});
   int given = 0;
@@ -40,6 +75,10 @@ Wall read_condition(const InputValue& value, const std::string& other_words) {
 
 // A flat axis carries no flux, so a condition that would drive one must not pass unnoticed.
 bool drives_flux(const Wall& wall) {
+  if (const auto* thermal = std::get_if<detail::ThermalWall>(&detail::Access::data(wall))) {
+    const HeatTransfer& terms = thermal->transfer;
+    return !(is_zero(terms.flux) && is_zero(terms.h) && is_zero(terms.emissivity));
+  }
   const auto* robin = std::get_if<detail::RobinWall>(&detail::Access::data(wall));
   return robin != nullptr && !(is_zero(robin->a) && is_zero(robin->c));
 }
@@ -50,6 +89,7 @@ struct SideReader {
   int axis;
   int ncomp;
   const std::vector<WallWord>& words;
+  bool is_thermal;
 
   std::vector<Wall> read(const InputValue& value, bool in_a_list = false) const {
     std::vector<Wall> each;
@@ -63,7 +103,7 @@ struct SideReader {
     if (value.is_map() && (value["where"].present() || value["then"].present() || value["else"].present()))
       return read_split(value, in_a_list);
     if (value.is_list() && !in_a_list) return read_list(value);
-    each.push_back(read_condition(value, other_words));
+    each.push_back(read_condition(value, other_words, is_thermal));
     if (geom.is_flat(axis) && drives_flux(each[0])) {
       value.fail(detail::cat(detail::axis_name(axis),
                              " is flat (one cell long), so this would have no effect; ",
@@ -100,13 +140,18 @@ struct SideReader {
   }
 };
 
-void read_side(Walls& walls, int axis, Side side, const InputValue& value, int ncomp,
-               const std::vector<WallWord>& words) {
+void read_side(Walls& walls, Side side, const InputValue& value, const SideReader& reader) {
   if (!value.present()) value.fail("is required, since the axis's other side has a condition");
-  const std::vector<Wall> each = SideReader{walls.geometry(), axis, ncomp, words}.read(value);
+  const std::vector<Wall> each = reader.read(value);
   const bool is_for_all = each.size() == 1 && !value.is_list();
   for (int comp = 0; comp < std::ssize(each); ++comp)
-    walls.set(axis, side, each[comp], is_for_all ? Components() : Components(comp));
+    walls.set(reader.axis, side, each[comp], is_for_all ? Components() : Components(comp));
+}
+
+void read_axis(Walls& walls, const InputValue& value, const SideReader& reader) {
+  if (reads_as_periodic(value)) return;
+  read_side(walls, Side::lo, is_by_side(value) ? value["lo"] : value, reader);
+  read_side(walls, Side::hi, is_by_side(value) ? value["hi"] : value, reader);
 }
 
 }  // namespace
@@ -119,9 +164,12 @@ bool reads_as_periodic(const InputValue& axis) {
 
 void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
                 const std::vector<WallWord>& words) {
-  if (reads_as_periodic(value)) return;
-  read_side(walls, axis, Side::lo, is_by_side(value) ? value["lo"] : value, ncomp, words);
-  read_side(walls, axis, Side::hi, is_by_side(value) ? value["hi"] : value, ncomp, words);
+  read_axis(walls, value, {walls.geometry(), axis, ncomp, words, /*is_thermal=*/false});
+}
+
+void detail::read_thermal_walls(Walls& walls, int axis, const InputValue& value) {
+  const std::vector<WallWord> no_words;
+  read_axis(walls, value, {walls.geometry(), axis, 1, no_words, /*is_thermal=*/true});
 }
 
 }  // namespace ashlar

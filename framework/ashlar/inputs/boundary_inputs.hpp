@@ -23,4 +23,10 @@ struct WallWord {
 void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
                 const std::vector<WallWord>& words = {});
 
+namespace detail {
+/// The same for one temperature. A condition may also be `insulated`, or any of `flux`, `convection` and
+/// `radiation`.
+void read_thermal_walls(Walls& walls, int axis, const InputValue& value);
+}  // namespace detail
+
 }  // namespace ashlar

@@ -103,6 +103,17 @@ class KeyTable {
   YamlNode values_;                  // A map from each whole dotted name.
 };
 
+// Only a default can be.
+bool is_excluded(const InputKey& key, KeyTable& table) {
+  const auto given = std::ranges::find_if(
+      key.excludes, [&](const std::string& other) { return table.find(other) != nullptr; });
+  if (given == key.excludes.end()) return false;
+  if (const std::string& origin = table.find(key.name)->origin; origin != "default")
+    refuse(origin, key.name,
+           cat("cannot be given beside ", *given, " (", table.find(*given)->origin, "); leave one out"));
+  return true;
+}
+
 void apply_override(KeyTable& table, std::string_view argument) {
   const std::string origin = "command line";
   const std::size_t equals = argument.find('=');
@@ -141,7 +152,8 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
 
   YamlNode values;
   for (InputKey& key : keys) {
-    if (const YamlNode* node = table.find(key.name)) values.children.push_back(*node);
+    if (const YamlNode* node = table.find(key.name); node != nullptr && !is_excluded(key, table))
+      values.children.push_back(*node);
     if (key.detail_gives_way) source_.kept.push_back(key.name);
     source_.keys.push_back(std::move(key.name));
   }

@@ -28,6 +28,9 @@ struct InputKey {
   std::string help;      ///< One line.
 
   bool detail_gives_way = false;  // to a key or section of the same name that the program declares
+
+  /// Keys that stand in its place. Giving it beside one is an InputError, and with one it has no default.
+  std::vector<std::string> excludes{};
 };
 
 /// One value, with the place that it came from. It is cheap to copy and may outlive its Inputs.

@@ -20,7 +20,9 @@ RobinWall as_robin(const Walls& walls, int axis, Side side) {
   const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
   if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
   throw InputError(cat(wall_name(axis, side), " is ",
-                       extrapolated != nullptr || split != nullptr ? "extrapolate 1" : "custom",
+                       extrapolated != nullptr || split != nullptr                ? "extrapolate 1"
+                       : std::holds_alternative<ThermalWall>(Access::data(*wall)) ? "heat_transfer"
+                                                                                  : "custom",
                        "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
 }
 

@@ -115,6 +115,8 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
         const Wall* wall = walls.find(axis, side, comp);
         require(wall != nullptr, "fill_boundary: ", axis_name(axis), " is not periodic, and its ",
                 side == Side::lo ? "lo" : "hi", " side has no condition for component ", comp);
+        require(!std::holds_alternative<ThermalWall>(Access::data(*wall)),
+                "fill_boundary: a heat_transfer wall needs a conductivity, so it is only for a Diffusion");
         add_side(shape, options, Access::data(*wall), {geom, shape.type, axis, side}, comp, segments, waves);
       }
     }

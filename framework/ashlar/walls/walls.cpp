@@ -1,5 +1,6 @@
 #include "ashlar/walls/walls.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "ashlar/core/error.hpp"
@@ -9,6 +10,7 @@ namespace {
 
 detail::SplitWall as_split(const Wall& wall) {
   const detail::WallRule& rule = detail::Access::data(wall);
+  if (const auto* thermal = std::get_if<detail::ThermalWall>(&rule)) return thermal->other;
   if (const auto* split = std::get_if<detail::SplitWall>(&rule)) return *split;
   if (const auto* robin = std::get_if<detail::RobinWall>(&rule)) return {*robin, -1, -1};
   const auto* extrapolated = std::get_if<detail::ExtrapolatedWall>(&rule);
@@ -19,6 +21,21 @@ detail::SplitWall as_split(const Wall& wall) {
 }
 
 }  // namespace
+
+bool detail::is_custom(const Wall& wall) {
+  const WallRule& rule = Access::data(wall);
+  return std::holds_alternative<CustomWall<double>>(rule) ||
+         std::holds_alternative<CustomWall<float>>(rule) || std::holds_alternative<CustomWall<int>>(rule);
+}
+
+detail::ThermalWall detail::as_thermal(const Wall& wall) {
+  if (const auto* thermal = std::get_if<ThermalWall>(&Access::data(wall))) return *thermal;
+  return {0, {}, as_split(wall)};
+}
+
+Wall Wall::heat_transfer(HeatTransfer terms) {
+  return Wall(detail::ThermalWall{1, std::move(terms), as_split(even())});
+}
 
 Wall Wall::robin(Formula a, Formula b, Formula c) {
   return Wall(detail::RobinWall{std::move(a), std::move(b), std::move(c)});
@@ -36,8 +53,19 @@ Wall Wall::where(const Formula& condition, const Wall& then, const Wall& otherwi
   const detail::RobinWall robin{choose(first.robin.a, second.robin.a), choose(first.robin.b, second.robin.b),
                                 choose(first.robin.c, second.robin.c)};
   const int highest_order = std::max(first.highest_order, second.highest_order);
-  if (highest_order < 0) return Wall(robin);
-  return Wall(detail::SplitWall{robin, choose(first.order, second.order), highest_order});
+  const detail::SplitWall split{robin, choose(first.order, second.order), highest_order};
+  const auto is_thermal = [](const Wall& wall) {
+    return std::holds_alternative<detail::ThermalWall>(wall.rule_);
+  };
+  if (!is_thermal(then) && !is_thermal(otherwise)) return highest_order < 0 ? Wall(robin) : Wall(split);
+
+  const detail::ThermalWall a = detail::as_thermal(then);
+  const detail::ThermalWall b = detail::as_thermal(otherwise);
+  HeatTransfer terms;
+  for (const auto term : {&HeatTransfer::flux, &HeatTransfer::h, &HeatTransfer::ambient,
+                          &HeatTransfer::emissivity, &HeatTransfer::surroundings})
+    terms.*term = choose(a.transfer.*term, b.transfer.*term);
+  return Wall(detail::ThermalWall{choose(a.is_thermal, b.is_thermal), terms, split});
 }
 
 Walls& Walls::set(int axis, Side side, const Wall& wall, Components comps) {
@@ -75,6 +103,13 @@ Walls Walls::component(int comp) const {
   detail::require(settings_->list.empty() || !own.settings_->list.empty(),
                   "Walls::component: no side has a condition for component ", comp);
   return own;
+}
+
+bool Walls::has_heat_transfer() const {
+  return std::ranges::any_of(settings_->list, [&](const Setting& setting) {
+    const Wall* in_force = find(setting.axis, setting.side, setting.comps.first);
+    return std::holds_alternative<detail::ThermalWall>(detail::Access::data(*in_force));
+  });
 }
 
 const Wall* Walls::find(int axis, Side side, int comp) const {

@@ -24,6 +24,16 @@ struct WallPoint {
   double time = 0;
 };
 
+/// The heat that enters a body through its wall, per area, where the wall itself is at T:
+/// flux + h (ambient - T) + emissivity sigma (surroundings^4 - T^4). sigma is 5.670374419e-8 W / (m^2 K^4).
+struct HeatTransfer {
+  Formula flux = 0;
+  Formula h = 0;
+  Formula ambient = 0;
+  Formula emissivity = 0;
+  Formula surroundings = 0;
+};
+
 namespace detail {
 
 inline bool has_walls(const Geometry& geom, int axis) {
@@ -101,12 +111,19 @@ struct SplitWall {
   int highest_order;
 };
 
+/// It is `transfer` where `is_thermal` is not 0, and `other` elsewhere.
+struct ThermalWall {
+  Formula is_thermal;
+  HeatTransfer transfer;
+  SplitWall other;
+};
+
 template <class T>
 using CustomWall =
     std::function<void(const WallSide&, const Box& ghosts, const Array4<T>&, int comp, double time)>;
 
-using WallRule = std::variant<RobinWall, ExtrapolatedWall, SplitWall, CustomWall<double>, CustomWall<float>,
-                              CustomWall<int>>;
+using WallRule = std::variant<RobinWall, ExtrapolatedWall, SplitWall, ThermalWall, CustomWall<double>,
+                              CustomWall<float>, CustomWall<int>>;
 
 }  // namespace detail
 
@@ -126,6 +143,9 @@ class Wall {
   static Wall odd() { return dirichlet(0); }
   /// Order 0 repeats the last point inside. Order 1 continues the line through the last two.
   static Wall extrapolate(int order);
+
+  /// For a Diffusion, which knows the conductivity. `fill_boundary` and Multigrid refuse it.
+  static Wall heat_transfer(HeatTransfer terms);
 
   /// `then` at the points of the wall where `condition` is not 0, and `otherwise` at the rest. Neither may be
   /// custom.
@@ -150,6 +170,13 @@ class Wall {
   detail::WallRule rule_;
 };
 
+namespace detail {
+bool is_custom(const Wall& wall);
+
+/// Any wall but a custom one, in the most general form.
+ThermalWall as_thermal(const Wall& wall);
+}  // namespace detail
+
 /// A Geometry with its conditions, for `fill_boundary`. Every side that is not periodic needs one for every
 /// component, unless its axis is flat and has no ghosts. Make it once, and alike on every rank: what it
 /// evaluates is kept with it.
@@ -168,6 +195,9 @@ class Walls {
   [[nodiscard]] Walls component(int comp) const;
 
   const Geometry& geometry() const { return geom_; }
+
+  /// Whether any condition in force is, in whole or part, a `heat_transfer`.
+  bool has_heat_transfer() const;
 
   /// The condition in force, or null.
   const Wall* find(int axis, Side side, int comp) const;

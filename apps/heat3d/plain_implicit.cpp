@@ -1,7 +1,6 @@
-// heat3d's methods that solve a linear system: backward Euler, Crank-Nicolson and the steady state.
+// Backward Euler, Crank-Nicolson and the steady state of a plain problem, each in one linear solve.
 #include <limits>
 #include <optional>
-#include <sstream>
 
 #include "heat3d.hpp"
 
@@ -31,10 +30,11 @@ struct HalfStep {
   }
 };
 
-// The solver for a - b div diffusivity grad.
-Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& diffusivity, double a,
+// The solver for a - b div conductivity grad.
+Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& conductivity, double a,
                       double b) {
-  if (!diffusivity.varies_in_space()) return {driver.layout(), walls, {.a = a, .b = b * diffusivity({}, 0)}};
+  if (!conductivity.varies_in_space())
+    return {driver.layout(), walls, {.a = a, .b = b * conductivity({}, 0)}};
   const Geometry& geom = driver.geometry();
   MultiFab resistivity(driver.layout(), 1, geom.reach(1));
   std::array<std::optional<MultiFab>, 3> faces;
@@ -43,8 +43,8 @@ Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& d
     if (geom.is_flat(axis)) continue;
     op.b_faces[axis] = &faces[axis].emplace(driver.layout(), 1, 0, IndexType::face(axis));
   }
-  set_resistivity(resistivity, diffusivity, geom);
-  // A wall takes its cell's diffusivity.
+  set_resistivity(resistivity, conductivity, geom);
+  // A wall takes its cell's conductivity.
   resistivity.fill_boundary(Walls(geom).set(Wall::extrapolate(0)), 0, {.faces_only = true});
   for (int axis = 0; axis < 3; ++axis) {
     if (!faces[axis]) continue;
@@ -54,25 +54,19 @@ Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& d
   return {driver.layout(), walls, op};
 }
 
-void report(const Driver& driver, std::int64_t step, const SolveResult& result) {
-  std::ostringstream line;
-  line.precision(3);
-  line << "solved step " << step << ": iterations=" << result.iterations << " residual=" << result.residual;
-  if (result.at_rounding_floor) line << " (the floor that rounding sets, which is above time.tolerance)";
-  driver.say(line.str());
-}
-
 }  // namespace
 
-// With w the implicitness, let M be 1 - w dt div diffusivity grad, with the walls of its time. Backward Euler
-// is M(new) phi(new) = phi + dt source. Crank-Nicolson solves for the mean of the old and the new phi,
+// With dt over the capacity for dt, and w the weight of the step's end, let M be 1 - w dt div conductivity
+// grad, with the walls of its time. Backward Euler is M(new) phi(new) = phi + dt source. Crank-Nicolson
+// solves for the mean of the old and the new phi,
 //   M(new) mean = phi + dt source / 2 + (M(new) phi - M(old) phi) / 2,
 // whose last term is exactly 0 but at walls that change. M phi alone can be so large that it rounds phi away.
-void step_implicitly(Driver& driver, const Problem& problem, double implicitness) {
-  const Walls walls = driver.walls();
+void step_plain_implicitly(Driver& driver, Job& job) {
+  const DiffusionProblem& problem = job.problem;
+  const double capacity = problem.capacity({}, 0);
+  const double implicitness = job.method == DiffusionMethod::crank_nicolson ? 0.5 : 1;
   const double dt = driver.time_step(std::numeric_limits<double>::infinity());
   const double tolerance = driver.inputs()["time.tolerance"].number();
-  const Formula initial = driver.inputs()["heat.initial"].formula();
   MultiFab phi(driver.layout(), 1, 0);
   MultiFab source(driver.layout(), 1, 0);
   MultiFab rhs(driver.layout(), 1, 0);
@@ -81,17 +75,16 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
 
   std::optional<Multigrid> solver;
   double solver_dt = 0;
-  const auto prepare = [&](double h) {  // Only time.land_on and a last, short step change it.
+  const auto prepare = [&](double h) {  // Only a last, short step changes it.
     if (std::exchange(solver_dt, h) == h) return;
     solver.reset();
-    solver = make_solver(driver, walls, problem.diffusivity, 1, implicitness * h);
+    solver = make_solver(driver, problem.walls, problem.conductivity[0], 1, implicitness * h / capacity);
   };
   prepare(dt);
-  phi.set(initial, driver.geometry());  // Formulas are slow, so they wait until all has found room.
+  start(driver, job, phi);  // Formulas are slow, so they wait until all has found room.
   source.set(problem.source, driver.geometry());
 
   std::optional<SolveResult> reported;  // the first solve, and the first that rounding stops
-  driver.add_state(phi, {"phi"}, {.walls = walls});
   driver.loop(dt, [&](const Steps& steps) {
     prepare(steps.dt);
     for (std::int64_t n = 0; n < steps.count; ++n) {
@@ -99,10 +92,10 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
       if (mean) {
         solver->apply(rhs, phi, steps.time_at(n));
         solver->apply(*mean, phi, time);
-        ParallelFor(std::tie(rhs, *mean, std::as_const(phi), source), HalfStep{steps.dt},
+        ParallelFor(std::tie(rhs, *mean, std::as_const(phi), source), HalfStep{steps.dt / capacity},
                     "heat3d::half_step");
       } else {
-        rhs.linear_combination(1, phi, steps.dt, source);
+        rhs.linear_combination(1, phi, steps.dt / capacity, source);
       }
       const SolveResult result = solver->solve(
           mean ? *mean : phi, rhs, {.tolerance = tolerance, .reduction = reduction, .time = time});
@@ -113,21 +106,20 @@ void step_implicitly(Driver& driver, const Problem& problem, double implicitness
   });
 }
 
-void find_steady_state(Driver& driver, const Problem& problem) {
-  const InputValue guess = driver.inputs()["heat.initial"];
+void find_plain_steady_state(Driver& driver, Job& job) {
+  const DiffusionProblem& problem = job.problem;
   MultiFab phi(driver.layout(), 1, 0);
   MultiFab source(driver.layout(), 1, 0);
-  const Walls walls = driver.walls();
-  Multigrid solver = make_solver(driver, walls, problem.diffusivity, 0, 1);
-  phi.set(problem.diffusivity, driver.geometry());
+  Multigrid solver = make_solver(driver, problem.walls, problem.conductivity[0], 0, 1);
+  phi.set(problem.conductivity[0], driver.geometry());
   if (phi.min() == 0)
     driver.say(
-        "warning: the diffusivity is 0 in places; a region that this seals off gets an arbitrary level, and "
+        "warning: the conductivity is 0 in places; a region that this seals off gets an arbitrary level, and "
         "may keep the error from being checked");
-  phi.set(guess.present() ? guess.formula() : 0, driver.geometry());
+  phi.set(0);
+  start(driver, job, phi);
   source.set(problem.source, driver.geometry());
   const double tolerance = driver.inputs()["time.tolerance"].number();
-  driver.add_state(phi, {"phi"}, {.walls = walls});
   driver.solve_steady([&] {
     report(driver, 1, solver.solve(phi, source, {.tolerance = tolerance, .reduction = reduction}));
   });

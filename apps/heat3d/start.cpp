@@ -1,0 +1,88 @@
+// What every method of heat3d starts with and reports: the initial state, warnings, the balance and the
+// summary.
+#include <memory>
+#include <sstream>
+
+#include "heat3d.hpp"
+
+using namespace ashlar;
+
+namespace {
+
+template <class F>
+void for_each_side(const F& f) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Side side : {Side::lo, Side::hi})
+      f(axis, side, std::string("flow_") + "xyz"[axis] + (side == Side::lo ? "lo" : "hi"));
+  }
+}
+
+void add_balance(Driver& driver, Job& job, const MultiFab& phi) {
+  const auto flows = std::make_shared<HeatFlows>(phi, job.problem);
+  if (job.method != DiffusionMethod::steady) {
+    driver.add_state(job.balance.stored, "stored");
+    driver.add_state(job.balance.supplied, "supplied");
+  }
+  driver.add_history("stored", [&job](double /*time*/) { return job.balance.stored; });
+  driver.add_history("supplied", [&job](double /*time*/) { return job.balance.supplied; });
+  driver.add_history("source", [flows](double time) { return flows->source(time); });
+  for_each_side([&](int axis, Side side, const std::string& name) {
+    driver.add_history(name, [=](double time) { return flows->wall(axis, side, time); });
+  });
+}
+
+void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double time) {
+  const Geometry& geom = driver.geometry();
+  const auto [peak, cell] = max_location(phi);
+  std::ostringstream text;
+  text << "peak: phi=" << peak << " at " << geom.position(cell) << "\nheat in:";
+  try {
+    HeatFlows flows(phi, job.problem);
+    double net = flows.source(time);
+    text << " source=" << net;
+    for_each_side([&](int axis, Side side, const std::string& name) {
+      if (geom.is_periodic(axis) || geom.is_flat(axis)) return;
+      const double flow = flows.wall(axis, side, time);
+      text << ' ' << name << '=' << flow;
+      net += flow;
+    });
+    text << " net=" << net;
+  } catch (const InputError& error) {  // No step has needed the walls' values at the end.
+    text << " unknown, since " << error.what();
+  }
+  if (job.has_balance && job.method != DiffusionMethod::steady)
+    text << "\nbalance: stored=" << job.balance.stored << " supplied=" << job.balance.supplied;
+  driver.say(text.str());
+}
+
+void warn(const Driver& driver, const Job& job, const MultiFab& phi) {
+  const Inputs& inputs = driver.inputs();
+  for (const std::string& line : thin_features(job.problem, phi)) driver.warn(line);
+  if (job.method == DiffusionMethod::forward_euler || job.method == DiffusionMethod::steady) return;
+  if (inputs["time.accuracy"].present() && !inputs["time.dt"].is("auto"))
+    driver.warn(inputs["time.accuracy"].place() + ": has no effect, since time.dt fixes the steps");
+  if (inputs["time.land_on"].present()) return;
+  for (const std::string& name : switches_in_time(job.problem))
+    driver.warn(name +
+                ": switches in time, and an implicit step can miss a pulse or stretch it; give time.land_on");
+}
+
+}  // namespace
+
+void start(Driver& driver, Job& job, MultiFab& phi) {
+  const InputValue initial = driver.inputs()["heat.initial"];
+  if (initial.present() || job.method != DiffusionMethod::steady)
+    phi.set(initial.formula(), driver.geometry());
+  warn(driver, job, phi);
+  driver.add_state(phi, {"phi"}, {.walls = walls_for_probes(job.problem)});
+  if (job.has_balance) add_balance(driver, job, phi);
+  driver.on_end([&](double time) { summarise(driver, job, phi, time); });
+}
+
+void report(const Driver& driver, std::int64_t step, const SolveResult& result) {
+  std::ostringstream line;
+  line.precision(3);
+  line << "solved step " << step << ": iterations=" << result.iterations << " residual=" << result.residual;
+  if (result.at_rounding_floor) line << " (the floor that rounding sets, which is above time.tolerance)";
+  driver.say(line.str());
+}

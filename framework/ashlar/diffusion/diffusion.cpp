@@ -1,0 +1,335 @@
+#include "ashlar/diffusion/diffusion.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ashlar/diffusion/stage_solver.hpp"
+#include "ashlar/field/fused.hpp"
+
+namespace ashlar {
+namespace detail::diffusion {
+
+template <class Law>
+struct AddHeat {
+  Law law;
+  double dt;
+
+  /// `next` holds the rate at first.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& next,
+                                              const Array4<const double>& phi,
+                                              const Array4<const double>& capacity) const {
+    next(i, j, k) = law.after({i, j, k}, phi(i, j, k), dt * next(i, j, k), capacity(i, j, k));
+  }
+};
+
+template <class Law>
+struct HeatBetween {
+  Law law;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& from,
+                                                const Array4<const double>& to,
+                                                const Array4<const double>& capacity) const {
+    return law.heat({i, j, k}, from(i, j, k), to(i, j, k), capacity(i, j, k));
+  }
+};
+
+struct Weigh {
+  double factor;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& values,
+                                              const Array4<const double>& capacity) const {
+    values(i, j, k) *= factor * capacity(i, j, k);
+  }
+};
+
+// Above 0 where a step has changed phi by more than a hundredth of itself.
+struct LargeChange {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& phi,
+                                                const Array4<const double>& next) const {
+    return Kokkos::fabs(next(i, j, k) - phi(i, j, k)) - Kokkos::fabs(phi(i, j, k)) / 100;
+  }
+};
+
+// TR-BDF2 (Bank and others, 1985) as a Runge-Kutta method, with Hosea and Shampine's estimate of its error
+// (1996).
+namespace tr_bdf2 {
+constexpr double gamma = 2 - std::numbers::sqrt2;  // the middle stage's time
+constexpr double diagonal = gamma / 2;
+constexpr double weight = (1 - diagonal) / 2;  // of each of the first two rates
+constexpr double error_weights[3] = {(4 * weight - 1) / 3, -1.0 / 3, 2 * diagonal / 3};
+}  // namespace tr_bdf2
+
+namespace {
+
+// The ends of a step, moved into it by more than any rounding of the time.
+struct Ends {
+  double start;
+  double end;
+
+  Ends(double time, double dt) {
+    const double margin = std::min(std::max(1e-12 * dt, 1e-14 * std::abs(time + dt)), dt / 100);
+    start = time + margin;
+    end = time + dt - margin;
+  }
+};
+
+MultiFab& with_ghosts(MultiFab& phi, const Geometry& geom) {
+  const BoxArray& boxes = phi.layout().boxes();
+  require(phi.ncomp() == 1 && phi.type() == IndexType::cell(),
+          "Diffusion: phi must have one component, on cells");
+  require(boxes.bounds() == geom.domain() && boxes.num_cells() == geom.domain().num_points(),
+          "Diffusion: phi must cover the domain, ", geom.domain());
+  if (all_le(geom.reach(1), phi.nghost())) return phi;
+  MultiFab wider(phi.layout(), 1, max(phi.nghost(), geom.reach(1)));
+  wider.copy_from(phi);
+  return phi = std::move(wider);
+}
+
+}  // namespace
+}  // namespace detail::diffusion
+
+namespace df = detail::diffusion;
+
+// A step is made in `next_`, and is swapped into phi only once it is taken.
+class Diffusion::Stepper {
+ public:
+  Stepper(MultiFab& phi, const DiffusionProblem& problem, const DiffusionOptions& options)
+      : options_(options),
+        phi_(df::with_ghosts(phi, problem.walls.geometry())),
+        next_(phi.layout(), 1, phi.nghost()),
+        conduction_(problem, phi.layout()) {
+    detail::require(options.tolerance >= 0 && options.accuracy.value_or(1) > 0,
+                    "Diffusion: the tolerance must not be negative, and the accuracy must be above 0");
+    if (is(DiffusionMethod::forward_euler)) return;
+    const int rates = is(DiffusionMethod::tr_bdf2) ? 2 : is(DiffusionMethod::crank_nicolson) ? 1 : 0;
+    for (int n = 0; n < rates; ++n) rates_.emplace_back(phi.layout(), 1, 0);
+    solver_.emplace(conduction_, next_);
+  }
+
+  bool is(DiffusionMethod method) const { return options_.method == method; }
+  bool is_linear() const { return conduction_.is_linear(); }
+
+  double stability_limit(double time) {
+    conduction_.update(phi_, time);
+    return conduction_.stability_limit(phi_);
+  }
+
+  SolveResult step(double time, double dt) {
+    const df::Goal goal{options_.tolerance};
+    SolveResult result;
+    if (is(DiffusionMethod::steady)) {
+      next_.copy_from(phi_);
+      result = solver_->solve(next_, {phi_, std::numeric_limits<double>::infinity(), time, phi_}, goal);
+      std::swap(phi_, next_);
+      return result;
+    }
+    require_a_length(dt);
+    if (is(DiffusionMethod::forward_euler)) {
+      conduction_.update(phi_, time);
+      forward_euler(dt);
+    } else {
+      result = is(DiffusionMethod::tr_bdf2) ? tr_bdf2(time, dt, goal) : theta_method(time, dt, goal);
+      supplied_ += last_weight() * dt * power();
+    }
+    accept();
+    return result;
+  }
+
+  bool try_explicit_step(double time, double dt, StepControl& control) {
+    require_a_length(dt);
+    control.dt = stability_limit(time);
+    if (dt > control.dt * (1 + 1e-14)) return false;
+    forward_euler(dt);
+    // Heating can raise the conductivity so far within a step that the limit at its start means nothing.
+    if (ParallelReduce(std::tie(std::as_const(phi_), std::as_const(next_)), Max{}, df::LargeChange{},
+                       "ashlar::diffusion_change") > 0) {
+      conduction_.update(next_, time + dt);
+      const double limit = conduction_.stability_limit(next_);
+      control.dt = limit < dt / 2 ? std::max(limit, dt / 10) : limit;
+      if (limit < dt / 2) return false;
+      if (options_.balance != nullptr) conduction_.update(phi_, time);
+    }
+    accept();
+    return true;
+  }
+
+  bool try_implicit_step(double time, double dt, StepControl& control) {
+    require_a_length(dt);
+    const bool is_retry = std::exchange(rejected_at_, time) == time;
+    take_span(control, phi_);
+    // A step that will be rejected is not worth solving well.
+    const df::Goal rough{options_.tolerance, accuracy(control) / 100, 25};
+    try {
+      tr_bdf2(time, dt, rough);
+    } catch (const Error& error) {
+      const bool may_pass = dynamic_cast<const InputError*>(&error) != nullptr ||
+                            dynamic_cast<const ConvergenceError*>(&error) != nullptr;
+      if (!may_pass || dt < std::max(1e-11 * std::abs(time), 1e-100)) throw;
+      control.dt = dt / 4;
+      return false;
+    }
+    take_span(control, next_);
+    const double allowed = accuracy(control);
+    const double excess = allowed > 0 ? estimate_error(dt, is_retry || time == 0, allowed) / allowed : 0;
+    if (excess > 1) {
+      // After a jump the error falls far more slowly than as dt^3.
+      control.dt = dt * std::clamp(0.8 / excess, 0.01, 0.5);
+      return false;
+    }
+    control.dt = dt * 0.9 / detail::elementary::cbrt(std::max(excess, 0.005));
+    solver_->solve(next_, last_stage(time, dt), {options_.tolerance});
+    supplied_ += last_weight() * dt * power();
+    accept();
+    rejected_at_.reset();
+    return true;
+  }
+
+ private:
+  static void require_a_length(double dt) {
+    detail::require(dt > 0 && std::isfinite(dt), "Diffusion: dt must be finite and above 0, and is ", dt);
+  }
+
+  double power() { return options_.balance != nullptr ? conduction_.power().first : 0; }
+
+  // Of the rate at the step's end.
+  double last_weight() const {
+    return is(DiffusionMethod::tr_bdf2)          ? df::tr_bdf2::diagonal
+           : is(DiffusionMethod::crank_nicolson) ? 0.5
+                                                 : 1;
+  }
+
+  void forward_euler(double dt) {
+    supplied_ = dt * power();
+    conduction_.set_rate(next_, phi_);
+    conduction_.with_capacity_law(phi_, [&]<class Law>(const Law& law) {
+      ParallelFor(std::tie(next_, std::as_const(phi_), conduction_.capacity()), df::AddHeat<Law>{law, dt},
+                  "ashlar::diffusion_step");
+    });
+  }
+
+  void take_first_rate(double time, double weighted_dt) {
+    conduction_.update(phi_, time);
+    conduction_.set_rate(rates_[0], phi_);
+    supplied_ = weighted_dt * power();
+  }
+
+  // This and the next leave what the last stage supplies to their caller.
+  SolveResult theta_method(double time, double dt, const df::Goal& goal) {
+    const df::Ends ends(time, dt);
+    next_.copy_from(phi_);
+    supplied_ = 0;
+    if (is(DiffusionMethod::backward_euler))
+      return solver_->solve(next_, {phi_, dt, ends.end, phi_, 0}, goal);
+    take_first_rate(ends.start, dt / 2);
+    return solver_->solve(next_, {phi_, dt / 2, ends.end, rates_[0], 1}, goal);
+  }
+
+  // It leaves the first rate in rates_[0], and the sum of the first two in rates_[1].
+  SolveResult tr_bdf2(double time, double dt, const df::Goal& goal) {
+    using namespace df::tr_bdf2;
+    take_first_rate(df::Ends(time, dt).start, weight * dt);
+    next_.copy_from(phi_);
+    const SolveResult first =
+        solver_->solve(next_, {phi_, diagonal * dt, time + df::tr_bdf2::gamma * dt, rates_[0], 1}, goal);
+    supplied_ += weight * dt * power();
+    rates_[1].linear_combination(1, rates_[0], 1, solver_->rate());
+    SolveResult result = solver_->solve(next_, last_stage(time, dt), goal);
+    result.iterations += first.iterations;
+    return result;
+  }
+
+  df::Stage last_stage(double time, double dt) const {
+    using namespace df::tr_bdf2;
+    return {phi_, diagonal * dt, df::Ends(time, dt).end, rates_[1], weight / diagonal};
+  }
+
+  // The estimate is in heat. The stage's matrix turns it into phi, and damps what is too fast to matter. Just
+  // after a jump that still overstates the error, and a second damping does not.
+  double estimate_error(double dt, bool may_follow_a_jump, double allowed) {
+    using namespace df::tr_bdf2;
+    MultiFab& error = rates_[0];
+    error.linear_combination((error_weights[0] - error_weights[1]) / diagonal, error,
+                             error_weights[1] / diagonal, rates_[1]);
+    error.add(solver_->rate(), error_weights[2] / diagonal);
+    solver_->apply_inverse(error);
+    const double once = norm_inf(error);
+    if (once <= allowed || !may_follow_a_jump) return once;
+    ParallelFor(std::tie(error, conduction_.capacity()), df::Weigh{1 / (diagonal * dt)},
+                "ashlar::diffusion_error");
+    solver_->apply_inverse(error);
+    return std::min(once, 1.5 * norm_inf(error));
+  }
+
+  static void take_span(StepControl& control, const MultiFab& phi) {
+    const auto found = detail::min_max_sum(phi);
+    control.lowest = std::min(control.lowest, found.min);
+    control.highest = std::max(control.highest, found.max);
+  }
+
+  // No estimate can show less than the solves' own error.
+  double accuracy(const StepControl& control) const {
+    const double noise =
+        100 * std::max(options_.tolerance, 1e-14) * std::max(-control.lowest, control.highest);
+    return std::max(options_.accuracy.value_or(1e-4 * (control.highest - control.lowest)), noise);
+  }
+
+  // The capacity was last sampled for phi by forward Euler, and for `next_` by the others.
+  void accept() {
+    if (options_.balance != nullptr) {
+      const bool is_explicit = is(DiffusionMethod::forward_euler);
+      const MultiFab& sampled = is_explicit ? phi_ : next_;
+      const MultiFab& other = is_explicit ? next_ : phi_;
+      const double heat = conduction_.with_capacity_law(phi_, [&]<class Law>(const Law& law) {
+        return ParallelReduce(std::tie(other, sampled, conduction_.capacity()), Sum{},
+                              df::HeatBetween<Law>{law}, "ashlar::stored_heat");
+      });
+      options_.balance->stored += (is_explicit ? -heat : heat) * df::cell_volume(conduction_.geometry());
+      options_.balance->supplied += supplied_;
+    }
+    std::swap(phi_, next_);
+  }
+
+  DiffusionOptions options_;
+  MultiFab& phi_;
+  MultiFab next_;
+  df::Conduction conduction_;
+  std::vector<MultiFab> rates_;
+  std::optional<df::StageSolver> solver_;
+  double supplied_ = 0;                // by the step in `next_`
+  std::optional<double> rejected_at_;  // the time of the last attempt, if it failed
+};
+
+Diffusion::Diffusion(MultiFab& phi, const DiffusionProblem& problem, const DiffusionOptions& options)
+    : stepper_(std::make_unique<Stepper>(phi, problem, options)) {}
+
+Diffusion::Diffusion(Diffusion&&) noexcept = default;
+Diffusion& Diffusion::operator=(Diffusion&&) noexcept = default;
+Diffusion::~Diffusion() = default;
+
+Diffusion::Stepper& Diffusion::stepper() const {
+  detail::require(stepper_ != nullptr, "a Diffusion was used after it was moved from");
+  return *stepper_;
+}
+
+bool Diffusion::is_linear() const { return stepper().is_linear(); }
+
+double Diffusion::stability_limit(double time) { return stepper().stability_limit(time); }
+
+// A first implicit step that is too long is soon cut, and shows how far phi will go.
+StepControl Diffusion::start(double time) {
+  const double limit = stability_limit(time);
+  if (stepper().is(DiffusionMethod::forward_euler)) return {limit};
+  return {std::isfinite(1e3 * limit) ? 1e3 * limit : 1e-6};
+}
+
+SolveResult Diffusion::step(double time, double dt) { return stepper().step(time, dt); }
+
+bool Diffusion::try_step(double time, double dt, StepControl& control) {
+  if (stepper().is(DiffusionMethod::forward_euler)) return stepper().try_explicit_step(time, dt, control);
+  detail::require(stepper().is(DiffusionMethod::tr_bdf2),
+                  "Diffusion::try_step: only forward_euler and tr_bdf2 choose their steps");
+  return stepper().try_implicit_step(time, dt, control);
+}
+
+}  // namespace ashlar

@@ -1,0 +1,66 @@
+#include "ashlar/diffusion/source.hpp"
+
+#include <cmath>
+
+#include "ashlar/index/box_pieces.hpp"
+
+namespace ashlar::detail::diffusion {
+
+Geometry shifted(const Geometry& geom, const RealVect& cells) {
+  RealVect lo = geom.lo();
+  RealVect hi = geom.hi();
+  for (int axis = 0; axis < 3; ++axis) {
+    const double shift = geom.is_flat(axis) ? 0 : cells[axis] * geom.cell_size()[axis];
+    lo[axis] += shift;
+    hi[axis] += shift;
+  }
+  return {geom.domain(), lo, hi, {false, false, false}};
+}
+
+Source::Source(const DiffusionProblem& problem, const Layout& layout)
+    : geom_(problem.walls.geometry()),
+      coefficient_(problem.source, layout, geom_, problem.total_source ? not_negative : Allowed{}),
+      values_(layout, 1, 0) {
+  if (!problem.total_source) return;
+  total_.emplace(*problem.total_source, layout, geom_);
+  if (!is_uniform(total_->formula()))
+    throw InputError(total_->formula().name() + ": is an integral over the grid, so it may depend only on t");
+  require_variables(problem.source, 0);
+}
+
+void Source::update(const MultiFab& phi, double time) {
+  if (coefficient_.update(values_, 0, phi, time)) integral_.reset();
+  if (!total_) return;
+  scale_ = total_->uniform_value(time);
+  if (scale_ == 0 && coefficient_.formula().varies_in_time()) return;  // It may have left the grid.
+  if (integral() == 0) sample_between_centres(time);
+  scale_ /= integral();
+  if (std::isfinite(scale_)) return;
+  throw InputError(cat(coefficient_.formula().name(), ": is 0 all over the grid at t = ", time,
+                       ", so it cannot be scaled to a total; check that it lies in the domain, and use more "
+                       "cells if it is small"));
+}
+
+double Source::integral() {
+  if (!integral_) integral_ = values_.sum() * cell_volume(geom_);
+  return *integral_;
+}
+
+// The trapezoid rule over each cell, for a shape that misses every centre.
+void Source::sample_between_centres(double time) {
+  MultiFab samples = MultiFab::scratch(values_.layout(), 1, 0);
+  for_each_point(grow(Box(0, 0), geom_.reach(2)), [&](const IntVect& point) {
+    RealVect offset;
+    double weight = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      offset[axis] = point[axis] * near_the_face / 2;
+      if (std::abs(point[axis]) == 2) weight /= 2;
+    }
+    const Geometry moved = shifted(geom_, offset);
+    set_to_formula(storage(samples), 0, {coefficient_.formula(), moved, time, nullptr, not_negative});
+    values_.add(samples, weight);
+  });
+  integral_.reset();
+}
+
+}  // namespace ashlar::detail::diffusion

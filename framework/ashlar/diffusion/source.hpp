@@ -1,0 +1,43 @@
+// The source in each cell: a formula's values, or a shape that is scaled to a total.
+#pragma once
+
+#include "ashlar/diffusion/coefficient.hpp"
+#include "ashlar/diffusion/problem.hpp"
+
+namespace ashlar::detail::diffusion {
+
+/// `geom`, moved by `cells` along each axis that is not flat.
+Geometry shifted(const Geometry& geom, const RealVect& cells);
+
+/// How far from a centre, in cells, a sample can be and still be sure to lie in the cell.
+inline constexpr double near_the_face = 0.499;
+
+/// All is collective.
+class Source {
+ public:
+  Source(const DiffusionProblem& problem, const Layout& layout);
+
+  const Coefficient& coefficient() const { return coefficient_; }
+
+  /// An InputError for a value that is not finite, or a shape that has no integral.
+  void update(const MultiFab& phi, double time);
+
+  /// The source is `scale()` times `values()`.
+  const MultiFab& values() const { return values_; }
+  double scale() const { return scale_; }
+
+  double power() { return scale_ == 0 ? 0 : scale_ * integral(); }
+
+ private:
+  double integral();
+  void sample_between_centres(double time);
+
+  Geometry geom_;
+  Coefficient coefficient_;
+  std::optional<Coefficient> total_;
+  MultiFab values_;
+  double scale_ = 1;
+  std::optional<double> integral_;  // of the values
+};
+
+}  // namespace ashlar::detail::diffusion

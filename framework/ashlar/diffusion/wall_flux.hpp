@@ -1,0 +1,67 @@
+// The heat through each face of one wall, in fields on the layer of cells beside it.
+#pragma once
+
+#include <vector>
+
+#include "ashlar/diffusion/coefficient.hpp"
+#include "ashlar/diffusion/problem.hpp"
+#include "ashlar/diffusion/wall_law.hpp"
+
+namespace ashlar::detail::diffusion {
+
+/// All is collective.
+class WallFlux {
+ public:
+  /// One for each wall that is not insulated. An InputError for a kind that Diffusion does not take.
+  static std::vector<WallFlux> of_each_wall(const DiffusionProblem& problem, const Layout& layout);
+
+  WallFlux(const WallSide& side, const ThermalWall& wall, const Formula& conductivity, const Layout& layout);
+
+  const WallSide& side() const { return side_; }
+  bool radiates() const { return !is_zero(terms_[WallLaw::emissivity].formula()); }
+  bool is_dirichlet() const;
+  bool conductance_varies_in_time() const;
+
+  /// An InputError for a value that is not allowed, or radiation below zero.
+  void update(const MultiFab& phi, double time);
+
+  /// These give what the last `update` found. The first two add to the cells beside the wall, per volume.
+  void add_heating(MultiFab& cells) const { cells.add_from(state_, {.src_comps = heating}); }
+  void add_conductance(MultiFab& cells) const { cells.add_from(state_, {.src_comps = conductance}); }
+  double flow() const { return state_.sum(heating) * cell_volume(side_.geom); }
+
+  /// The sum over the faces of the temperatures that they are drawn towards, and the number of those.
+  std::pair<double, double> sum_of_ambients(double time);
+
+  /// The components of the state. The temperature is 0 where the wall does not radiate.
+  static constexpr int heating = 0, conductance = 1, temperature = 2;
+
+  /// A kernel's way to the terms: each is a number, or a component of a field.
+  struct Terms {
+    WallLaw uniform{};
+    int comps[WallLaw::num_terms] = {};  ///< or -1
+
+    KOKKOS_FUNCTION WallLaw at(const IntVect& cell, const Array4<const double>& values) const {
+      WallLaw law = uniform;
+      ASHLAR_DETAIL_UNROLL
+      for (int n = 0; n < WallLaw::num_terms; ++n) {
+        if (comps[n] >= 0) law.values[n] = values(cell, comps[n]);
+      }
+      return law;
+    }
+  };
+
+ private:
+  Terms update_terms(double time);
+  void require_a_solution(double time) const;
+
+  WallSide side_;
+  MultiFab phi_;
+  MultiFab state_;
+  MultiFab values_;  // the conductivity, and then the terms that are not uniform
+  Coefficient conductivity_;
+  std::vector<Coefficient> terms_;
+  bool is_checked_ = false;
+};
+
+}  // namespace ashlar::detail::diffusion
