@@ -3,7 +3,7 @@ define:
   T: phi
   die: z < 0.5e-3
   core: abs(x - 5e-3) < 2e-3 && abs(y - 5e-3) < 2e-3 && z < 0.1e-3
-grid: {n_cell: [40, 40, 40], hi: [10e-3, 10e-3, 2e-3]}
+grid: {n_cell: [40, 40, 60], hi: [10e-3, 10e-3, 2e-3]}
 boundary:
   x: insulated
   y: insulated
@@ -16,7 +16,7 @@ heat:
   source: {shape: core, total: "fmod(t, 0.1) < 0.05 ? 20 : 0"}
   initial: 298
   balance: true
-time: {method: implicit, accuracy: 0.05, land_on: 0.05, stop_time: 0.45}
+time: {method: implicit, accuracy: 0.01, land_on: 0.05, stop_time: 0.45}
 history:
   probes: {junction: [5e-3, 5e-3, 0]}
 plot:

@@ -56,6 +56,7 @@ void solve(Driver& driver, Job& job) {
     driver.solve_steady([&] { report(driver, 1, heat.step(/*time=*/0, /*dt=*/0)); });
   } else if (steps_vary) {
     driver.add_state(control.dt, is_explicit ? "stability_limit" : "next_dt", {.optional = true});
+    driver.add_state(control.last_ideal_dt, "last_ideal_dt", {.optional = true});
     driver.add_state(control.lowest, "lowest_phi", {.optional = true});
     driver.add_state(control.highest, "highest_phi", {.optional = true});
     driver.loop_with_retries(
@@ -105,11 +106,12 @@ void simulate(Driver& driver) {
   try {
     run_job(driver, job);
   } catch (const ConvergenceError& error) {
-    const std::string advice =
-        method == Method::steady
-            ? "Try a heat.initial nearer the answer, or time.method=implicit, which shows whether the body "
-              "settles at all. "
-            : "Try shorter steps, or time.method=implicit with time.dt=auto, or explicit. ";
+    std::string advice = "Try a shorter time.dt, or time.method=implicit with time.dt=auto. ";
+    if (method == Method::tr_bdf2 && inputs["time.dt"].is("auto")) advice = "Try time.method=explicit. ";
+    if (method == Method::steady)
+      advice =
+          "Try a heat.initial nearer the answer, or time.method=implicit, which shows whether the body "
+          "settles at all. ";
     throw Error(error.what() + (". " + advice) +
                 "If something jumps with phi, spread the jump over a few degrees");
   }

@@ -9,7 +9,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Ashlar)
 install(TARGETS ashlar EXPORT AshlarTargets)
 install(DIRECTORY ashlar "${CMAKE_CURRENT_BINARY_DIR}/generated/ashlar" TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(EXPORT AshlarTargets NAMESPACE Ashlar:: DESTINATION ${package_dir})
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/inputs" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar FILES_MATCHING PATTERN *.yaml)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/inputs" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar FILES_MATCHING
+  PATTERN *.yaml PATTERN *.py)
 install(PROGRAMS "${PROJECT_SOURCE_DIR}/scripts/plot.py" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar/scripts)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/scripts/plotting" DESTINATION ${CMAKE_INSTALL_DATADIR}/ashlar/scripts
   FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)

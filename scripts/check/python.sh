@@ -4,5 +4,5 @@ source "$(dirname "$0")/../lib/common.sh"
 python=$(ASHLAR_PYTHON='' "$root/scripts/setup/python.sh" flake8 mypy numpy)
 
 cd "$root"
-"$python" -m flake8 framework apps scripts tests docs
-find framework apps scripts docs -name '*.py' ! -name 'test_*' -exec "$python" -m mypy {} +
+"$python" -m flake8 framework apps scripts tests docs inputs
+find framework apps scripts docs inputs -name '*.py' ! -name 'test_*' -exec "$python" -m mypy {} +

@@ -29,6 +29,18 @@ class Snippets(ProgramTest):
         x, y, z = centres((32, 32, 16), hi=(1, 1, 0.5))
         np.testing.assert_allclose(phi, np.where(np.hypot(x - 0.5, y - 0.5) < 0.25, 10, 1 + 2 * z), rtol=1e-15)
 
+    def test_the_thermal_job_gives_the_figures_on_its_page(self):
+        page = (ROOT / "docs" / "thermal.md").read_text()
+        steady, pulsed = self.snippets("thermal.md", "yaml")
+        result = self.launch("heat3d", self.write(steady))
+        self.assertEqual(result.stderr, "")
+        self.assertIn(re.search(r"peak: phi=\S+", result.stdout)[0], page)
+        self.assertIn(f"| 20 | {self.history()['junction_phi'][-1]:.3f} |", page)
+        overrides = re.findall(r"^ *(\w+): (.+)", pulsed, re.MULTILINE)
+        done, _ = self.heat("in.yaml", "grid.n_cell=[5,5,20]",
+                            *(f"{'' if key == 'time' else 'heat.'}{key}={value}" for key, value in overrides))
+        self.assertEqual(done["time"], 0.45)
+
     def test_a_checkpoint_of_cells_and_of_faces(self):
         (code,) = self.snippets("checkpoints.md")
         inputs = self.write("{grid: {n_cell: [6, 5, 4], max_grid_size: 3}, heat: {initial: x + 10 * y * z}}")

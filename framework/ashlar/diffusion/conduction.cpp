@@ -16,7 +16,7 @@ struct HarmonicMean {
                                   const Values& cells) const {
     const double below = cells(IntVect(i, j, k) - step, comp);
     const double above = cells(i, j, k, comp);
-    face(i, j, k) = 2 * (below * above) / Kokkos::fmax(below + above, 0x1p-1022);
+    face(i, j, k) = 2 * (below * above) / (below + above + 0x1p-1022);  // 0, not NaN, between zeros
   }
 };
 
@@ -124,9 +124,13 @@ bool Conduction::slope_varies_in_time() const {
 bool Conduction::holds_a_temperature() const { return std::ranges::any_of(walls_, &WallFlux::is_dirichlet); }
 
 void Conduction::update(MultiFab& phi, double time) {
-  time_ = time;
   update_conductivity(phi);
-  capacity_.update(capacity_values_, 0, phi, time);
+  capacity_.update(capacity_values_, 0, phi, 0);
+  update_time(phi, time);
+}
+
+void Conduction::update_time(MultiFab& phi, double time) {
+  time_ = time;
   source_.update(phi, time);
   for (WallFlux& wall : walls_) wall.update(phi, time);
   phi.fill_boundary(insulated_, 0, across_faces);  // What crosses a wall is added apart.

@@ -22,6 +22,8 @@ class Conduction {
 
   /// Samples the coefficients, and fills phi's ghosts. An InputError for a value that is not allowed.
   void update(MultiFab& phi, double time);
+  /// The same for a phi that has the values of the last one, and so its materials.
+  void update_time(MultiFab& phi, double time);
 
   /// div(conductivity grad phi) + source, with what the walls bring in.
   void set_rate(MultiFab& rate, const MultiFab& phi) const;

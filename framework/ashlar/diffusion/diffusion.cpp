@@ -159,7 +159,7 @@ class Diffusion::Stepper {
     const bool is_retry = std::exchange(rejected_at_, time) == time;
     take_span(control, phi_);
     // A step that will be rejected is not worth solving well.
-    const df::Goal rough{options_.tolerance, accuracy(control) / 100, 25};
+    const df::Goal rough{options_.tolerance, accuracy(control) / 30, 25};
     try {
       tr_bdf2(time, dt, rough);
     } catch (const Error& error) {
@@ -172,13 +172,25 @@ class Diffusion::Stepper {
     take_span(control, next_);
     const double allowed = accuracy(control);
     const double excess = allowed > 0 ? estimate_error(dt, is_retry || time == 0, allowed) / allowed : 0;
+    if (excess > 0.1 && dt < 1e-13 * std::abs(time)) {
+      throw ConvergenceError(
+          detail::cat("the steps have shrunk to ", dt, " at t = ", time, ", where phi runs from ", phi_.min(),
+                      " to ", phi_.max(), ", so it may be running away"),
+          0, excess);
+    }
     if (excess > 1) {
       // After a jump the error falls far more slowly than as dt^3.
       control.dt = dt * std::clamp(0.8 / excess, 0.01, 0.5);
       return false;
     }
-    control.dt = dt * 0.9 / detail::elementary::cbrt(std::max(excess, 0.005));
-    solver_->solve(next_, last_stage(time, dt), {options_.tolerance});
+    // Gustafsson's controller: the step that would just have met the accuracy goes on changing as it has
+    // been.
+    const double ideal = dt / detail::elementary::cbrt(std::max(excess, 0.001));
+    const double trend =
+        is_retry || control.last_ideal_dt == 0 ? 1 : std::clamp(ideal / control.last_ideal_dt, 0.5, 2.0);
+    control.dt = std::min({0.85 * trend * ideal, 5 * dt, longest_step});
+    control.last_ideal_dt = ideal;
+    solver_->solve(next_, last_stage(time, dt), {options_.tolerance, 0, 100}, df::Reuse::matrix);
     supplied_ += last_weight() * dt * power();
     accept();
     rejected_at_.reset();
@@ -186,6 +198,8 @@ class Diffusion::Stepper {
   }
 
  private:
+  static constexpr double longest_step = 1e30;  // Steps would otherwise overflow once nothing changes.
+
   static void require_a_length(double dt) {
     detail::require(dt > 0 && std::isfinite(dt), "Diffusion: dt must be finite and above 0, and is ", dt);
   }
@@ -222,7 +236,7 @@ class Diffusion::Stepper {
     if (is(DiffusionMethod::backward_euler))
       return solver_->solve(next_, {phi_, dt, ends.end, phi_, 0}, goal);
     take_first_rate(ends.start, dt / 2);
-    return solver_->solve(next_, {phi_, dt / 2, ends.end, rates_[0], 1}, goal);
+    return solver_->solve(next_, {phi_, dt / 2, ends.end, rates_[0], 1}, goal, df::Reuse::materials);
   }
 
   // It leaves the first rate in rates_[0], and the sum of the first two in rates_[1].
@@ -231,10 +245,11 @@ class Diffusion::Stepper {
     take_first_rate(df::Ends(time, dt).start, weight * dt);
     next_.copy_from(phi_);
     const SolveResult first =
-        solver_->solve(next_, {phi_, diagonal * dt, time + df::tr_bdf2::gamma * dt, rates_[0], 1}, goal);
+        solver_->solve(next_, {phi_, diagonal * dt, time + df::tr_bdf2::gamma * dt, rates_[0], 1}, goal,
+                       df::Reuse::materials);
     supplied_ += weight * dt * power();
     rates_[1].linear_combination(1, rates_[0], 1, solver_->rate());
-    SolveResult result = solver_->solve(next_, last_stage(time, dt), goal);
+    SolveResult result = solver_->solve(next_, last_stage(time, dt), goal, df::Reuse::matrix);
     result.iterations += first.iterations;
     return result;
   }

@@ -16,7 +16,8 @@ struct HeatBalance {
 
 /// All that `try_step` remembers from one step to the next. Make each member state, and a restart is exact.
 struct StepControl {
-  double dt = 0;  ///< the next step, or for forward Euler its stability limit
+  double dt = 0;             ///< the next step, or for forward Euler its stability limit
+  double last_ideal_dt = 0;  ///< the length at which the last step would just have met the accuracy
   double lowest = std::numeric_limits<double>::infinity();  ///< of phi so far
   double highest = -std::numeric_limits<double>::infinity();
 };

@@ -40,6 +40,19 @@ Multigrid make_multigrid(const Conduction& conduction, const MultiFab& zeros) {
   return {zeros.layout(), conduction.slope_walls(), {.a = 1, .b = 1, .a_cells = &zeros}};
 }
 
+[[noreturn]] void give_up(const MultiFab& phi, const Stage& stage, const std::optional<std::string>& obstacle,
+                          double change, int iterations, double residual) {
+  const bool is_steady = std::isinf(stage.dt);
+  if (obstacle && !is_steady)
+    throw InputError(*obstacle + ". If the true solution does not go there, try shorter steps");
+  const std::string failure = cat("no convergence in ", iterations, " nonlinear iterations",
+                                  is_steady ? "" : cat(" at t = ", stage.time));
+  throw ConvergenceError(obstacle ? cat(failure, ", which run into this: ", *obstacle)
+                                  : cat(failure, ": phi still changes by ", change, ", and runs from ",
+                                        phi.min(), " to ", phi.max()),
+                         iterations, residual);
+}
+
 }  // namespace
 
 StageSolver::StageSolver(Conduction& conduction, const MultiFab& like)
@@ -50,11 +63,11 @@ StageSolver::StageSolver(Conduction& conduction, const MultiFab& like)
       correction_(like.layout(), 1, 0),
       multigrid_(make_multigrid(conduction, correction_)) {}
 
-SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& goal) {
+SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& goal, Reuse reuse) {
   const bool is_steady = std::isinf(stage.dt);
   const bool is_linear = conduction_.is_linear();
   const double tolerance = std::max(goal.tolerance, least_tolerance);
-  Residual residual = evaluate(phi, stage);
+  Residual residual = evaluate(phi, stage, reuse);
   const double first_norm = residual.norm;
   double size = norm_inf(phi);
   double expected = residual.error_bound;                                 // the next correction's size
@@ -64,9 +77,9 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
   SolveResult result{.initial_residual = first_norm > 0 ? 1.0 : 0.0};
 
   for (int iteration = 0; iteration == 0 || residual.norm > 0; ++iteration) {
-    const bool is_stale = iteration == 0
-                              ? !is_linear || matrix_dt_ != stage.dt || conduction_.slope_varies_in_time()
-                              : !is_linear && (is_steady || contraction > loosest_solve);
+    const bool is_stale = iteration == 0 ? (!is_linear && reuse != Reuse::matrix) || matrix_dt_ != stage.dt ||
+                                               conduction_.slope_varies_in_time()
+                                         : !is_linear && (is_steady || contraction > loosest_solve);
     if (is_stale) update_matrix(phi, stage);
     if (residual.norm == 0) break;
 
@@ -83,6 +96,7 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
     const Move moved =
         move(phi, stage, is_delicate && iteration >= 4 ? relaxation(previous, length) : 1, is_delicate);
     length = moved.length;
+    if (length == 0) give_up(phi, stage, moved.obstacle, change, iteration + 1, result.residual);
     const double fall = moved.residual.norm / residual.norm;
     contraction = is_linear ? 0 : fall;
     residual = moved.residual;
@@ -94,17 +108,13 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
 
     const bool is_blocked = moved.obstacle && length * change <= tolerance * size;
     if (!is_blocked && iteration + 1 < goal.max_iterations) continue;
-    if (moved.obstacle) std::rethrow_exception(moved.obstacle);
-    throw ConvergenceError(
-        cat("no convergence in ", iteration + 1, " nonlinear iterations: phi still changes by ", change,
-            ", and runs from ", phi.min(), " to ", phi.max()),
-        iteration + 1, result.residual);
+    give_up(phi, stage, moved.obstacle, change, iteration + 1, result.residual);
   }
   return result;
 }
 
-StageSolver::Residual StageSolver::evaluate(MultiFab& phi, const Stage& stage) {
-  conduction_.update(phi, stage.time);
+StageSolver::Residual StageSolver::evaluate(MultiFab& phi, const Stage& stage, Reuse reuse) {
+  reuse == Reuse::nothing ? conduction_.update(phi, stage.time) : conduction_.update_time(phi, stage.time);
   conduction_.set_rate(rate_, phi);
   const MultiFab& capacity = conduction_.capacity();
   double bound = std::numeric_limits<double>::infinity();
@@ -146,7 +156,7 @@ void StageSolver::require_no_net_heat() {
 // The residual's part along the correction falls from above 0, and changes sign at the best length.
 StageSolver::Move StageSolver::move(MultiFab& phi, const Stage& stage, double length, bool may_shorten) {
   const double at_start = may_shorten ? dot(correction_, residual_) : 0;
-  std::exception_ptr obstacle;
+  std::optional<std::string> obstacle;
   for (int tries = 1;; ++tries) {
     const bool is_last = !may_shorten || tries == most_shortenings;
     trial_.linear_combination(1, phi, length, correction_);
@@ -159,9 +169,9 @@ StageSolver::Move StageSolver::move(MultiFab& phi, const Stage& stage, double le
         return {residual, length, obstacle};
       }
       shorter = std::fmax(at_start / (at_start - at_end), 0.1);
-    } catch (const InputError&) {
-      if (is_last) throw;
-      obstacle = std::current_exception();
+    } catch (const InputError& error) {
+      obstacle = error.what();
+      if (is_last) return {{}, 0, obstacle};
     } catch (const ConvergenceError&) {
       if (is_last) throw;
     }

@@ -21,6 +21,10 @@ struct Goal {
   int max_iterations = 500;
 };
 
+/// What a solve can take over: nothing, the materials that were last sampled, or those and the last solve's
+/// matrix.
+enum class Reuse : std::uint8_t { nothing, materials, matrix };
+
 /// All is collective.
 class StageSolver {
  public:
@@ -30,7 +34,7 @@ class StageSolver {
   /// Improves the guess in `phi`, which has ghosts, and leaves the Conduction updated for it. It throws a
   /// ConvergenceError, or the InputError of a value that stands in its way. It remembers nothing that changes
   /// a result.
-  SolveResult solve(MultiFab& phi, const Stage& stage, const Goal& goal);
+  SolveResult solve(MultiFab& phi, const Stage& stage, const Goal& goal, Reuse reuse = Reuse::nothing);
 
   /// The rate of the last answer.
   MultiFab& rate() { return rate_; }
@@ -45,11 +49,11 @@ class StageSolver {
   };
   struct Move {
     Residual residual;
-    double length;
-    std::exception_ptr obstacle{};  // what a longer one met
+    double length;                          // 0 if none was allowed
+    std::optional<std::string> obstacle{};  // the value that was not allowed, if a longer move met one
   };
 
-  Residual evaluate(MultiFab& phi, const Stage& stage);
+  Residual evaluate(MultiFab& phi, const Stage& stage, Reuse reuse = Reuse::nothing);
   void update_matrix(const MultiFab& phi, const Stage& stage);
   void require_no_net_heat();
   Move move(MultiFab& phi, const Stage& stage, double length, bool may_shorten);
