@@ -22,7 +22,7 @@ try:
     from plotting.drawing import Style, draw_curves, draw_cuts, write_gif
     from plotting.history import read_curves
     from plotting.plotfile import AXES, read_cut, read_series
-    from plotting.scale import scale_for
+    from plotting.scale import extremes, scale_for
 except ModuleNotFoundError as missing:
     if missing.name == "plotting":
         sys.exit("plot.py: the folder plotting must be beside it")
@@ -138,6 +138,11 @@ def figures_for(options: argparse.Namespace) -> Iterator[Figure]:
     # A series is read once for its scale and once to draw it, so that it need not fit in memory.
     read = functools.lru_cache(1)(lambda path: read_cut(path, field, options.axes, dict(options.at)))
     scale = scale_for((read(path).values for path in files), options.min, options.max, options.log)
+    if options.levels and (ends := extremes((read(path).values for path in files), log=False)):
+        low, high = min(ends), max(ends)
+        if not any(low < level < high for level in options.levels):
+            print(f"plot.py: warning: none of --levels lies inside the values' range, {low:g} to {high:g}",
+                  file=sys.stderr)
     levels = scale.round_levels(options.contours) if options.contours else options.levels
     return draw_cuts(map(read, files), Style(scale, options.title, options.cmap, levels, dict(options.unit)))
 

@@ -44,13 +44,18 @@ def has_place(values: NDArray[np.float64], log: bool) -> NDArray[np.bool_]:
     return np.isfinite(values) & (values > 0) if log else np.isfinite(values)
 
 
+def extremes(arrays: Iterable[NDArray[np.float64]], log: bool) -> list[float]:
+    """The least and greatest value that can be shown, of each array that has any."""
+    shown = (values[has_place(values, log)] for values in arrays)
+    return [float(end) for values in shown if values.size for end in (values.min(), values.max())]
+
+
 def scale_for(arrays: Iterable[NDArray[np.float64]], least: float | None, most: float | None, log: bool) -> Scale:
     """The ends that are given, and for the others the extremes of the values that can be shown."""
     if least is not None and most is not None:
         low, high = least, most
     else:
-        shown = (values[has_place(values, log)] for values in arrays)
-        ends = [float(end) for values in shown if values.size for end in (values.min(), values.max())]
+        ends = extremes(arrays, log)
         if log and not ends:
             raise BadInput("--log has nothing to show: no value is above 0")
         low = min(ends, default=0.0) if least is None else least

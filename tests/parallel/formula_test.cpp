@@ -238,6 +238,8 @@ TEST(Arrays, ARankReadsItsShareOnceAndABlockAtATime) {
   EXPECT_EQ(field.sum(), geom.domain().num_points());
   EXPECT_EQ(world().all_reduce(total, Sum{}), geom.domain().num_points());
   EXPECT_LE(largest, 1 << 18);
+  EXPECT_FALSE(
+      detail::Access::data(formula)->arrays()[0]->needs_checking());  // So a Driver does not read it again.
 }
 
 // Each ghost beyond z is what one of the two parts gives it alone.
@@ -288,6 +290,21 @@ TEST(SplitWalls, AValueThatGoesBadIsNamedAtItsTime) {
   field.fill_boundary(walls, 0.5);
   EXPECT_TRUE(fails_with("key: is nan at cell", [&] { field.fill_boundary(walls, 0.6); }));
   field.fill_boundary(walls, 0.55);
+}
+
+TEST(SplitWalls, AConditionThatIsNanIsNamed) {
+  const Geometry geom = unit_cube(6, false);
+  MultiFab field(chopped(geom, 3), 1, 1);
+  const Formula on_host = [](double, double y, double, double t) { return y < t ? std::nan("") : 1; };
+  for (const Formula& condition : {expression("sqrt(y - t)"), on_host}) {
+    for (const Wall& then : {Wall::dirichlet(1), Wall::extrapolate(1)}) {
+      const Wall inner = Wall::where(condition.named("inner"), then, Wall::extrapolate(0));
+      const Walls walls =
+          Walls(geom).set(Wall::even()).set(0, Wall::where(expression("y < 0.5"), inner, Wall::odd()));
+      field.fill_boundary(walls, 0);  // It is NaN only past the wall's end.
+      EXPECT_TRUE(fails_with("inner: is nan at cell", [&] { field.fill_boundary(walls, 0.2); }));
+    }
+  }
 }
 
 }  // namespace

@@ -96,7 +96,8 @@ class Faults(ArrayTest):
                              ("{file: arrays.h5, dataset: words}", "holds strings"),
                              ("{file: arrays.h5, dataset: complex}", "holds complex numbers"),
                              ("{table: {file: arrays.h5, dataset: plane}}", "is 4 x 4, and a table is n x 2"),
-                             ("{table: {file: arrays.h5, dataset: falling}}", "is out of order")]:
+                             ("{table: {file: arrays.h5, dataset: falling}}", "is out of order"),
+                             ("{file: arrays.h5, dataset: falling}", "define it as {table: ")]:
             with self.subTest(value):
                 self.assertIn("define.b", self.refused(words, "in.yaml", "define.b=" + value))
 
@@ -106,8 +107,60 @@ class Faults(ArrayTest):
         self.store("scan/a", values)
         self.refused("define.a: element [5, 8, 11] is nan", self.write(PROBLEM), "plot.every=1", ranks=3)
 
+    def test_an_element_that_no_cell_takes_must_be_finite_too(self):
+        values = np.ones((6, 10, 36))
+        values[0, 0, 0] = np.nan
+        self.store("scan/a", values)
+        self.refused("define.a: element [0, 0, 0] is nan", self.write(PROBLEM), "grid.max_grid_size=4", ranks=2)
+        self.refused("define.a: element [0, 0, 0] is nan", "in.yaml", "heat.initial=0", "time.method=backward_euler",
+                     "time.dt=1", "boundary.x={dirichlet: a*(1+t)}", "--check")
+
+    def test_read_array_checks_only_the_elements_that_points_take(self):
+        values = np.full((6, 10, 36), np.nan)
+        values[:, :, 1::3] = 7
+        self.store("sparse", values)
+        self.store("turned", np.ones(self.shape[::-1]))
+        self.store("faces", np.ones((6, 11, 12)))
+        errors = self.launch("scenarios", "read_arrays", "sparse", "turned").stderr
+        np.testing.assert_array_equal(self.field("cells.hdf", "sparse"), 7)
+        self.assertRegex(errors, r"^warning: arrays.h5: turned: .* may be transposed.*\n$")
+        values[5, 9, 34] = np.inf
+        self.store("sparse", values)
+        self.assertIn("sparse: is inf at cell", self.launch("scenarios", "read_arrays", "sparse", status=2).stderr)
+
+    def test_a_file_that_is_still_being_written(self):
+        with h5py.File(self.folder / "arrays.h5", "w") as file:
+            file["scan/a"] = np.ones(self.shape)
+            self.refused("open for writing", self.write(PROBLEM))
+
+    def test_no_output_replaces_a_defined_file(self):
+        self.write(PROBLEM)
+        self.store("scan/a", np.ones(self.shape))
+        self.store("a", np.ones(self.shape), "plt_00004.hdf")
+        self.store("rows", [[0, 1]], "table.h5")
+        (self.folder / "link_00004.hdf").symlink_to("table.h5")
+        table = "define.b={table: {file: link_00004.hdf, dataset: rows}}"
+        for overrides in (["define.b={file: plt_00004.hdf, dataset: a}", "plot.every=4"],
+                          [table, "checkpoint={prefix: link, every: 4}"], [table, "history.file=table.h5"]):
+            errors = self.launch("heat3d", "in.yaml", *overrides, status=2).stderr
+            self.assertRegex(errors, "would replace .*_00004.hdf, which define.b reads")
+
+    def test_a_transposed_array_and_a_mistyped_name_are_warned_of(self):
+        self.store("scan/a", np.ones(self.shape[::-1]))
+        result = self.launch("heat3d", self.write(PROBLEM), "define.A=1")
+        self.assertIn("\narrays: a=(12, 10, 6)\n", result.stdout)
+        self.assertIn("define.a: has the shape (12, 10, 6) and the grid (6, 10, 12)", result.stderr)
+        self.assertIn("define.A: has no effect", result.stderr)
+
 
 class Restarts(ArrayTest):
+    def test_a_restart_notices_a_constant_in_a_typed_table(self):
+        inputs = self.write("define: {P: 1, k: {table: [[0, P], [1, 2*P]]}}\ngrid: {n_cell: 4}\n"
+                            "heat: {initial: 0, source: k(x)}\ntime: {nsteps: 2}\ncheckpoint: {every: 2}")
+        self.launch("heat3d", inputs)
+        errors = self.launch("heat3d", inputs, "restart=latest", "define.P=50").stderr
+        self.assertIn("computed with another define.P", errors)
+
     def test_a_restart_notices_other_values_and_not_other_storage(self):
         values = self.store("scan/a", self.random.integers(1, 9, self.shape).astype(float))
         problem = [self.write(PROBLEM), "heat.diffusivity=a", "define.last=4", "time.nsteps=last"]

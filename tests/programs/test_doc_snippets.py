@@ -22,12 +22,16 @@ class Snippets(ProgramTest):
         return names
 
     def test_an_image_and_a_table_as_inputs(self):
-        self.execute(*self.snippets("expressions.md"))
+        (self.folder / "trace.csv").write_text("time,power\n0,1\n2,5\n")
+        self.execute("\n".join(self.snippets("expressions.md")))
         inputs = self.write(*self.snippets("expressions.md", "yaml"))
         self.assertGreater(self.heat(inputs)[0]["max"], 300)
         _, phi = self.heat(inputs, "heat.initial=fibre ? 10 : resin(z)", "time.nsteps=0")
         x, y, z = centres((32, 32, 16), hi=(1, 1, 0.5))
         np.testing.assert_allclose(phi, np.where(np.hypot(x - 0.5, y - 0.5) < 0.25, 10, 1 + 2 * z), rtol=1e-15)
+        _, phi = self.heat(inputs, "define.power={table: {file: trace.h5, dataset: power}}", "heat.initial=power(1)",
+                           "time.nsteps=0")
+        np.testing.assert_array_equal(phi, 3)
 
     def test_the_thermal_job_gives_the_figures_on_its_page(self):
         page = (ROOT / "docs" / "thermal.md").read_text()

@@ -195,6 +195,9 @@ class Runs(PlotTest):
                 self.assertEqual(set((points @ [1, 2] + 0.1 * step).round(9)), levels)
                 self.assertEqual({float(text.get_text()) for text in figure.axes[0].texts}, levels)
             self.assertEqual(step, 1)
+        self.assertIn("none of --levels lies inside the values' range, 0.125 to 2.875",
+                      self.plot("plt_00000.hdf", "--levels=0,9", "--max", "10"))
+        self.assertNotIn("warning", self.plot("plt_00000.hdf", "--levels=1,9"))
 
     def test_a_log_scale_spans_the_positive_values_and_greys_the_others(self):
         name = self.start([8, 2, 1], "x < 0.25 ? min(0, x - 0.1) : 10^(-40*x)")

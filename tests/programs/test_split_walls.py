@@ -40,6 +40,11 @@ class SplitWalls(ProgramTest):
                              "time.nsteps=9", ranks=2)
         np.testing.assert_array_equal(split, in_turn)
 
+    def test_a_condition_that_is_nan_is_named(self):
+        for wall in ("{dirichlet: 1}", "{flux: 1}"):
+            self.refused("boundary.y.where: is nan", self.write(PLATE), "time.nsteps=1",
+                         f"boundary.y={{where: sqrt(x - 0.5), then: {wall}, else: even}}")
+
     def test_a_missing_part_is_named(self):
         self.refused("boundary.y.else: is required", self.write(PLATE), "time.nsteps=1",
                      "boundary.y={where: x, then: even}")

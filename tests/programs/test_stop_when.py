@@ -100,9 +100,16 @@ class StopWhen(RestartTest):
         errors = self.launch("driver_app", self.write(APP), "bound=3 + 3 * x", ranks=2, status=1).stderr
         self.assertIn("whether the app's stop_when holds at step 3", errors)
 
+    def test_a_wall_that_goes_bad_under_a_probe_is_a_failure_of_the_run(self):
+        wall = ["boundary.x={dirichlet: sqrt(0.75 - t)}", "history.probes.middle=[0, 0.5, 0.5]", "time.nsteps=2"]
+        for reader in (["history.every=1"], ["history.every=0", "time={stop_when: middle_phi > 9, stop_every: 1}"]):
+            errors = self.launch("heat3d", "in.yaml", *wall, *reader, status=1).stderr
+            self.assertIn("after step 2: command line: boundary.x.dirichlet: is nan", errors)
+
     def test_refuses_bad_conditions(self):
         for overrides, words in {
             ("time.stop_when=phi_mx > 1",): "unknown name 'phi_mx' (did you mean phi_max?)",
+            ("time.stop_when=middle > 1",): "(did you mean middle_phi?)",
             ("time.stop_when=x > 1",): "time.stop_when: may not vary in space",
             ("time.stop_when=0",): "time.nsteps: is required",
             ("time.stop_when=t > 1", "time.stop_every=0"): "time.stop_every: expected a whole number from 1",

@@ -123,10 +123,12 @@ class Euler3d(ProgramTest):
             np.testing.assert_allclose(cells[field].to_value(unit), value, rtol=1e-13, err_msg=field[1])
 
     def test_units_that_it_cannot_be_given_are_warned_of_once(self):
-        units = "plot.units={length: kg, time: ms, vx: furlong/s}"
+        units = "plot.units={length: kg, time: ms, vx: furlong/s, density: C}"
         warnings = re.findall(r"plot\.units\.(.*)", self.launch("euler3d", *self.run_of, units, ranks=2).stderr)
         self.assertEqual(warnings, ["length: 'kg' is not a known unit of length, so yt will take m",
-                                    "vx: 'furlong/s' is not a known unit, so yt will not be given it"])
+                                    "vx: 'furlong/s' is not a known unit, so yt will not be given it",
+                                    "density: yt takes the C in 'C' for coulombs; for Celsius write degC, "
+                                    "or K in a product"])
 
 
 class WalledGrids(ProgramTest):

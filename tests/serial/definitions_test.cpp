@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ashlar/inputs/idle_overrides.hpp"
 #include "support/defined.hpp"
 #include "support/expect.hpp"
 
@@ -68,6 +69,9 @@ TEST(Definitions, FaultsNameTheKeyAndTheCause) {
       {"a: {table: [[1, 2, 3]]}", "1", "define.a.table[0]: expected a row of two numbers"},
       {"a: {table: []}", "1", "has no rows"},
       {"a: {table: [[1, 2]]}", "2*a", "'(' must follow a"},
+      {"a: x", "a(x, y, z)", "a is an array or a value, which takes no arguments"},
+      {"a: x < 1 and y < 1", "1", "define.a: in 'x < 1 and y < 1': write &&"},
+      {"a: -1 -1 -1", "1", "define.a: expected one number"},
       {doubling, "1", "define.a14: in 'a13*a13': with its names written out, it is over the limit of 20000"}};
   for (const auto& fault : cases)
     EXPECT_TRUE(fails_with(fault[2], [&] { key_of(fault[0], fault[1]).formula({"phi"}); })) << fault[0];
@@ -78,6 +82,53 @@ TEST(Definitions, FaultsNameTheKeyAndTheCause) {
   const Inputs unused = defined("define: {T: phi, typo: 2*phy}");
   EXPECT_TRUE(fails_with("define.typo: unknown name 'phy' (did you mean phi?)",
                          [&] { detail::Definitions::of(unused).check_against({"phi"}); }));
+}
+
+TEST(Definitions, AListWithoutBracketsIsNoSubtraction) {
+  for (const char* text : {"-pi -pi -pi", "0 -L/2 -L/2", "-(L + 1) -(L + 1) +1", "-2 * L -2 * L -2 * L"}) {
+    EXPECT_TRUE(fails_with("a list of three", [&] { key_of("L: 4", text).real_vect(); })) << text;
+    EXPECT_TRUE(fails_with("a space on both sides", [&] { key_of("L: 4", text).number(); })) << text;
+  }
+  for (const char* text : {"1 - L", "1-L", " -3", "1 + -L", "(1 -L)", "3 * -1", "min(1, -3)", "-30e-1 * 1"})
+    EXPECT_EQ(key_of("L: 4", text).real_vect()[1], -3) << text;
+}
+
+TEST(Definitions, CannotTakeAnAppsVariableForABuiltInName) {
+  const std::string names = "p: 0.4*e, q: 2*p, euler: exp(1)";
+  EXPECT_TRUE(
+      fails_with("is Ashlar's own e in in.yaml:1: define.p", [&] { key_of(names, "q").formula({"e"}); }));
+  EXPECT_EQ(key_of(names, "q").formula({"rho"})({}, 0), 0.8 * std::numbers::e);
+  EXPECT_EQ(key_of(names, "e + floor(euler)").formula({"e"})({}, 0, std::vector{5.0}), 7);
+}
+
+TEST(Definitions, AnUnknownNameGetsWhatItsKeyAllows) {
+  const std::vector<std::string> columns = {"phi_min", "phi_max", "mid_phi"};
+  EXPECT_TRUE(fails_with("(did you mean mid_phi?)", [&] { key_of("", "mid > 3").formula(columns); }));
+  EXPECT_TRUE(fails_with("(did you mean phi_min or phi_max?)", [&] { key_of("", "phi").formula(columns); }));
+  EXPECT_TRUE(fails_with("(expected x, y, z, L, pi or e)", [] { key_of("L: 1", "phi").formula(); }));
+  EXPECT_TRUE(fails_with("(expected x, y, z, t, pi or e)", [] { key_of("", "phi").formula_in_time(); }));
+  EXPECT_TRUE(fails_with("(expected pi or e)", [] { key_of("", "phi").number(); }));
+}
+
+TEST(Definitions, AnOverrideThatNothingUsesIsWarnedOf) {
+  const auto warnings = [](const std::vector<std::string>& overrides) {
+    return detail::idle_overrides(defined("define: {c: 0, D: 1}\nkey: D", overrides));
+  };
+  ASSERT_EQ(warnings({"define.d=2"}).size(), 1U);
+  EXPECT_TRUE(warnings({"define.d=2"})[0].ends_with("nothing uses it (did you mean D?)"));
+  EXPECT_TRUE(warnings({"define.c=2", "define.d=2", "key=[1, 2*d]"}).empty());
+}
+
+TEST(Definitions, AnArrayThatFitsOnlyWhenTransposedIsWarnedOf) {
+  const auto warns = [](int rank, const IntVect& shape, const IntVect& cells) {
+    detail::DomainArray array({rank, shape, 1, nullptr}, "a");
+    array.lay_over({Box(0, cells - 1), {0, 0, 0}, {1, 1, 1}, {false, false, false}});
+    return !array.transposition_warning(cells).empty();
+  };
+  EXPECT_TRUE(warns(3, {2, 3, 4}, {4, 3, 2}) && warns(3, {1, 3, 4}, {4, 3, 1}));
+  EXPECT_TRUE(warns(2, {3, 4, 1}, {4, 1, 3}) && warns(3, {3, 4, 1}, {4, 3, 9}));
+  EXPECT_FALSE(warns(3, {4, 3, 4}, {4, 3, 4}) || warns(2, {4, 3, 1}, {1, 4, 3}) ||
+               warns(3, {8, 6, 4}, {4, 3, 2}));
 }
 
 TEST(Definitions, AnArrayOfFewerDimensionsLiesAlongTheAxesThatAreNotFlat) {

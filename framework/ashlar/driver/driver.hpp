@@ -58,7 +58,7 @@ struct AppOptions {
   /// not contradict the others, and may give them conditions only if the set-up calls `Driver::walls`.
   std::array<std::optional<bool>, 3> periodic{};
   /// What the plotted components are, for yt: see PlotOptions.
-  std::map<std::string, Quantity> quantities{};
+  std::map<std::string, PlotQuantity> quantities{};
 };
 
 /// `run_app` makes one. An app sets its fields up, tells the Driver of them, and calls one of the loops,

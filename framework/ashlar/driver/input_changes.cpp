@@ -48,8 +48,11 @@ std::set<std::string> keys_of_the_answer(const Inputs& inputs, const ValuesByKey
     for (const YamlNode& child : node->children) pending.push_back(&child);
     for (const std::string_view name : names_in(node->text)) {
       const auto used = values.find(cat("define.", name));
-      if (used != values.end() && keys.insert(used->first).second && used->second.children.empty())
-        pending.push_back(&used->second);
+      if (used == values.end() || !keys.insert(used->first).second) continue;
+      // The words that name a file and a dataset are no expressions.
+      const YamlNode* table = used->second.find("table");
+      const YamlNode& definition = table != nullptr ? *table : used->second;
+      if (definition.kind != YamlNode::Kind::map) pending.push_back(&definition);
     }
   }
   return keys;

@@ -1,5 +1,7 @@
 #include "ashlar/driver/name_clashes.hpp"
 
+#include "ashlar/driver/defined_files.hpp"
+#include "ashlar/inputs/definitions.hpp"
 #include "ashlar/io/numbered_files.hpp"
 #include "ashlar/io/real_path.hpp"
 
@@ -17,13 +19,16 @@ bool at_or_above(const std::string& path, const Test& test) {
   return false;
 }
 
-bool is_taken_by(const std::string& prefix, const std::string& path) {
+// `file` may be a link, but its folder is resolved.
+bool is_named_by(const std::string& prefix, const fs::path& file) {
   const fs::path series = series_path(real_prefix(prefix));
-  return at_or_above(path, [&](const fs::path& real) {
-    const std::string name = real.filename();
-    return (step_named(prefix, name) || is_draft_name(prefix, name) || name == series.filename()) &&
-           same_file(real.parent_path(), series.parent_path());
-  });
+  const std::string name = file.filename();
+  return (step_named(prefix, name) || is_draft_name(prefix, name) || name == series.filename()) &&
+         same_file(file.parent_path(), series.parent_path());
+}
+
+bool is_taken_by(const std::string& prefix, const std::string& path) {
+  return at_or_above(path, [&](const fs::path& real) { return is_named_by(prefix, real); });
 }
 
 }  // namespace
@@ -31,10 +36,21 @@ bool is_taken_by(const std::string& prefix, const std::string& path) {
 void refuse_name_clashes(const Inputs& inputs, const std::string& checkpoint_prefix,
                          const std::optional<std::string>& plot_prefix,
                          const std::optional<std::string>& history_path) {
+  std::vector<std::pair<std::string, std::string>> defined_files;  // Each has its path, and what it is.
+  for (const Definitions::FromFile& defined : Definitions::of(inputs).from_files()) {
+    const std::string path = path_of_defined_file(inputs, defined.file);
+    defined_files.emplace_back(path, cat(path, ", which define.", defined.name, " reads"));
+    if (history_path && same_file(path, *history_path))
+      inputs["history.file"].fail(cat("the history would replace ", defined_files.back().second));
+  }
   const auto check = [&](const std::string& prefix, const std::string& section) {
     const InputValue key = inputs[section + ".prefix"];
     if (const std::string& path = Access::data(inputs).file_name; !path.empty() && is_taken_by(prefix, path))
       key.fail(cat("the ", section, "s ", prefix, "_*.hdf would replace the input file ", path));
+    for (const auto& [path, what] : defined_files) {
+      if (is_taken_by(prefix, path) || is_named_by(prefix, real_prefix(path)))
+        key.fail(cat("the ", section, "s ", prefix, "_*.hdf would replace ", what, "; give another prefix"));
+    }
     if (const InputValue restart = inputs["restart"]; restart.present()) {
       const fs::path real = real_path(restart.text());
       if (is_draft_name(prefix, real.filename()) && is_taken_by(prefix, real))

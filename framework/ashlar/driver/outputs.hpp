@@ -21,7 +21,7 @@ class Outputs {
   void add_columns(const std::vector<std::string>& names, Columns::Values values);
   const Columns& columns() const { return columns_; }
 
-  void set_quantities(std::map<std::string, Quantity> quantities) {
+  void set_quantities(std::map<std::string, PlotQuantity> quantities) {
     plot_options_.quantities = std::move(quantities);
   }
 

@@ -6,6 +6,7 @@
 
 #include "ashlar/core/version.hpp"
 #include "ashlar/driver/boundary_section.hpp"
+#include "ashlar/driver/defined_files.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
 #include "ashlar/kernel/reduce_ops.hpp"
@@ -67,6 +68,8 @@ void describe_grid(const Driver& driver) {
   const IntVect cells = driver.geometry().domain().size();
   driver.say(cat("cells=", cells[0], 'x', cells[1], 'x', cells[2], " boxes=", layout.boxes().size()));
   driver.say(detail::describe_walls(driver.inputs(), driver.geometry()));
+  if (const std::string arrays = detail::describe_arrays(driver.inputs()); !arrays.empty())
+    driver.say(arrays);
 
   const bool on_cpu = driver.runtime().place() == Place::cpu;
   std::int64_t own = 0;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "ashlar/driver/defined_files.hpp"
 #include "ashlar/driver/name_clashes.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/io/draft.hpp"
@@ -27,7 +28,8 @@ Driver::Attempt never_short(const Driver::Advance& advance) {
 
 TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, const Comm& comm,
                    bool check_only)
-    : state_(state),
+    : inputs_(inputs),
+      state_(state),
       comm_(comm),
       times_(inputs),
       outputs_(inputs, times_.landings(), state, comm, kept_),
@@ -170,6 +172,7 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
                       now_.time));
   } else {
     checkpoints_.check(first_step);
+    require_finite_arrays(inputs_, comm_);  // after any checksums, which read them too
     outputs_.check(start_, next_dt_ ? Schedule::max_steps : expected_steps(schedule));
   }
   if (check_only_) {
@@ -179,6 +182,17 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
     return {now_.step, now_.time, false};
   }
 
+  // Once steps have begun, a bad input is a failure of the run. A steady solve is the first to evaluate its
+  // walls.
+  const bool takes_steps = schedule.dt() > 0 && !is_over(schedule);
+  const auto in_mid_run = [&](const auto& work) {
+    try {
+      work();
+    } catch (const InputError& error) {
+      if (!takes_steps) throw;
+      throw Error(cat("after step ", now_.step, ": ", error.what()));
+    }
+  };
   std::optional<TimeBreakdown> breakdown;
   if (timing_) breakdown.emplace();
   bool finished = is_finished;
@@ -186,12 +200,12 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
     lock_files(/*make_folders=*/true);
     checkpoints_.start();
     if (outputs_.start(now_) || is_over(schedule)) state_.require_finite(first_step);
-    finished = take_steps(schedule, attempt);
+    in_mid_run([&] { finished = take_steps(schedule, attempt); });
   }
   locks_.release();
   if (met_) say(comm_, cat(*met_, " holds at step ", now_.step));
   const std::string table = breakdown ? breakdown->report(comm_) : "";
-  for (const auto& report : reports_) report(times_.landings().past_rounding(now_.time));
+  for (const auto& report : reports_) in_mid_run([&] { report(times_.landings().past_rounding(now_.time)); });
   std::array<char, 32> rate{};
   std::snprintf(rate.data(), rate.size(), "%.4g", updates_ > 0 ? updates_ / pace_.seconds_stepping() : 0);
   say(comm_, cat(table, "done steps=", now_.step, " time=", now_.time, ' ', state_.summary(),
@@ -249,14 +263,9 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
     const Moment from = now_;
     const auto updates_a_step = static_cast<double>(state_.updates_a_step());
     const double began = wall_clock();
-    try {
-      for (int tries = 1; !try_batch(schedule, attempt); ++tries) {
-        require(tries < max_rejections, "step ", from.step + 1, " was rejected ", tries, " times, at time ",
-                from.time, "; the next dt would be ", schedule.dt());
-      }
-    } catch (const InputError& error) {
-      if (schedule.dt() == 0) throw;  // A steady solve is the first to evaluate its walls.
-      throw Error(cat("after step ", now_.step, ": ", error.what()));  // By now it is a failure of the run.
+    for (int tries = 1; !try_batch(schedule, attempt); ++tries) {
+      require(tries < max_rejections, "step ", from.step + 1, " was rejected ", tries, " times, at time ",
+              from.time, "; the next dt would be ", schedule.dt());
     }
     synchronize();
     const double seconds = wall_clock() - began;

@@ -46,6 +46,7 @@ class TimeLoop {
   bool try_batch(Schedule& schedule, const Driver::Attempt& attempt);
   void save();
 
+  const Inputs& inputs_;
   RunState& state_;
   Comm comm_;
   TimeInputs times_;

@@ -33,6 +33,7 @@ struct StoredArray {
   IntVect shape = 1;
   IntVect chunk = 1;  ///< what is cheapest to read whole
   std::function<void(const Box& elements, double* values)> read;
+  bool needs_checking = true;  ///< whether to look for values that are not finite
 };
 
 class DomainArray {
@@ -44,6 +45,12 @@ class DomainArray {
   /// is not flat.
   void lay_over(const Geometry& geom);
 
+  /// Its shape in the file, as numpy prints it.
+  std::string stored_shape() const;
+
+  /// A warning if it would fit a grid of so many `points` once transposed, and does not as it is. Else empty.
+  std::string transposition_warning(const IntVect& points) const;
+
   const ElementMap& map() const { return map_; }
   Box elements() const { return {0, map_.shape - 1}; }
 
@@ -52,6 +59,15 @@ class DomainArray {
 
   /// Fills `values`, with i fastest. An InputError if one is not finite.
   void read(const Box& elements, double* values) const;
+
+  /// Whether it may have a value that is not finite, which no rank has come across.
+  bool needs_checking() const { return stored_.needs_checking && !is_checked_; }
+
+  /// The ranks have read every element between them.
+  void note_read_whole() const { is_checked_ = true; }
+
+  /// The ranks have read the elements that hold the cells of `geom`, which may be all of them.
+  void note_read_at_all_cells(const Geometry& geom) const;
 
   /// For the host, on any thread. It keeps the elements round the last one.
   double at(const RealVect& position) const;
@@ -67,6 +83,8 @@ class DomainArray {
   IntVect axes_{0, 1, 2};  // the domain's axis for each stored one
   IntVect chunk_ = 1;
   ElementMap map_;
+  RealVect hi_;
+  mutable bool is_checked_ = false;
   mutable Box kept_;
   mutable std::vector<double> kept_values_;
 };

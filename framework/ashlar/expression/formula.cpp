@@ -1,12 +1,28 @@
 #include "ashlar/expression/formula.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "ashlar/core/access.hpp"
 #include "ashlar/core/error.hpp"
+#include "ashlar/core/no_traps.hpp"
 #include "ashlar/expression/graph.hpp"
 
 namespace ashlar {
 
 using detail::Graph;
+
+namespace {
+
+int select_unless_nan(Graph& graph, int condition, int then, int otherwise) {
+  using enum detail::Operation;
+  const int chosen = graph.apply(select, condition, then, otherwise);
+  constexpr std::array tests = {less, less_equal, equal, not_equal, both, either};  // are never NaN
+  if (then == otherwise || std::ranges::count(tests, graph.nodes()[condition].operation) > 0) return chosen;
+  return graph.apply(select, graph.apply(equal, condition, condition), chosen, condition);
+}
+
+}  // namespace
 
 Formula::Formula(double value) : in_space_(false), in_time_(false) {
   Graph graph;
@@ -48,13 +64,23 @@ Formula detail::choice_of(const Formula& condition, const Formula& then, const F
     in_space = in_space || part->varies_in_space();
     in_time = in_time || part->varies_in_time();
   }
-  if (operands.size() == 3)
-    return formula_of(graph, graph.apply(Operation::select, operands[0], operands[1], operands[2]))
-        .named(name);
   const auto choose = [=](const RealVect& position, double time) {
-    return (condition(position, time) != 0 ? then : otherwise)(position, time);
+    const double holds = condition(position, time);
+    return std::isnan(holds) ? holds : (holds != 0 ? then : otherwise)(position, time);
   };
-  return Formula(choose, in_space, in_time).named(name);
+  Formula choice = operands.size() == 3
+                       ? formula_of(graph, select_unless_nan(graph, operands[0], operands[1], operands[2]))
+                       : Formula(choose, in_space, in_time);
+  choice.choice_ = std::make_shared<const std::vector<Formula>>(std::vector{condition, then, otherwise});
+  return choice.named(name);
+}
+
+const Formula* detail::undecided_condition(const Formula& formula, const RealVect& position, double time) {
+  if (!formula.choice_) return nullptr;
+  const std::vector<Formula>& parts = *formula.choice_;
+  const NoTraps no_traps;
+  const double holds = parts[0](position, time);
+  return std::isnan(holds) ? parts.data() : undecided_condition(parts[holds != 0 ? 1 : 2], position, time);
 }
 
 void detail::require_variables(const Formula& formula, std::size_t given) {

@@ -7,14 +7,23 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "ashlar/index/real_vect.hpp"
 
 namespace ashlar {
 
+class Formula;
+
 namespace detail {
 struct Access;
 class Graph;
+
+/// `condition ? then : otherwise`, and NaN where the condition is. It is an expression if they all are.
+Formula choice_of(const Formula& condition, const Formula& then, const Formula& otherwise);
+
+/// The condition that makes such a choice, or one within it, NaN at this point. Null if there is none.
+const Formula* undecided_condition(const Formula& formula, const RealVect& position, double time);
 }  // namespace detail
 
 /// A constant, an expression from the inputs, or a host function of (t), (x, y, z) or (x, y, z, t). Its
@@ -57,6 +66,8 @@ class Formula {
 
  private:
   friend struct detail::Access;
+  friend Formula detail::choice_of(const Formula&, const Formula&, const Formula&);
+  friend const Formula* detail::undecided_condition(const Formula&, const RealVect&, double);
   explicit Formula(const std::shared_ptr<const detail::Graph>& graph);
 
   /// Null for a host function.
@@ -64,6 +75,7 @@ class Formula {
 
   Function function_;
   std::shared_ptr<const detail::Graph> graph_;
+  std::shared_ptr<const std::vector<Formula>> choice_;  // the arguments of choice_of, if that made it
   bool in_space_;
   bool in_time_;
   std::string name_ = "formula";
@@ -73,9 +85,6 @@ namespace detail {
 
 /// The value of `node`.
 Formula formula_of(const Graph& graph, int node);
-
-/// `condition ? then : otherwise`. It is an expression if they all are.
-Formula choice_of(const Formula& condition, const Formula& then, const Formula& otherwise);
 
 /// An Error that names the first variable of `formula` beyond the `given` ones, if it uses any.
 void require_variables(const Formula& formula, std::size_t given);

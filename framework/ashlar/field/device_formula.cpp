@@ -1,5 +1,7 @@
 #include "ashlar/field/device_formula.hpp"
 
+#include "ashlar/field/sampling.hpp"
+
 namespace ashlar {
 
 DeviceFormula::DeviceFormula(const Formula& formula, const Layout& layout, const Geometry& geom,
@@ -12,6 +14,7 @@ DeviceFormula::DeviceFormula(const Formula& formula, const Layout& layout, const
     extents.push_back({geom.position(nodes.lo(), nodes.type()), geom.position(nodes.hi(), nodes.type())});
   }
   detail::succeed_together(layout.comm(), [&] { program_.load_arrays(extents); });
+  detail::note_arrays_read(formula, layout, geom);
 }
 
 }  // namespace ashlar

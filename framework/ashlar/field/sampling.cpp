@@ -3,6 +3,7 @@
 #include <cmath>
 #include <exception>
 
+#include "ashlar/expression/graph.hpp"
 #include "ashlar/field/evaluation.hpp"
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/field/staging.hpp"
@@ -30,10 +31,18 @@ void share_formula(const Formula& formula, std::int64_t count,
   }
 }
 
+void note_arrays_read(const Formula& formula, const Layout& layout, const Geometry& geom) {
+  const auto& graph = Access::data(formula);
+  if (!graph || layout.boxes().num_cells() != geom.domain().num_points()) return;
+  for (const auto& array : graph->arrays()) array->note_read_at_all_cells(geom);
+}
+
 void refuse_value(const Formula& formula, double value, const IntVect& index, const RealVect& position,
                   double time, const char* rule) {
-  throw InputError(cat(formula.name(), ": is ", value, " at cell ", index, ", where (x, y, z) = ", position,
-                       formula.varies_in_time() ? cat(" and t = ", time) : "", "; ", rule));
+  const Formula* condition = std::isnan(value) ? undecided_condition(formula, position, time) : nullptr;
+  const Formula& cause = condition != nullptr ? *condition : formula;
+  throw InputError(cat(cause.name(), ": is ", value, " at cell ", index, ", where (x, y, z) = ", position,
+                       cause.varies_in_time() ? cat(" and t = ", time) : "", "; ", rule));
 }
 
 namespace {
@@ -75,6 +84,7 @@ void set_to_formula(const Storage<T>& field, int comp, Sampling sampling) {
     if (Access::data(sampling.formula)) return evaluate_on_boxes(field, comp, sampling);
     sample_boxes(field, comp, sampling);
   });
+  if (sampling.program == nullptr) note_arrays_read(sampling.formula, field.layout, sampling.geom);
 }
 
 template void set_to_formula(const Storage<double>&, int, Sampling);

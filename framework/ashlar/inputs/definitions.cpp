@@ -4,6 +4,7 @@
 
 #include "ashlar/core/access.hpp"
 #include "ashlar/core/error.hpp"
+#include "ashlar/inputs/expression_text.hpp"
 #include "ashlar/inputs/input_text.hpp"
 #include "ashlar/inputs/yaml_tree.hpp"
 
@@ -107,16 +108,24 @@ void Definitions::define(const std::string& name, const InputValue& value, const
   require_a_free_name(name, value);
   Names::Meaning meaning;
   if (!value.is_map()) {
-    meaning.node =
-        parse_definition(value.scalar("a number, an expression, a table or an array"), value.place(), names_);
+    const std::string& text = value.scalar("a number, an expression, a table or an array");
+    meaning.node = parse_definition(text, value.place(), names_);
+    if (names_.graph.nodes()[meaning.node].uses == 0 && is_several_numbers(text))
+      value.fail(cat("expected one number, but found ", excerpt(text), subtraction_hint(text)));
+    built_ins_[name] = built_ins_behind(text);
+    for (const std::string_view used : names_in(text)) {
+      if (used == "pi" || (used.size() == 1 && std::string_view("xyzte").find(used) != used.npos))
+        built_ins_[name].emplace(used, value.place());
+    }
   } else if (value["table"].present()) {
     value.allow_only({"table"});
     meaning.table = std::make_shared<const Table>(read_table(value["table"], open));
-    if (value["table"].is_map()) from_files_.push_back({name, nullptr, meaning.table});
+    if (value["table"].is_map())
+      from_files_.push_back({name, value["table"]["file"].text(), nullptr, meaning.table});
   } else {
     value.allow_only({"table", "file", "dataset"});
-    from_files_.push_back(
-        {name, std::make_shared<DomainArray>(open_dataset(value, open), value.place()), nullptr});
+    from_files_.push_back({name, value["file"].text(),
+                           std::make_shared<DomainArray>(open_dataset(value, open), value.place()), nullptr});
     meaning.node = names_.graph.array(from_files_.back().array);
   }
   const std::vector<std::string>& variables = names_.graph.variables();
@@ -146,13 +155,29 @@ void Definitions::note_variables(const std::vector<std::string>& variables) cons
   asked_.insert(variables.begin(), variables.end());
 }
 
+std::map<std::string, std::string> Definitions::built_ins_behind(std::string_view text) const {
+  std::map<std::string, std::string> all;
+  for (const std::string_view name : names_in(text)) {
+    if (const auto used = built_ins_.find(name); used != built_ins_.end())
+      all.insert(used->second.begin(), used->second.end());
+  }
+  return all;
+}
+
 Formula Definitions::formula(std::string_view text, const std::string& place,
-                             const std::vector<std::string>& variables) const {
-  Formula formula = parse_expression(text, place, names_, variables);
+                             const std::vector<std::string>& variables, std::string_view coordinates) const {
+  Formula formula = parse_expression(text, place, names_, variables, coordinates);
+  for (const auto& [name, definition] : built_ins_behind(text)) {
+    if (std::ranges::count(variables, name) == 0) continue;
+    throw InputError(cat(place, ": in '", printable(text), "': ", name,
+                         " is a variable of the app's here, but is Ashlar's own ", name, " in ", definition,
+                         "; write that expression out in this key"));
+  }
   if (const auto& all = Access::data(formula)->variables(); all.size() > variables.size()) {
     const std::string& name = all[variables.size()];
-    throw InputError(cat(place, ": in '", printable(text), "': ", unknown_name(name, names_, variables),
-                         ", which comes from ", first_uses_.at(name)));
+    throw InputError(cat(place, ": in '", printable(text),
+                         "': ", unknown_name(name, names_, variables, coordinates), ", which comes from ",
+                         first_uses_.at(name)));
   }
   return formula;
 }

@@ -84,9 +84,9 @@ class Translator {
   }
 
   int translate(const std::string& text) {
-    std::map<std::string_view, bool> is_called;
-    for (const std::string_view name : names_in(text)) is_called[name] |= name.data()[name.size()] == '(';
-    for (const auto& [name, called] : is_called) declare(std::string(name), called);
+    for (const std::string_view name : names_in(text))
+      is_called_[std::string(name)] |= name.data()[name.size()] == '(';
+    for (const auto& [name, called] : is_called_) declare(name, called);
     parser_.SetExpr(text);
     const NoTraps no_traps;
     parser_.Eval();  // muparser parses on the first evaluation.
@@ -95,14 +95,20 @@ class Translator {
     return stack_.back();
   }
 
-  std::string explain(const mu::ParserError& error) const {
+  std::string explain(const mu::ParserError& error, std::string_view coordinates) const {
+    for (const auto& [name, called] : is_called_) {
+      if (called && parser_.GetVar().contains(name))
+        return cat(
+            name, " is an array or a value, which takes no arguments; write it alone, or with * to multiply");
+    }
     const std::string_view token = error.GetToken();
     const std::string name(token.substr(0, name_length(token)));
     switch (error.GetCode()) {
       case mu::ecUNASSIGNABLE_TOKEN:
         if (name.empty()) return cat("unexpected ", excerpt(trimmed(token)));
         if (parser_.GetFunDef().contains(name)) return cat("'(' must follow ", name);
-        return unknown_name(name, names_, variables_);
+        if (is_called_.contains(name) && is_called_.at(name)) return unknown_function(name);
+        return unknown_name(name, names_, variables_, coordinates);
       case mu::ecUNEXPECTED_VAR:
       case mu::ecUNEXPECTED_VAL:
       case mu::ecUNEXPECTED_FUN:
@@ -116,6 +122,15 @@ class Translator {
   }
 
  private:
+  std::string unknown_function(const std::string& name) const {
+    std::vector<std::string> known;
+    for (const auto& [defined, meaning] : names_.meanings) {
+      if (meaning.table) known.push_back(defined);
+    }
+    for (const Function& function : functions) known.emplace_back(function.name);
+    return cat("unknown name ", excerpt(name), ' ', suggestion(name, known));
+  }
+
   static double code_of(Operation operation) { return static_cast<double>(operation); }
   template <class... Arguments>
   static double held(void* code, Arguments... /*unused*/) {
@@ -194,26 +209,33 @@ class Translator {
   const Names& names_;
   std::vector<std::string> variables_;
   bool takes_any_name_;
+  std::map<std::string, bool> is_called_;  // for each name in the text
   mu::Parser parser_;
   std::deque<double> codes_;
   std::vector<std::shared_ptr<const Table>> tables_;
   std::vector<int> stack_;
 };
 
-int parse_into(Graph& graph, std::string_view text, const std::string& name, const Names& names) {
+int parse_into(Graph& graph, std::string_view text, const std::string& name, const Names& names,
+               std::string_view coordinates) {
   const auto fault = [&](const std::string& why) {
     return InputError(cat(name, ": in '", printable(text), "': ", why));
   };
   if (text.size() > max_expression_length)
     throw fault(cat("is over the limit of ", max_expression_length, " characters"));
   const std::string spelled = respelled(text);
-  if (const std::string why = silent_fault(spelled); !why.empty()) throw fault(why);
+  // Logic that is spelled otherwise shows up as any of several faults.
+  const auto malformed = [&](const std::string& why) {
+    const std::string hint = logic_hint(spelled);
+    return fault(hint.empty() ? why : hint);
+  };
+  if (const std::string why = silent_fault(spelled); !why.empty()) throw malformed(why);
   Translator translator(graph, names, /*takes_any_name=*/&graph == &names.graph);
   int node = 0;
   try {
     node = translator.translate(spelled);
   } catch (const mu::ParserError& error) {
-    throw fault(translator.explain(error));
+    throw malformed(translator.explain(error, coordinates));
   }
   const Graph::Node& whole = graph.nodes()[node];
   if (!std::isfinite(whole.value)) throw fault(cat("the value is ", whole.value, ", which is not finite"));
@@ -234,28 +256,36 @@ const std::vector<std::string>& built_in_names() {
 }
 
 std::string unknown_name(const std::string& name, const Names& names,
-                         const std::vector<std::string>& variables) {
+                         const std::vector<std::string>& variables, std::string_view coordinates) {
+  const std::string unknown =
+      cat(name.size() == 1 ? "unknown variable " : "unknown name ", excerpt(name), ' ');
+  std::vector<std::string> longer;  // such as the history's columns of a probe or a component
+  for (const std::string& variable : variables) {
+    if (variable.starts_with(name + '_')) longer.push_back(variable);
+  }
+  if (!longer.empty()) return cat(unknown, "(did you mean ", one_of(longer), "?)");
+
   std::vector<std::string> own = variables;
   for (const auto& defined : names.meanings) own.push_back(defined.first);
-  // Every single letter is one edit away from x.
-  if (name.size() == 1) {
-    own.resize(std::min<std::size_t>(own.size(), 12));
-    own.insert(own.begin(), {"x", "y", "z", "t", "pi", "e"});
-    return cat("unknown variable ", excerpt(name), " (expected ", one_of(own), ')');
-  }
-  own.insert(own.end(), built_in_names().begin(), built_in_names().end());
-  std::erase_if(own, [](const std::string& each) { return each == "_pi" || each == "_e"; });
-  return cat("unknown name ", excerpt(name), ' ', suggestion(name, own));
+  // Every single letter is one edit away from any other, and many a short name from pi.
+  const std::string near = suggestion(name, own);
+  if (name.size() > 1 && near.ends_with("?)")) return unknown + near;
+  own.resize(std::min<std::size_t>(own.size(), 12));
+  std::vector<std::string> allowed;
+  for (const char coordinate : coordinates) allowed.emplace_back(1, coordinate);
+  allowed.insert(allowed.end(), own.begin(), own.end());
+  allowed.insert(allowed.end(), {"pi", "e"});
+  return cat(unknown, "(expected ", one_of(allowed), ')');
 }
 
 Formula parse_expression(std::string_view text, const std::string& name, const Names& names,
-                         const std::vector<std::string>& variables) {
+                         const std::vector<std::string>& variables, std::string_view coordinates) {
   Graph graph(variables);
-  return formula_of(graph, parse_into(graph, text, name, names)).named(name);
+  return formula_of(graph, parse_into(graph, text, name, names, coordinates)).named(name);
 }
 
 int parse_definition(std::string_view text, const std::string& name, Names& names) {
-  return parse_into(names.graph, text, name, names);
+  return parse_into(names.graph, text, name, names, "xyzt");
 }
 
 }  // namespace ashlar::detail

@@ -1,5 +1,7 @@
 #include "ashlar/inputs/expression_text.hpp"
 
+#include <sstream>
+
 #include "ashlar/inputs/input_text.hpp"
 
 namespace ashlar::detail {
@@ -14,6 +16,23 @@ std::string_view name_at(std::string_view text, std::size_t at) {
   if (is_an_exponent) return {};
   const std::string_view dotted = text.substr(at, name_length(text.substr(at)));
   return dotted.substr(0, dotted.find('.'));
+}
+
+// Whether, outside parentheses, a sign stands apart from the value before it and touches the one after.
+bool has_a_signed_item(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  int depth = 0;
+  char before = '(';  // the last character that is not a space
+  for (std::size_t i = 0; i + 1 < text.size(); ++i) {
+    const char c = text[i];
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    const bool follows_a_value = !among(before, "(+-*/^<>=&|?:,");
+    if (depth == 0 && among(c, "+-") && follows_a_value && among(text[i - 1], blanks) &&
+        !among(text[i + 1], blanks))
+      return true;
+    if (!among(c, blanks)) before = c;
+  }
+  return false;
 }
 
 }  // namespace
@@ -68,6 +87,40 @@ std::string silent_fault(std::string_view text) {
     }
   }
   return "";
+}
+
+std::string logic_hint(std::string_view text) {
+  const std::string lower = lower_case(text);
+  const std::vector<std::string_view> names = names_in(lower);
+  const auto has_word = [&](std::string_view word) { return std::ranges::count(names, word) > 0; };
+  // Whether `pair[0]` comes anywhere but at the start of `pair`.
+  const auto has_half_of = [&](std::string_view pair) {
+    for (std::size_t at = text.find(pair[0]); at != text.npos; at = text.find(pair[0], at + 2)) {
+      if (!text.substr(at).starts_with(pair)) return true;
+    }
+    return false;
+  };
+  if (has_word("and") || has_half_of("&&")) return "write && for 'and'";
+  if (has_word("or") || has_half_of("||")) return "write || for 'or'";
+  if (has_word("not") || has_half_of("!=")) return "write (a) == 0 for 'not a'";
+  return "";
+}
+
+bool is_several_numbers(std::string_view text) {
+  if (has_a_signed_item(text)) return true;
+  std::istringstream words{std::string(text)};
+  int count = 0;
+  for (std::string word; words >> word; ++count) {
+    if (word.ends_with(',')) word.pop_back();
+    if (!parse_decimal<double>(word)) return false;
+  }
+  return count > 1;
+}
+
+std::string subtraction_hint(std::string_view text) {
+  return has_a_signed_item(text)
+             ? " (to add or subtract, put a space on both sides of the sign, or on neither)"
+             : "";
 }
 
 }  // namespace ashlar::detail

@@ -1,11 +1,11 @@
 // Reads an InputValue as the kind of value that the program wants.
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 #include <utility>
 
 #include "ashlar/core/error.hpp"
 #include "ashlar/inputs/definitions.hpp"
+#include "ashlar/inputs/expression_text.hpp"
 #include "ashlar/inputs/input_text.hpp"
 #include "ashlar/inputs/inputs.hpp"
 #include "ashlar/inputs/yaml_tree.hpp"
@@ -14,6 +14,7 @@ namespace ashlar {
 namespace {
 
 using detail::cat;
+using detail::is_several_numbers;
 using detail::parse_decimal;
 using detail::YamlNode;
 using Kind = YamlNode::Kind;
@@ -27,17 +28,6 @@ std::string mismatch(std::string_view expected, const YamlNode& node) {
 
 std::string comma_hint(std::string_view text) {
   return text.find(',') == text.npos ? "" : " (write decimals with a point, and thousands with no separator)";
-}
-
-// Such as `0 -1 -1`, which is no subtraction.
-bool is_several_numbers(const std::string& text) {
-  std::istringstream words(text);
-  int count = 0;
-  for (std::string word; words >> word; ++count) {
-    if (word.ends_with(',')) word.pop_back();
-    if (!parse_decimal<double>(word)) return false;
-  }
-  return count > 1;
 }
 
 }  // namespace
@@ -78,8 +68,9 @@ double InputValue::constant(std::string_view expected) const {
     return *value;
   }
   const bool has_a_decimal_comma = typed.find(',') != typed.npos && typed.find('(') == typed.npos;
-  if (has_a_decimal_comma || is_several_numbers(typed)) fail(refusal + comma_hint(typed));
-  const Formula formula = definitions().formula(typed, cat(place(), ": expected ", expected), {});
+  if (has_a_decimal_comma) fail(refusal + comma_hint(typed));
+  if (is_several_numbers(typed)) fail(refusal + detail::subtraction_hint(typed));
+  const Formula formula = definitions().formula(typed, cat(place(), ": expected ", expected), {}, "");
   if (formula.varies_in_space() || formula.varies_in_time())
     fail(cat(refusal, ", which varies in ", formula.varies_in_space() ? "space" : "time"));
   return formula({}, 0);
@@ -140,7 +131,8 @@ std::vector<InputValue> InputValue::per_axis() const {
   if (!one) {
     const bool commas =
         is_list() ? node().children.size() > 3 : node().text.find(' ') == std::string::npos && !is_map();
-    fail(mismatch("one number or a list of three, as in [1, 2, 3]", node()) + comma_hint(commas ? "," : ""));
+    fail(mismatch("one number or a list of three, as in [1, 2, 3]", node()) + comma_hint(commas ? "," : "") +
+         detail::subtraction_hint(typed));
   }
   return {*this, *this, *this};
 }
@@ -158,16 +150,21 @@ RealVect InputValue::real_vect() const {
 }
 
 Formula InputValue::formula(const std::vector<std::string>& variables) const {
-  Formula result = formula_in_time(variables);
+  Formula result = expression(variables, "xyz");
   if (result.varies_in_time()) fail("may depend on x, y and z, but not on the time t");
   return result;
 }
 
 Formula InputValue::formula_in_time(const std::vector<std::string>& variables) const {
+  return expression(variables, "xyzt");
+}
+
+Formula InputValue::expression(const std::vector<std::string>& variables,
+                               std::string_view coordinates) const {
   const std::string& typed = scalar("a number or an expression");
   definitions().note_variables(variables);
   if (parse_decimal<double>(typed)) return Formula(number()).named(place());
-  return definitions().formula(typed, place(), variables);
+  return definitions().formula(typed, place(), variables, coordinates);
 }
 
 bool InputValue::is_list() const { return present() && node_->kind == Kind::list; }

@@ -148,6 +148,9 @@ Inputs::Inputs(std::vector<InputKey> keys, const std::string& file_name, const s
     if (key.fallback.empty() || table.find(key.name) != nullptr) continue;
     table.set(key.name, detail::parse_yaml(key.fallback, "default", key.name), KeyTable::Repeat::refuse);
   }
+  if (const YamlNode* section = table.find("define")) {
+    for (const YamlNode& entry : section->children) source_.defined_in_file.push_back(entry.key);
+  }
   for (const std::string& argument : overrides) apply_override(table, argument);
 
   YamlNode values;

@@ -100,6 +100,7 @@ class InputValue {
   const std::string& scalar(std::string_view expected) const;
   std::vector<InputValue> per_axis() const;
   double constant(std::string_view expected) const;
+  Formula expression(const std::vector<std::string>& variables, std::string_view coordinates) const;
 
   std::shared_ptr<const detail::YamlNode> node_;
   std::string origin_;
@@ -133,6 +134,7 @@ class Inputs {
     std::vector<std::string> kept;                   // Those that would have given way, and did not have to.
     std::shared_ptr<const detail::YamlNode> values;  // A map from each present key, in the order declared.
     std::shared_ptr<const detail::Definitions> definitions{};  // A Driver's, if it has read them.
+    std::vector<std::string> defined_in_file{};  // The names in its `define` section, before any override.
   };
   const Source& data() const { return source_; }
 

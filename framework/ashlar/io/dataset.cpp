@@ -17,6 +17,7 @@ namespace {
 
 constexpr hsize_t longest_dimension = 1 << 30;
 constexpr std::size_t chunk_cache_bytes = 4 << 20;
+constexpr const char* may_be_open = "; it may still be open for writing, as in h5py: if so, close it";
 
 std::string why_not_hdf5(const std::string& path) {
   std::string start(6, '\0');
@@ -209,9 +210,9 @@ Dataset::Dataset(const std::string& path, const std::string& name) {
   };
   try {
     read_file(path, open);
-  } catch (const DamagedFile&) {
+  } catch (const DamagedFile& damage) {
     const h5::Session session;
-    if (is_hdf5 || H5Fis_hdf5(path.c_str()) != 0) throw;
+    if (is_hdf5 || H5Fis_hdf5(path.c_str()) != 0) throw InputError(cat(damage.what(), may_be_open));
     throw InputError(cat("cannot read ", path, ": ", why_not_hdf5(path)));
   }
 }
@@ -220,6 +221,7 @@ Dataset::Dataset(Dataset&&) noexcept = default;
 Dataset& Dataset::operator=(Dataset&&) noexcept = default;
 Dataset::~Dataset() = default;
 
+bool Dataset::holds_floats() const { return H5Tget_class(open_->type) == H5T_FLOAT; }
 int Dataset::rank() const { return open_->rank; }
 IntVect Dataset::shape() const { return open_->shape; }
 IntVect Dataset::chunk() const { return open_->chunk; }
@@ -243,7 +245,8 @@ void Dataset::read(const Box& elements, double* out) const {
   } catch (const h5::AccessError& error) {
     throw InputError(cat("cannot read ", open.path, ": ", error.what()));
   } catch (const Error& error) {
-    throw InputError(cat(open.path, " is damaged in the values of ", excerpt(open.name), ": ", error.what()));
+    throw InputError(
+        cat(open.path, " is damaged in the values of ", excerpt(open.name), ": ", error.what(), may_be_open));
   }
 }
 

@@ -19,6 +19,9 @@ class Dataset {
 
   int rank() const;
 
+  /// Whether its type is a float's, rather than an integer's or a boolean's.
+  bool holds_floats() const;
+
   /// HDF5's last dimension is i. Axes beyond the rank have 1.
   IntVect shape() const;
 

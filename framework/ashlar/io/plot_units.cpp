@@ -11,14 +11,14 @@ namespace {
 
 struct BaseUnit {
   const char* name;
-  int Quantity::* power;
+  int PlotQuantity::* power;
   const char* si;
   const char* cgs;
 };
 
-constexpr std::array<BaseUnit, 3> base_units = {{{"mass", &Quantity::mass, "kg", "g"},
-                                                 {"length", &Quantity::length, "m", "cm"},
-                                                 {"time", &Quantity::time, "s", "s"}}};
+constexpr std::array<BaseUnit, 3> base_units = {{{"mass", &PlotQuantity::mass, "kg", "g"},
+                                                 {"length", &PlotQuantity::length, "m", "cm"},
+                                                 {"time", &PlotQuantity::time, "s", "s"}}};
 
 std::string given_unit(const std::string& key, const PlotOptions& options) {
   const auto found = options.units.find(key);
@@ -36,7 +36,7 @@ const char* assumed_unit(const BaseUnit& base, const PlotOptions& options) {
 }
 
 // Such as "kg/(m s^2)". Empty unless each base unit that it needs is given.
-std::string derived_unit(const Quantity& quantity, const PlotOptions& options) {
+std::string derived_unit(const PlotQuantity& quantity, const PlotOptions& options) {
   std::string above, below;
   for (const BaseUnit& base : base_units) {
     const int power = quantity.*base.power;
@@ -106,7 +106,10 @@ std::string yt_unit_warning(const std::string& key, const PlotOptions& options) 
     return cat(excerpt(text), " is not a known unit of ", key, ", so yt will take ",
                assumed_unit(base, options));
   }
-  return yt_unit(text) ? "" : cat(excerpt(text), " is not a known unit, so yt will not be given it");
+  const std::optional<YtUnit> unit = yt_unit(text);
+  if (!unit) return cat(excerpt(text), " is not a known unit, so yt will not be given it");
+  if (cat('*', unit->symbols, '*').find("*C*") == std::string::npos) return "";
+  return cat("yt takes the C in ", excerpt(text), " for coulombs; for Celsius write degC, or K in a product");
 }
 
 }  // namespace ashlar::detail

@@ -18,7 +18,7 @@ namespace ashlar {
 ///
 ///     {"density", 1, -3, 0}                 {"momentum_density_x", 1, -2, -1}    {"velocity_x", 0, 1, -1}
 ///     {"total_energy_density", 1, -1, -2}   {"pressure", 1, -1, -2}
-struct Quantity {
+struct PlotQuantity {
   std::string name;  ///< empty if yt has none
   int mass = 0;
   int length = 0;
@@ -39,7 +39,7 @@ struct PlotOptions {
   bool staggered = false;
   /// By component, such as `{{"vx", {"velocity_x", 0, 1, -1}}}`. yt knows it by both names. Unless `units`
   /// has its unit, that follows from those of mass, length and time. Other keys are passed over.
-  std::map<std::string, Quantity> quantities{};
+  std::map<std::string, PlotQuantity> quantities{};
 };
 
 /// Writes the valid cells of the components of `fields`, which share a layout. Other centrings are averaged

@@ -31,7 +31,11 @@ struct WeighWall {
     };
     const Robin here = condition(point);
     if (!here.is_finite()) return Kokkos::atomic_min(first_fault, point);
-    if (first_layer < 0) weights[order_layer * points + point] = {order[point], 0};
+    if (first_layer < 0) {
+      const double chosen = sample(order, point);
+      if (!Kokkos::isfinite(chosen)) return Kokkos::atomic_min(first_fault, point);
+      weights[order_layer * points + point] = {chosen, 0};
+    }
     weights[point] = here.weights_on_wall();
     for (int layer = 1; layer <= layers; ++layer) {
       const double h = wall.distance_to_mirror(layer);
@@ -77,6 +81,7 @@ Robin RobinWeights::condition_at(std::int64_t point, double time) const {
     return value;
   };
   const Robin robin{value_of(formulas_[0]), value_of(formulas_[1]), value_of(formulas_[2])};
+  if (first_layer_ < 0) value_of(formulas_[3]);
   for (int layer = 1; layer <= layers_; ++layer) {
     const double h = points_.wall.distance_to_mirror(layer);
     if (robin.divisor(h) != 0) continue;
