@@ -39,7 +39,7 @@ class Output(ProgramTest):
             text = b""
             while b"done steps" not in text:
                 text += screen.read(65536)
-        self.assertRegex(text, rb"\rstep 24/100 [^\n]* left[^\n]*\r\033\[Kdone steps=100")
+        self.assertRegex(text, rb"\rstep 24/100 [^\n]* left[^\n]*\r\033\[Kpeak: [^\n]*\n(?:[^\n]*\n)?done steps=100")
 
     def test_threads_do_not_oversubscribe(self):
         cores = len(os.sched_getaffinity(0))
@@ -94,7 +94,7 @@ class BadInput(ProgramTest):
             "time.dt=auto heat.diffusivity=0": "give a number",
             "time.method=leapfrog": "time.method",
             "heat.diffusivity=-1": "heat.diffusivity: is negative",
-            "heat.source=t": "heat.source",
+            "heat.source=w": "heat.source",
             "boundary.x.lo.dirichlet=0": "boundary.x.hi: is required",
             "boundary.x.lo=periodic boundary.x.hi=odd": "periodic on both sides",
             "boundary.x.dirichlet=0 boundary.x.neumann=0": "one condition, and has 2",

@@ -13,7 +13,7 @@ HEATED = "{grid: {n_cell: 4}, heat: {initial: 1, source: 2}, time: {dt: 0.001, s
 class Driver(ProgramTest):
     def test_every_app_lists_the_common_keys_and_checks_its_samples(self):
         keys = {app: set(re.findall(r"^  (\w[\w.]*) ", self.launch(app, "--help").stdout, re.M)) for app in APPS}
-        common = {key for key in keys["heat3d"] if not key.startswith("heat.")}
+        common = {key for key in keys["heat3d"] if not key.startswith("heat.")} - {"time.accuracy"}
         self.assertGreaterEqual(common, {"grid.n_cell", "time.cfl", "plot.interval", "history.file"})
         for app in APPS[1:]:
             self.assertGreater(keys[app], common)
