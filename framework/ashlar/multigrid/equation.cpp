@@ -133,7 +133,7 @@ Equation::Equation(const Layout& layout, const Walls& walls)
       x_(layout, 1, matrix_.reach) {
   // What is made at first use is made now. The walls are not evaluated, as no time is known yet.
   exchange();
-  WallPlan::get(storage(x_), walls_, star);
+  WallPlan::get(storage(x_), walls_, star)->reserve();
 }
 
 void Equation::survey_matrix(Extension extension) {

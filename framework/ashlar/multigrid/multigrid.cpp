@@ -32,7 +32,7 @@ class Multigrid::Solver {
     conditioning_.needs_double_cycle() ? keep_or_make_levels<double>() : keep_or_make_levels<float>();
     // What is made at first use is made now, so the matrices are set even if each solve will set them again.
     if (walls_.vary_in_time()) {
-      detail::WallPlan::get(detail::storage(equation_.x()), walls_.probing(), mg::star);
+      detail::WallPlan::get(detail::storage(equation_.x()), walls_.probing(), mg::star)->reserve();
       equation_.x().set(1);
       set_matrices(equation_.x());
     } else {

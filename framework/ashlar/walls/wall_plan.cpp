@@ -197,6 +197,15 @@ std::vector<WallWeights> WallPlan::uniform_weights(int layers) const {
   return all;
 }
 
+void WallPlan::reserve() {
+  if (!varies_in_time_) return;
+  succeed_together(comm_, [this] {
+    for (RobinWeights& weights : weights_) {
+      if (!weights.is_steady()) weights.reserve();
+    }
+  });
+}
+
 void WallPlan::prepare() {
   if (!varies_in_time_) return update(0);
   succeed_together(comm_, [this] {

@@ -22,6 +22,9 @@ class WallPlan {
 
   WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options);
 
+  /// Allocates what the conditions that vary in time keep, and evaluates nothing. Collective.
+  void reserve();
+
   /// Evaluates the conditions that do not vary in time, so that their faults show early. Collective.
   void prepare();
 

@@ -100,8 +100,12 @@ void RobinWeights::update_uniform(double time) {
   device_.upload(uniform_);
 }
 
+void RobinWeights::reserve() {
+  if (in_space_ && !samples_) samples_.emplace(formulas_, points_);
+}
+
 void RobinWeights::update_each_point(double time, bool everything) {
-  if (!samples_) samples_.emplace(formulas_, points_);
+  reserve();
   for (int n = 0; n < std::ssize(formulas_); ++n) {
     if (everything || formulas_[n].varies_in_time()) samples_->update(n, points_, time);
   }

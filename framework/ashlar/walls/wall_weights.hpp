@@ -18,6 +18,9 @@ class RobinWeights {
   RobinWeights(const RobinWall& rule, const Formula* order, const WallSide& wall, std::vector<Box> faces,
                int layers);
 
+  /// Allocates what `update` works in. It is kept if the condition varies in time.
+  void reserve();
+
   /// Evaluates what has changed since the last call. Expressions are evaluated where kernels run.
   void update(double time);
 
