@@ -47,7 +47,14 @@ void solve(Driver& driver, Job& job) {
   Diffusion heat(phi, job.problem, options);
   if (job.method == Method::steady) phi.set(HeatFlows(phi, job.problem).mean_ambient(/*time=*/0));
   start(driver, job, phi);
-  StepControl control = heat.start(/*time=*/0);
+  StepControl control;
+  try {
+    control = heat.start(/*time=*/0);
+  } catch (const InputError& error) {
+    if (inputs["heat.initial"].present() || norm_inf(phi) != 0 || heat.is_linear()) throw;
+    throw InputError(error.what() + std::string(". With no heat.initial, and no wall that gives another "
+                                                "temperature, the first guess is 0"));
+  }
 
   const bool is_explicit = job.method == Method::forward_euler;
   const bool steps_vary =
@@ -59,9 +66,17 @@ void solve(Driver& driver, Job& job) {
     driver.add_state(control.last_ideal_dt, "last_ideal_dt", {.optional = true});
     driver.add_state(control.lowest, "lowest_phi", {.optional = true});
     driver.add_state(control.highest, "highest_phi", {.optional = true});
+    // A checkpoint's limit may be of other materials, so it must not refuse a fixed dt.
+    bool trusts_the_limit = inputs["time.dt"].is("auto");
     driver.loop_with_retries(
-        [&] { return is_explicit ? driver.time_step(control.dt) : control.dt; },
-        [&](const Steps& step) { return heat.try_step(step.time_at(0), step.dt, control) ? step.dt : 0; });
+        [&] {
+          if (!is_explicit) return control.dt;
+          return driver.time_step(trusts_the_limit ? control.dt : heat.stability_limit(/*time=*/0));
+        },
+        [&](const Steps& step) {
+          trusts_the_limit = true;
+          return heat.try_step(step.time_at(0), step.dt, control) ? step.dt : 0;
+        });
   } else {
     driver.loop(driver.time_step(is_explicit ? control.dt : std::numeric_limits<double>::infinity()),
                 [&](const Steps& steps) {
@@ -105,6 +120,12 @@ void simulate(Driver& driver) {
   Job job{read_problem(driver), method, inputs["heat.balance"].boolean()};
   try {
     run_job(driver, job);
+  } catch (const InconsistentError& error) {
+    throw Error(
+        std::string(
+            "there is no steady state: heat enters where nothing can take it out. Give a wall dirichlet, "
+            "convection or radiation, and put no heat where the conductivity is 0 (") +
+        error.what() + ")");
   } catch (const ConvergenceError& error) {
     std::string advice = "Try a shorter time.dt, or time.method=implicit with time.dt=auto. ";
     if (method == Method::tr_bdf2 && inputs["time.dt"].is("auto")) advice = "Try time.method=explicit. ";

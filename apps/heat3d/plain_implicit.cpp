@@ -113,8 +113,8 @@ void find_plain_steady_state(Driver& driver, Job& job) {
   Multigrid solver = make_solver(driver, problem.walls, problem.conductivity[0], 0, 1);
   phi.set(problem.conductivity[0], driver.geometry());
   if (phi.min() == 0)
-    driver.say(
-        "warning: the conductivity is 0 in places; a region that this seals off gets an arbitrary level, and "
+    driver.warn(
+        "the conductivity is 0 in places; a region that this seals off gets an arbitrary level, and "
         "may keep the error from being checked");
   phi.set(0);
   start(driver, job, phi);

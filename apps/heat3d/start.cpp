@@ -19,12 +19,12 @@ void for_each_side(const F& f) {
 
 void add_balance(Driver& driver, Job& job, const MultiFab& phi) {
   const auto flows = std::make_shared<HeatFlows>(phi, job.problem);
-  if (job.method != DiffusionMethod::steady) {
-    driver.add_state(job.balance.stored, "stored");
-    driver.add_state(job.balance.supplied, "supplied");
+  const bool is_steady = job.method == DiffusionMethod::steady;
+  for (const auto& [name, heat] :
+       {std::pair{"stored", &job.balance.stored}, {"supplied", &job.balance.supplied}}) {
+    driver.add_state(*heat, name, {.optional = is_steady});
+    driver.add_history(name, [is_steady, value = heat](double /*time*/) { return is_steady ? 0 : *value; });
   }
-  driver.add_history("stored", [&job](double /*time*/) { return job.balance.stored; });
-  driver.add_history("supplied", [&job](double /*time*/) { return job.balance.supplied; });
   driver.add_history("source", [flows](double time) { return flows->source(time); });
   for_each_side([&](int axis, Side side, const std::string& name) {
     driver.add_history(name, [=](double time) { return flows->wall(axis, side, time); });
@@ -35,11 +35,13 @@ void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double
   const Geometry& geom = driver.geometry();
   const auto [peak, cell] = max_location(phi);
   std::ostringstream text;
-  text << "peak: phi=" << peak << " at " << geom.position(cell) << "\nheat in:";
+  text << "peak: phi=" << peak << " at " << geom.position(cell);
   try {
     HeatFlows flows(phi, job.problem);
+    if (const auto wall = flows.wall_peak(time); wall && wall->first > peak)
+      text << ", and on a wall " << wall->first << " at " << wall->second;
     double net = flows.source(time);
-    text << " source=" << net;
+    text << "\nheat in: source=" << net;
     for_each_side([&](int axis, Side side, const std::string& name) {
       if (geom.is_periodic(axis) || geom.is_flat(axis)) return;
       const double flow = flows.wall(axis, side, time);
@@ -48,7 +50,7 @@ void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double
     });
     text << " net=" << net;
   } catch (const InputError& error) {  // No step has needed the walls' values at the end.
-    text << " unknown, since " << error.what();
+    text << "\nheat in: unknown, since " << error.what();
   }
   if (job.has_balance && job.method != DiffusionMethod::steady)
     text << "\nbalance: stored=" << job.balance.stored << " supplied=" << job.balance.supplied;
@@ -57,14 +59,19 @@ void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double
 
 void warn(const Driver& driver, const Job& job, const MultiFab& phi) {
   const Inputs& inputs = driver.inputs();
-  for (const std::string& line : thin_features(job.problem, phi)) driver.warn(line);
-  if (job.method == DiffusionMethod::forward_euler || job.method == DiffusionMethod::steady) return;
-  if (inputs["time.accuracy"].present() && !inputs["time.dt"].is("auto"))
-    driver.warn(inputs["time.accuracy"].place() + ": has no effect, since time.dt fixes the steps");
+  for (const std::string& line : diffusion_warnings(job.problem, phi)) driver.warn(line);
+  if (inputs["time.accuracy"].present() &&
+      !(job.method == DiffusionMethod::tr_bdf2 && inputs["time.dt"].is("auto")))
+    driver.warn(inputs["time.accuracy"].place() +
+                ": has no effect, unless time.method is implicit and time.dt is auto");
+  if (job.method == DiffusionMethod::steady) return;
+  if (inputs["heat.conductivity"].present() && !inputs["heat.capacity"].present())
+    driver.warn(
+        "heat.capacity is not given, so it is 1; in time, a real material needs its density times specific "
+        "heat");
   if (inputs["time.land_on"].present()) return;
   for (const std::string& name : switches_in_time(job.problem))
-    driver.warn(name +
-                ": switches in time, and an implicit step can miss a pulse or stretch it; give time.land_on");
+    driver.warn(name + ": switches in time, and a step can miss a pulse or stretch it; give time.land_on");
 }
 
 }  // namespace

@@ -168,6 +168,15 @@ heat: {conductivity: 20}""")
         for guess in ([], ["heat.initial=1e-3"], ["heat.initial=1e5"]):
             np.testing.assert_allclose(self.heat(problem, *guess)[1], expected, rtol=1e-9)
 
+    def test_a_source_with_no_slope_at_the_guess_finds_its_level(self):
+        problem = self.write(BAR + "boundary: {x: insulated}")
+        for source, level in [("1000 - 1e-7*phi^4", 1e10**0.25), ("100 - max(phi - 300, 0)", 400)]:
+            np.testing.assert_allclose(self.heat(problem, f"heat.source={source}")[1], level, rtol=1e-9)
+
+    def test_the_summary_has_the_temperature_of_a_heated_wall(self):
+        output = self.launch("heat3d", self.write(BAR + "boundary: {x: {lo: {dirichlet: 300}, hi: {flux: 64}}}")).stdout
+        self.assertIn("peak: phi=363.5 at (0.992188, 0.5, 0.5), and on a wall 364 at (1, 0.5, 0.5)\n", output)
+
     def test_bratu_has_its_lower_solution_and_past_the_critical_point_a_message(self):
         problem = self.write(BAR + "boundary: {x: {dirichlet: 0}}")
         theta = 4
@@ -201,6 +210,31 @@ class Sources(ProgramTest):
                 _, phi = self.heat(*problem, f"time={{land_on: 0.001, method: {method}}}")
                 self.assertAlmostEqual(phi.mean(), 7, delta=1e-8)
             self.assertIn("give time.land_on", self.launch("heat3d", *problem, "time.method=implicit", "--check").stderr)
+
+
+class ChosenSteps(ProgramTest):
+    problem = "grid: {n_cell: [16, 1, 1]}\nboundary: {x: insulated}\ntime: {method: implicit}\n"
+
+    def test_a_load_that_comes_and_goes_is_not_stepped_over(self):
+        burst = "define.p={table: [[30, 0], [31, 20], [33, 20], [34, 0]]}"
+        for heat, *load in [(60, burst, "heat.source=p(t)"), (60, burst, "heat.source={shape: x, total: p(t)}"),
+                            (60, burst, "boundary.x={lo: {flux: p(t)}, hi: insulated}"),
+                            (50 * np.pi**0.5, "heat.source=1000*exp(-((t - 3)/0.05)^2)"),
+                            (40, "heat.source=abs(x - (t - 5)) < 0.2 ? 100 : 0"),
+                            (5, "heat.source=t < 5 && fmod(t, 1) > 0.2 && fmod(t, 1) < 0.3 ? 10 : 0", "time.land_on=1")]:
+            with self.subTest(load):
+                _, phi = self.heat(self.write(self.problem), "heat.initial=0", "time.stop_time=60", *load)
+                self.assertAlmostEqual(phi.mean() / heat, 1, delta=0.01)
+
+    def test_a_step_whose_last_solve_fails_is_shortened(self):
+        _, phi = self.heat(self.write(self.problem), "time.stop_time=20", "boundary.x={dirichlet: 300}",
+                           "heat={initial: 300, source: 1000, conductivity: '1 + 9*min(1, max(0, (phi - 310)/2))'}")
+        self.assertAlmostEqual(phi.max(), 312 + (125 - 21) / 10, delta=8)
+
+    def test_a_decay_goes_on_past_the_least_double(self):
+        done, _ = self.heat(self.write(self.problem), "boundary.x={convection: {h: 100, ambient: 0}}",
+                            "heat.initial=100", "time={land_on: 1, stop_time: 600}")
+        self.assertLess(abs(done["max"]), 1e-100)
 
 
 class Samples(ProgramTest):

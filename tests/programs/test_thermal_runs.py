@@ -61,6 +61,17 @@ class SameBits(ProgramTest):
         self.assertEqual(done["time"], 0.06)
         self.assertAlmostEqual(self.history()["stored"][-1] / self.history()["supplied"][-1], 1, delta=1e-7)
 
+    def test_a_steady_state_starts_a_run_in_time_with_its_balance(self):
+        self.launch("heat3d", "in.yaml", "time.method=steady", "checkpoint.every=1")
+        self.launch("heat3d", "in.yaml", "restart=latest", "time.nsteps=4")
+        self.assertAlmostEqual(self.history()["stored"][-1], self.history()["supplied"][-1], delta=1e-7)
+
+    def test_a_restart_with_another_material_has_that_ones_stability_limit(self):
+        self.launch("heat3d", self.write(BAR), "heat.conductivity=phi/3", "checkpoint.every=2")
+        later = ["in.yaml", "restart=latest", "time={dt: 0.01, nsteps: 4}"]
+        self.assertIn("above the stability limit", self.launch("heat3d", *later, "heat.conductivity=phi/3", status=2).stderr)
+        self.assertEqual(self.heat(*later, "heat.conductivity=phi/3000")[0]["steps"], 4)
+
     def test_the_inputs_in_a_plot_run_again(self):
         _, phi = self.heat("in.yaml", "time.nsteps=2")
         with h5py.File(self.folder / "out_00002.hdf") as file:
@@ -95,6 +106,10 @@ class BadInput(ProgramTest):
     def test_a_body_that_cannot_lose_heat_has_no_steady_state(self):
         self.refused("no steady state: the source and the walls bring in 5 a second", self.write(BAR),
                      "boundary.x.lo={flux: 5}", "time.method=steady", "plot.every=0")
+        steady = ["in.yaml", "time.method=steady", "plot.every=0", "heat.conductivity=x > 0.125"]
+        self.refused("no steady state: the source and the walls bring in 5 a second", *steady, "boundary.x.hi={flux: 5}")
+        for source in ("x > 0.5", "x < 0.1"):
+            self.assertIn("no steady state: heat enters", self.launch("heat3d", *steady, f"heat.source={source}", status=1).stderr)
 
     def test_a_material_that_fails_on_the_way_ends_the_run_with_its_name(self):
         for method in ("explicit", "implicit", "backward_euler, dt: 0.1"):
@@ -108,9 +123,29 @@ class BadInput(ProgramTest):
         self.assertRegex(result.stderr, "it may be running away. Try ")
 
     def test_a_thin_material_gets_a_warning_and_one_that_fills_its_cells_gets_none(self):
-        for layer, is_thin in [("x < 0.03", True), ("abs(x - 0.56) < 0.01", True), ("x < 0.125", False)]:
+        for layer, is_thin in [("x < 0.03", True), ("abs(x - 0.56) < 0.01", True), ("abs(x - 0.517) < 0.001", True),
+                               ("x < 0.125", False)]:
             result = self.launch("heat3d", self.write(BAR), f"heat.conductivity={layer} ? 0.1 : 1", "--check")
             self.assertEqual("too thin for the grid" in result.stderr, is_thin, layer)
+
+    def test_likely_slips_get_warnings_and_their_mended_forms_none(self):
+        beam = "boundary.x.hi={flux: exp(-((y - %s)/%s)^2)}"
+        latent = "define.c={table: [[999 - %s, 1], [999, 1000], [999 + %s, 1]]}"
+        radiation = "boundary.x.hi={radiation: {emissivity: 1, ambient: %s}}"
+        common = [self.write(BAR), "grid.n_cell=[8,8,1]", "boundary.y=insulated", "--check"]
+        for words, slip, mended in [
+                ("flux: is too thin for the grid", [beam % (0.5, 0.02)], [beam % (0.5, 0.2)]),
+                ("shape: lies outside the grid", ["heat.source={shape: exp(-((x + 0.5)/0.1)^2), total: 1}"],
+                 ["heat.source=exp(-((x + 0.5 - t)/0.1)^2)"]),
+                ("heat.capacity: has a peak at 999", [latent % (0.1, 0.1), "heat.capacity=c(phi)"],
+                 [latent % (2, 2), "heat.capacity=c(phi)"]),
+                ("ambient: is 25 kelvin", [radiation % 25], [radiation % 298]),
+                ("heat.capacity is not given", ["heat.conductivity=35"], ["heat.conductivity=35", "time.method=steady"]),
+                ("time.accuracy: has no effect", ["time.accuracy=1"], ["time.accuracy=1", "time.method=implicit"]),
+                ("heat.source: switches in time", ["heat.source=t < 1"], ["heat.source=t < 1", "time.land_on=1"])]:
+            with self.subTest(words):
+                self.assertIn(words, self.launch("heat3d", *common, *slip).stderr)
+                self.assertNotIn("warning", self.launch("heat3d", *common, *mended).stderr)
 
     def test_another_app_has_no_thermal_walls(self):
         self.refused("boundary.x.flux: unknown key", self.write("grid: {n_cell: 4}\ntime: {nsteps: 1}"), "gray_scott.v=0",

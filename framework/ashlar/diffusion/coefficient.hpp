@@ -14,9 +14,6 @@ inline constexpr Allowed positive{{.lowest = std::numeric_limits<double>::min()}
 
 inline bool follows_phi(const Formula& formula) { return formula.uses_variable(0); }
 inline bool is_uniform(const Formula& formula) { return !formula.varies_in_space() && !follows_phi(formula); }
-inline bool is_zero(const Formula& formula) {
-  return is_uniform(formula) && !formula.varies_in_time() && formula({}, 0) == 0;
-}
 
 inline double cell_volume(const Geometry& geom) {
   return geom.cell_size()[0] * geom.cell_size()[1] * geom.cell_size()[2];

@@ -121,7 +121,10 @@ bool Conduction::slope_varies_in_time() const {
   return std::ranges::any_of(walls_, &WallFlux::conductance_varies_in_time);
 }
 
-bool Conduction::holds_a_temperature() const { return std::ranges::any_of(walls_, &WallFlux::is_dirichlet); }
+bool Conduction::holds_a_temperature() const {
+  return std::ranges::any_of(walls_,
+                             [](const WallFlux& wall) { return wall.is_dirichlet() && wall.conducts(); });
+}
 
 void Conduction::update(MultiFab& phi, double time) {
   update_conductivity(phi);
@@ -175,6 +178,17 @@ std::pair<double, double> Conduction::power() {
   return {net, gross};
 }
 
+std::vector<double> Conduction::varying_flows(const MultiFab& phi, double time) {
+  std::vector<double> flows;
+  if (source_.varies_in_time()) flows.push_back(source_.power_at(phi, time));
+  for (WallFlux& wall : walls_) {
+    if (!wall.varies_in_time()) continue;
+    wall.update(phi, time);
+    flows.push_back(wall.flow());
+  }
+  return flows;
+}
+
 // No wall conducts better than one that holds a temperature, and that is within the bound.
 double Conduction::stability_limit(const MultiFab& phi) const {
   const DecayRate decay{geometry().reach(1), inverse_squares(), conductivity_.size() > 1 ? 1 : 0};
@@ -184,7 +198,7 @@ double Conduction::stability_limit(const MultiFab& phi) const {
         "ashlar::diffusion_limit");
     return fastest == 0 ? std::numeric_limits<double>::infinity() : 1 / fastest;
   };
-  if (!follows_phi(source_.coefficient().formula())) return limit();
+  if (!source_follows_phi()) return limit();
   MultiFab sink = MultiFab::scratch(phi.layout(), 1, 0);
   sink.set(0);
   add_source_slope(sink, phi);
@@ -201,7 +215,7 @@ void Conduction::add_source_slope(MultiFab& sink, const MultiFab& phi) const {
 // it.
 EllipticOperator Conduction::slope(MultiFab& sink, const MultiFab& phi, double capacity_weight) const {
   sink.linear_combination(capacity_weight, capacity_values_, 0, capacity_values_);
-  if (follows_phi(source_.coefficient().formula())) add_source_slope(sink, phi);
+  if (source_follows_phi()) add_source_slope(sink, phi);
   for (const WallFlux& wall : walls_) {
     if (!wall.is_dirichlet()) wall.add_conductance(sink);
   }

@@ -18,18 +18,25 @@ class Conduction {
   const Geometry& geometry() const { return insulated_.geometry(); }
   bool is_linear() const { return is_linear_; }
   bool slope_varies_in_time() const;
-  bool holds_a_temperature() const;  ///< on the whole of some wall
+  bool source_follows_phi() const { return follows_phi(source_.coefficient().formula()); }
 
   /// Samples the coefficients, and fills phi's ghosts. An InputError for a value that is not allowed.
   void update(MultiFab& phi, double time);
   /// The same for a phi that has the values of the last one, and so its materials.
   void update_time(MultiFab& phi, double time);
 
+  /// Whether a wall that holds a temperature all over conducts anywhere.
+  bool holds_a_temperature() const;
+
   /// div(conductivity grad phi) + source, with what the walls bring in.
   void set_rate(MultiFab& rate, const MultiFab& phi) const;
 
   /// The heat a second from the source and the walls, and the sum of those flows' magnitudes.
   std::pair<double, double> power();
+
+  /// The heat a second from each of the source and the walls that varies in time. The rest then need an
+  /// `update_time`.
+  std::vector<double> varying_flows(const MultiFab& phi, double time);
 
   /// The longest stable step of forward Euler.
   double stability_limit(const MultiFab& phi) const;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "ashlar/diffusion/stage_solver.hpp"
+#include "ashlar/diffusion/unseen_load.hpp"
 #include "ashlar/field/fused.hpp"
 
 namespace ashlar {
@@ -158,10 +159,9 @@ class Diffusion::Stepper {
     require_a_length(dt);
     const bool is_retry = std::exchange(rejected_at_, time) == time;
     take_span(control, phi_);
-    // A step that will be rejected is not worth solving well.
-    const df::Goal rough{options_.tolerance, accuracy(control) / 30, 25};
+    Verdict verdict;
     try {
-      tr_bdf2(time, dt, rough);
+      verdict = attempt(time, dt, control, is_retry || time == 0);
     } catch (const Error& error) {
       const bool may_pass = dynamic_cast<const InputError*>(&error) != nullptr ||
                             dynamic_cast<const ConvergenceError*>(&error) != nullptr;
@@ -169,18 +169,16 @@ class Diffusion::Stepper {
       control.dt = dt / 4;
       return false;
     }
-    take_span(control, next_);
-    const double allowed = accuracy(control);
-    const double excess = allowed > 0 ? estimate_error(dt, is_retry || time == 0, allowed) / allowed : 0;
+    const double excess = verdict.excess;
     if (excess > 0.1 && dt < 1e-13 * std::abs(time)) {
       throw ConvergenceError(
           detail::cat("the steps have shrunk to ", dt, " at t = ", time, ", where phi runs from ", phi_.min(),
                       " to ", phi_.max(), ", so it may be running away"),
           0, excess);
     }
-    if (excess > 1) {
+    if (excess > 1 || verdict.unseen_load) {
       // After a jump the error falls far more slowly than as dt^3.
-      control.dt = dt * std::clamp(0.8 / excess, 0.01, 0.5);
+      control.dt = excess > 1 ? dt * std::clamp(0.8 / excess, 0.01, 0.5) : *verdict.unseen_load - time;
       return false;
     }
     // Gustafsson's controller: the step that would just have met the accuracy goes on changing as it has
@@ -190,7 +188,6 @@ class Diffusion::Stepper {
         is_retry || control.last_ideal_dt == 0 ? 1 : std::clamp(ideal / control.last_ideal_dt, 0.5, 2.0);
     control.dt = std::min({0.85 * trend * ideal, 5 * dt, longest_step});
     control.last_ideal_dt = ideal;
-    solver_->solve(next_, last_stage(time, dt), {options_.tolerance, 0, 100}, df::Reuse::matrix);
     supplied_ += last_weight() * dt * power();
     accept();
     rejected_at_.reset();
@@ -199,6 +196,25 @@ class Diffusion::Stepper {
 
  private:
   static constexpr double longest_step = 1e30;  // Steps would otherwise overflow once nothing changes.
+
+  struct Verdict {
+    double excess = 0;                    // the error over what is allowed
+    std::optional<double> unseen_load{};  // the time of one that the stages missed
+  };
+
+  // A step of TR-BDF2 into `next_`. One that will be rejected is not worth solving well.
+  Verdict attempt(double time, double dt, StepControl& control, bool may_follow_a_jump) {
+    tr_bdf2(time, dt, {options_.tolerance, accuracy(control) / 30, 25});
+    take_span(control, next_);
+    const double allowed = accuracy(control);
+    const double excess = allowed > 0 ? estimate_error(dt, may_follow_a_jump, allowed) / allowed : 0;
+    if (excess > 1) return {excess};
+    const df::Ends ends(time, dt);
+    const auto unseen =
+        df::first_unseen_load(conduction_, next_, {ends.start, time + df::tr_bdf2::gamma * dt, ends.end});
+    if (!unseen) solver_->solve(next_, last_stage(time, dt), {options_.tolerance, 0, 100}, df::Reuse::matrix);
+    return {excess, unseen};
+  }
 
   static void require_a_length(double dt) {
     detail::require(dt > 0 && std::isfinite(dt), "Diffusion: dt must be finite and above 0, and is ", dt);
@@ -284,8 +300,8 @@ class Diffusion::Stepper {
 
   // No estimate can show less than the solves' own error.
   double accuracy(const StepControl& control) const {
-    const double noise =
-        100 * std::max(options_.tolerance, 1e-14) * std::max(-control.lowest, control.highest);
+    const double noise = 100 * std::max(options_.tolerance, 1e-14) *
+                         std::max({-control.lowest, control.highest, df::least_size});
     return std::max(options_.accuracy.value_or(1e-4 * (control.highest - control.lowest)), noise);
   }
 

@@ -123,6 +123,16 @@ double HeatFlows::wall(int axis, Side side, double time) {
   return 0;
 }
 
+std::optional<std::pair<double, RealVect>> HeatFlows::wall_peak(double time) {
+  std::optional<std::pair<double, RealVect>> peak;
+  for (auto& each : parts().walls) {
+    each.update(parts().phi, time);
+    const auto [value, cell] = each.hottest_face();
+    if (!peak || value > peak->first) peak.emplace(value, each.side().position(cell));
+  }
+  return peak;
+}
+
 double HeatFlows::mean_ambient(double time) {
   double sum = 0;
   double count = 0;

@@ -23,6 +23,9 @@ class HeatFlows {
   double source(double time);
   double wall(int axis, Side side, double time);
 
+  /// The greatest temperature on a wall that is not insulated, and where that is.
+  std::optional<std::pair<double, RealVect>> wall_peak(double time);
+
   /// The mean of the temperatures that the walls draw phi towards, or 0 if there are none. It is a first
   /// guess for a steady state.
   double mean_ambient(double time);

@@ -41,6 +41,12 @@ void Source::update(const MultiFab& phi, double time) {
                        "cells if it is small"));
 }
 
+double Source::power_at(const MultiFab& phi, double time) {
+  if (total_) return total_->uniform_value(time);
+  update(phi, time);
+  return power();
+}
+
 double Source::integral() {
   if (!integral_) integral_ = values_.sum() * cell_volume(geom_);
   return *integral_;

@@ -18,6 +18,9 @@ class Source {
   Source(const DiffusionProblem& problem, const Layout& layout);
 
   const Coefficient& coefficient() const { return coefficient_; }
+  bool varies_in_time() const {
+    return coefficient_.formula().varies_in_time() || (total_ && total_->formula().varies_in_time());
+  }
 
   /// An InputError for a value that is not finite, or a shape that has no integral.
   void update(const MultiFab& phi, double time);
@@ -27,6 +30,9 @@ class Source {
   double scale() const { return scale_; }
 
   double power() { return scale_ == 0 ? 0 : scale_ * integral(); }
+
+  /// The power at another time. It may update the values.
+  double power_at(const MultiFab& phi, double time);
 
  private:
   double integral();

@@ -67,9 +67,10 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
   const bool is_steady = std::isinf(stage.dt);
   const bool is_linear = conduction_.is_linear();
   const double tolerance = std::max(goal.tolerance, least_tolerance);
+  if (is_steady && conduction_.source_follows_phi()) find_a_level(phi, stage);
   Residual residual = evaluate(phi, stage, reuse);
   const double first_norm = residual.norm;
-  double size = norm_inf(phi);
+  double size = std::max(norm_inf(phi), least_size);
   double expected = residual.error_bound;                                 // the next correction's size
   double contraction = is_linear ? 0 : is_steady ? loosest_solve : 1e-3;  // of the residual, by an iteration
   double length = 1;
@@ -101,7 +102,7 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
     contraction = is_linear ? 0 : fall;
     residual = moved.residual;
     result.residual = residual.norm / first_norm;
-    size = norm_inf(phi);
+    size = std::max(norm_inf(phi), least_size);
     // In a steady state a small residual can hide an error, which multigrid bounds more loosely.
     expected = change * std::min(1.0, std::max(2 * fall, is_steady ? 100 * reduction : 0));
     if (expected <= std::max(goal.error, tolerance * size)) break;
@@ -144,13 +145,34 @@ void StageSolver::update_matrix(const MultiFab& phi, const Stage& stage) {
   matrix_dt_ = stage.dt;
 }
 
+// Only the source may tie the level down, and it may have no slope at the guess. Then the guess is moved the
+// way that the body would go, until the net heat changes sign.
+void StageSolver::find_a_level(MultiFab& phi, const Stage& stage) {
+  conduction_.update(phi, stage.time);
+  conduction_.slope(correction_, phi, 0);
+  if (conduction_.holds_a_temperature() || correction_.max() > 0) return;
+  const double net = conduction_.power().first;
+  if (net == 0) return;
+  correction_.set(std::copysign(std::max(norm_inf(phi), 1.0), net));
+  for (int power = -10; power < 30; ++power) {
+    trial_.linear_combination(1, phi, std::ldexp(1.0, power), correction_);
+    try {
+      conduction_.update(trial_, stage.time);
+    } catch (const InputError&) {
+      return;
+    }
+    if (conduction_.power().first / net <= 0) return std::swap(phi, trial_);
+  }
+}
+
 void StageSolver::require_no_net_heat() {
   const double volume = cell_volume(conduction_.geometry());
   const auto [net, gross] = conduction_.power();
   if (std::abs(net) <= 1e-10 * std::max(gross, norm1(rate_) * volume)) return;
-  throw InputError(
-      cat("there is no steady state: the source and the walls bring in ", net,
-          " a second, whatever the temperature; give a wall dirichlet, convection or radiation"));
+  throw InputError(cat(
+      "there is no steady state: the source and the walls bring in ", net,
+      " a second, and nothing takes it out as the temperature changes; give a wall dirichlet, convection or "
+      "radiation, beside cells that conduct"));
 }
 
 // The residual's part along the correction falls from above 0, and changes sign at the best length.

@@ -15,6 +15,9 @@ struct Stage {
   double weight = 0;
 };
 
+/// A phi that has decayed to less counts as this large, so that no goal underflows.
+inline constexpr double least_size = 1e-140;
+
 struct Goal {
   double tolerance;  ///< for phi's error, relative to its greatest magnitude
   double error = 0;  ///< in phi's units; the greater of the two serves
@@ -55,6 +58,7 @@ class StageSolver {
 
   Residual evaluate(MultiFab& phi, const Stage& stage, Reuse reuse = Reuse::nothing);
   void update_matrix(const MultiFab& phi, const Stage& stage);
+  void find_a_level(MultiFab& phi, const Stage& stage);
   void require_no_net_heat();
   Move move(MultiFab& phi, const Stage& stage, double length, bool may_shorten);
   double relaxation(std::optional<MultiFab>& previous, double last_length) const;

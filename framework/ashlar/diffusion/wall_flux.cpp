@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "ashlar/field/fused.hpp"
-#include "ashlar/field/reductions.hpp"
 
 namespace ashlar::detail::diffusion {
 
@@ -18,7 +17,8 @@ struct SolveWall {
     const WallState wall = law.solve(phi(i, j, k), values(i, j, k), dx / 2);
     state(i, j, k, WallFlux::heating) = wall.flux / dx;
     state(i, j, k, WallFlux::conductance) = Kokkos::fmax(wall.conductance, 0.0) / dx;
-    state(i, j, k, WallFlux::temperature) = law.values[WallLaw::emissivity] > 0 ? wall.temperature : 0;
+    state(i, j, k, WallFlux::temperature) = wall.temperature;
+    state(i, j, k, WallFlux::radiating_at) = law.values[WallLaw::emissivity] > 0 ? wall.temperature : 0;
   }
 };
 
@@ -46,30 +46,6 @@ Box layer_beside(const WallSide& side) {
   return slice(side.geom.domain(), side.axis, side.last_inside(), side.last_inside());
 }
 
-// Each part stays with its box's owner, so copies to and from it send nothing.
-Layout layout_beside(const WallSide& side, const Layout& layout) {
-  std::vector<Box> boxes;
-  std::vector<int> owners;
-  for (int n = 0; n < layout.boxes().size(); ++n) {
-    const Box part = intersect(layout.boxes()[n], layer_beside(side));
-    if (part.empty()) continue;
-    boxes.push_back(part);
-    owners.push_back(layout.owners()[n]);
-  }
-  return {BoxArray(boxes), DistributionMapping(owners), layout.comm()};
-}
-
-// Its cells are that layer's, with their centres on the wall itself.
-Geometry geometry_on(const WallSide& side) {
-  RealVect lo = side.geom.lo();
-  RealVect hi = side.geom.hi();
-  const double wall = (side.side == Side::lo ? lo : hi)[side.axis];
-  const double half = wall == 0 ? 1 : std::ldexp(1.0, std::ilogb(wall) - 50);
-  lo[side.axis] = wall - half;
-  hi[side.axis] = wall + half;
-  return {layer_beside(side), lo, hi, {false, false, false}};
-}
-
 Allowed allowed_for(int term) {
   if (term == WallLaw::emissivity) return {{0, 1}, "it must be from 0 to 1"};
   if (term == WallLaw::surroundings)
@@ -82,6 +58,28 @@ int count_varying(const ThermalWall& wall) {
 }
 
 }  // namespace
+
+Layout layout_beside(const WallSide& side, const Layout& layout) {
+  std::vector<Box> boxes;
+  std::vector<int> owners;
+  for (int n = 0; n < layout.boxes().size(); ++n) {
+    const Box part = intersect(layout.boxes()[n], layer_beside(side));
+    if (part.empty()) continue;
+    boxes.push_back(part);
+    owners.push_back(layout.owners()[n]);
+  }
+  return {BoxArray(boxes), DistributionMapping(owners), layout.comm()};
+}
+
+Geometry geometry_on(const WallSide& side) {
+  RealVect lo = side.geom.lo();
+  RealVect hi = side.geom.hi();
+  const double wall = (side.side == Side::lo ? lo : hi)[side.axis];
+  const double half = wall == 0 ? 1 : std::ldexp(1.0, std::ilogb(wall) - 50);
+  lo[side.axis] = wall - half;
+  hi[side.axis] = wall + half;
+  return {layer_beside(side), lo, hi, {false, false, false}};
+}
 
 std::vector<WallFlux> WallFlux::of_each_wall(const DiffusionProblem& problem, const Layout& layout) {
   std::vector<WallFlux> all;
@@ -97,8 +95,8 @@ std::vector<WallFlux> WallFlux::of_each_wall(const DiffusionProblem& problem, co
       const ThermalWall wall = as_thermal(*given);
       if (wall.other.highest_order > 0)
         throw InputError(cat(name_of(where),
-                             " is extrapolate 1, which this method or these inputs cannot take; give it a "
-                             "temperature or a flux"));
+                             " is extrapolate 1, which defines no flow of heat; only explicit steps of a "
+                             "plain problem can take it"));
       if (is_zero(wall.is_thermal) && is_zero(wall.other.robin.a) && is_zero(wall.other.robin.c) &&
           !is_zero(wall.other.robin.b))
         continue;
@@ -112,7 +110,7 @@ WallFlux::WallFlux(const WallSide& side, const ThermalWall& wall, const Formula&
                    const Layout& layout)
     : side_(side),
       phi_(layout_beside(side, layout), 1, 0),
-      state_(phi_.layout(), 3, 0),
+      state_(phi_.layout(), 4, 0),
       values_(phi_.layout(), 1 + count_varying(wall), 0),
       conductivity_(conductivity, phi_.layout(), side.geom, not_negative) {
   for (const Formula& formula : WallLaw::formulas_of(wall)) {
@@ -124,6 +122,10 @@ WallFlux::WallFlux(const WallSide& side, const ThermalWall& wall, const Formula&
 
 bool WallFlux::is_dirichlet() const {
   return is_zero(terms_[WallLaw::is_thermal].formula()) && is_zero(terms_[WallLaw::b].formula());
+}
+
+bool WallFlux::varies_in_time() const {
+  return std::ranges::any_of(terms_, [](const Coefficient& term) { return term.formula().varies_in_time(); });
 }
 
 bool WallFlux::conductance_varies_in_time() const {
@@ -155,10 +157,10 @@ void WallFlux::update(const MultiFab& phi, double time) {
 }
 
 void WallFlux::require_a_solution(double time) const {
-  if (state_.min(temperature) < 0) {
+  if (state_.min(radiating_at) < 0) {
     throw InputError(cat(
         terms_[WallLaw::emissivity].formula().name(), ": the temperature is below zero beside cell ",
-        min_location(state_, temperature).index, " at t = ", time,
+        min_location(state_, radiating_at).index, " at t = ", time,
         "; radiation needs kelvin, and cannot bring in the heat that a negative flux or source takes out"));
   }
   if (is_checked_ || std::isfinite(norm_inf(state_, heating)) || !std::isfinite(norm_inf(phi_))) return;

@@ -6,8 +6,16 @@
 #include "ashlar/diffusion/coefficient.hpp"
 #include "ashlar/diffusion/problem.hpp"
 #include "ashlar/diffusion/wall_law.hpp"
+#include "ashlar/field/reductions.hpp"
 
 namespace ashlar::detail::diffusion {
+
+/// The layer of cells beside a wall. Each part stays with its box's owner, so copies to and from it send
+/// nothing.
+Layout layout_beside(const WallSide& side, const Layout& layout);
+
+/// Its cells are that layer's, with their centres on the wall itself.
+Geometry geometry_on(const WallSide& side);
 
 /// All is collective.
 class WallFlux {
@@ -20,6 +28,7 @@ class WallFlux {
   const WallSide& side() const { return side_; }
   bool radiates() const { return !is_zero(terms_[WallLaw::emissivity].formula()); }
   bool is_dirichlet() const;
+  bool varies_in_time() const;
   bool conductance_varies_in_time() const;
 
   /// An InputError for a value that is not allowed, or radiation below zero.
@@ -29,12 +38,14 @@ class WallFlux {
   void add_heating(MultiFab& cells) const { cells.add_from(state_, {.src_comps = heating}); }
   void add_conductance(MultiFab& cells) const { cells.add_from(state_, {.src_comps = conductance}); }
   double flow() const { return state_.sum(heating) * cell_volume(side_.geom); }
+  bool conducts() const { return state_.max(conductance) > 0; }
+  Extreme<double> hottest_face() const { return max_location(state_, temperature); }
 
   /// The sum over the faces of the temperatures that they are drawn towards, and the number of those.
   std::pair<double, double> sum_of_ambients(double time);
 
-  /// The components of the state. The temperature is 0 where the wall does not radiate.
-  static constexpr int heating = 0, conductance = 1, temperature = 2;
+  /// The components of the state. The last is the temperature where the wall radiates, and elsewhere 0.
+  static constexpr int heating = 0, conductance = 1, temperature = 2, radiating_at = 3;
 
   /// A kernel's way to the terms: each is a number, or a component of a field.
   struct Terms {

@@ -3,36 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ashlar/diffusion/source.hpp"
-#include "ashlar/diffusion/wall_law.hpp"
+#include "ashlar/diffusion/stored_heat.hpp"
+#include "ashlar/diffusion/thin_features.hpp"
+#include "ashlar/diffusion/wall_flux.hpp"
 #include "ashlar/expression/graph.hpp"
-#include "ashlar/field/fused.hpp"
 
 namespace ashlar {
 namespace detail::diffusion {
-
-// Values that are not finite count as 0. The centres' are refused elsewhere.
-struct SampleMagnitude {
-  FormulaView formula;
-  Geometry geom;
-
-  KOKKOS_FUNCTION std::tuple<double, double, double, double> operator()(
-      int i, int j, int k, const Array4<const double>& phi) const {
-    const double value = Kokkos::fabs(formula(geom.position({i, j, k}), phi(i, j, k)));
-    const double size = Kokkos::isfinite(value) ? value : 0;
-    const double inverse = size > 0x1p-900 ? 1 / size : 0;
-    return {size, inverse, size, size};
-  }
-};
-
 namespace {
 
-struct Survey {
-  double sum = 0;
-  double sum_of_inverses = 0;
-  double least = std::numeric_limits<double>::infinity();
-  double greatest = 0;
-};
+using Lines = std::vector<std::string>;
+
+constexpr const char* refine = "; use more cells, or put its edges on the cells' faces";
 
 template <class Test>
 bool has_jump(const Formula& formula, const Test& is_of_interest) {
@@ -44,59 +26,92 @@ bool has_jump(const Formula& formula, const Test& is_of_interest) {
          });
 }
 
-// At the centres, and along each cell's diagonal.
-std::pair<Survey, Survey> survey(const Formula& formula, const MultiFab& phi, const Geometry& geom) {
-  const DeviceFormula compiled(formula, phi.layout(), geom);
-  const auto add = [&](Survey& to, double offset, double weight) {
-    const auto [sum, inverses, least, greatest] = ParallelReduce(
-        phi, ReduceOps<Sum, Sum, Min, Max>{},
-        SampleMagnitude{compiled.at(0), shifted(geom, {offset, offset, offset})}, "ashlar::thin_features");
-    to = {to.sum + weight * sum, to.sum_of_inverses + weight * inverses, std::min(to.least, least),
-          std::max(to.greatest, greatest)};
-  };
-  Survey centres;
-  add(centres, 0, 1);
-  // Simpson's three-eighths rule, whose points are a third of a cell apart.
-  Survey between;
-  for (const double side : {-1, 1}) {
-    add(between, side * near_the_face, 1.0 / 8);
-    add(between, side / 6, 3.0 / 8);
+std::vector<std::pair<WallSide, ThermalWall>> walls_of(const DiffusionProblem& problem) {
+  std::vector<std::pair<WallSide, ThermalWall>> all;
+  const Geometry& geom = problem.walls.geometry();
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Side side : {Side::lo, Side::hi}) {
+      const Wall* wall = problem.walls.find(axis, side, 0);
+      if (has_walls(geom, axis) && wall != nullptr && !is_custom(*wall))
+        all.emplace_back(WallSide{geom, IndexType::cell(), axis, side}, as_thermal(*wall));
+    }
   }
-  return {centres, between};
+  return all;
 }
 
-bool differ(double a, double b) { return std::abs(a - b) > 0.1 * std::max(a, b); }
+void warn_of_load(Lines& lines, const Formula& load, bool has_total, const MultiFab& phi,
+                  const Geometry& geom) {
+  if (!Access::data(load) || !load.varies_in_space()) return;
+  const double share = share_at_centres(load, phi, geom);
+  if (share >= 0.9 && share <= 1 / 0.9) return;
+  if (!lies_outside(load, phi, geom)) {
+    lines.push_back(cat(load.name(), ": is too thin for the grid, whose centres see about ",
+                        std::round(100 * share), "% of it",
+                        has_total ? ". The total is exact all the same" : "", refine));
+  } else if (has_total) {
+    lines.push_back(load.name() +
+                    ": lies outside the grid at t = 0, so the nearest cells get all of the total");
+  }
+}
+
+void warn_of_materials(Lines& lines, const DiffusionProblem& problem, const MultiFab& phi) {
+  std::vector<const Graph*> seen;
+  for (const Formula* material :
+       {problem.conductivity.data(), &problem.conductivity[1], &problem.conductivity[2], &problem.capacity}) {
+    if (!has_jump(*material, [](unsigned uses) { return (uses & Graph::on_space) != 0; })) continue;
+    if (std::ranges::count(seen, Access::data(*material).get()) > 0) continue;
+    seen.push_back(Access::data(*material).get());
+    if (has_a_thin_part(*material, phi, problem.walls.geometry()))
+      lines.push_back(
+          material->name() +
+          ": has a material that is too thin for the grid, whose centres miss it or misjudge its size" +
+          refine);
+  }
+}
+
+void warn_of_narrow_peaks(Lines& lines, const Formula& capacity) {
+  const auto& graph = Access::data(capacity);
+  if (!graph) return;
+  for (const Graph::Node& node : graph->nodes()) {
+    if (node.operation != Operation::table || (node.uses & Graph::on_variables) == 0) continue;
+    const Table& table = *graph->tables()[node.source];
+    for (std::size_t row = 1; row < table.size(); row += 2) {
+      const double half_width = VaryingCapacity::widest_panel / 2 * std::abs(table[row]);
+      const double beside = std::max(interpolate_table(table.data(), table[row] - half_width),
+                                     interpolate_table(table.data(), table[row] + half_width));
+      if (!(beside >= 0 && table[row + 1] > 10 * beside)) continue;
+      return lines.push_back(
+          cat(capacity.name(), ": has a peak at ", table[row],
+              " that is so narrow that steps can miss its heat; widen it to a 500th of the "
+              "greatest temperature, and keep its area"));
+    }
+  }
+}
+
+void warn_of_celsius(Lines& lines, const Formula& surroundings) {
+  if (!is_uniform(surroundings)) return;
+  const double value = surroundings({}, 0);
+  if (value < 10 || value > 50) return;
+  const std::string line = cat(surroundings.name(), ": is ", value,
+                               " kelvin; radiation needs kelvin in every temperature, not Celsius");
+  if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+}
 
 }  // namespace
 }  // namespace detail::diffusion
 
-std::vector<std::string> thin_features(const DiffusionProblem& problem, const MultiFab& phi) {
+std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem, const MultiFab& phi) {
   using namespace detail::diffusion;
-  const Geometry& geom = problem.walls.geometry();
-  constexpr const char* advice = "; use more cells, or put its edges on the cells' faces";
-  std::vector<std::string> lines;
-  if (detail::Access::data(problem.source) && problem.source.varies_in_space()) {
-    const auto [centres, between] = survey(problem.source, phi, geom);
-    if (differ(centres.sum, between.sum)) {
-      lines.push_back(
-          detail::cat(problem.source.name(), ": is too thin for the grid, whose centres see about ",
-                      std::round(100 * std::min(centres.sum / std::max(between.sum, 0x1p-1022), 1e4)),
-                      "% of it", problem.total_source ? ". The total is exact all the same" : "", advice));
-    }
-  }
-  std::vector<const detail::Graph*> seen;
-  for (const Formula* material :
-       {problem.conductivity.data(), &problem.conductivity[1], &problem.conductivity[2], &problem.capacity}) {
-    if (!has_jump(*material, [](unsigned uses) { return (uses & detail::Graph::on_space) != 0; })) continue;
-    if (std::ranges::count(seen, detail::Access::data(*material).get()) > 0) continue;
-    seen.push_back(detail::Access::data(*material).get());
-    const auto [centres, between] = survey(*material, phi, geom);
-    if (differ(centres.sum, between.sum) || differ(centres.sum_of_inverses, between.sum_of_inverses) ||
-        between.least < centres.least / 1.25 || between.greatest > 1.25 * centres.greatest)
-      lines.push_back(
-          material->name() +
-          ": has a material that is too thin for the grid, whose centres miss it or misjudge its size" +
-          advice);
+  Lines lines;
+  warn_of_load(lines, problem.source, problem.total_source.has_value(), phi, problem.walls.geometry());
+  warn_of_materials(lines, problem, phi);
+  warn_of_narrow_peaks(lines, problem.capacity);
+  for (const auto& [side, wall] : walls_of(problem)) {
+    warn_of_celsius(lines, wall.transfer.surroundings);
+    if (!wall.transfer.flux.varies_in_space()) continue;
+    MultiFab beside(layout_beside(side, phi.layout()), 1, 0);
+    beside.copy_from(phi, 0, 0, 1);
+    warn_of_load(lines, wall.transfer.flux, /*has_total=*/false, beside, geometry_on(side));
   }
   return lines;
 }
@@ -104,13 +119,8 @@ std::vector<std::string> thin_features(const DiffusionProblem& problem, const Mu
 std::vector<std::string> switches_in_time(const DiffusionProblem& problem) {
   using namespace detail::diffusion;
   std::vector<Formula> formulas{problem.source, problem.total_source.value_or(0)};
-  for (int axis = 0; axis < 3; ++axis) {
-    for (const Side side : {Side::lo, Side::hi}) {
-      const Wall* wall = problem.walls.find(axis, side, 0);
-      if (wall != nullptr && !detail::is_custom(*wall))
-        std::ranges::copy(WallLaw::formulas_of(detail::as_thermal(*wall)), std::back_inserter(formulas));
-    }
-  }
+  for (const auto& [side, wall] : walls_of(problem))
+    std::ranges::copy(WallLaw::formulas_of(wall), std::back_inserter(formulas));
   std::vector<std::string> names;
   for (const Formula& formula : formulas) {
     const bool switches = has_jump(formula, [](unsigned uses) { return uses == detail::Graph::on_time; });

@@ -1,4 +1,4 @@
-// What a grid or a long step may miss of a DiffusionProblem.
+// What a user should be told of a DiffusionProblem before it is solved.
 #pragma once
 
 #include <string>
@@ -9,9 +9,10 @@
 
 namespace ashlar {
 
-/// A sentence for each expression of a source or a material that is too thin for the grid, judged by what it
-/// is between the centres at time 0. Collective.
-std::vector<std::string> thin_features(const DiffusionProblem& problem, const MultiFab& phi);
+/// A sentence for each expression that may not be solved as it was meant: a source, a flux or a material that
+/// is too thin for the grid at time 0, a peak of capacity that is too narrow, or radiation to what looks like
+/// Celsius. Collective.
+std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem, const MultiFab& phi);
 
 /// The names of the expressions that may jump at some time, as a pulse does.
 std::vector<std::string> switches_in_time(const DiffusionProblem& problem);

@@ -49,6 +49,10 @@ Formula detail::formula_of(const Graph& graph, int node) {
   return Access::make<Formula>(std::make_shared<const Graph>(graph.only(node)));
 }
 
+bool detail::is_zero(const Formula& formula) {
+  return !formula.varies_in_space() && !formula.varies_in_time() && formula({}, 0) == 0;
+}
+
 Formula detail::choice_of(const Formula& condition, const Formula& then, const Formula& otherwise) {
   const std::string unnamed = Formula(0).name();
   const std::string name = otherwise.name() == unnamed ? then.name()

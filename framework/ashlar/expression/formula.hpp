@@ -19,6 +19,9 @@ namespace detail {
 struct Access;
 class Graph;
 
+/// Whether one that has no variables is the constant 0.
+bool is_zero(const Formula& formula);
+
 /// `condition ? then : otherwise`, and NaN where the condition is. It is an expression if they all are.
 Formula choice_of(const Formula& condition, const Formula& then, const Formula& otherwise);
 

@@ -9,10 +9,6 @@ bool is_by_side(const InputValue& value) {
   return value.is_map() && (value["lo"].present() || value["hi"].present());
 }
 
-bool is_zero(const Formula& formula) {
-  return !formula.varies_in_space() && !formula.varies_in_time() && formula({}, 0) == 0;
-}
-
 bool is_heat_transfer(const InputValue& value) {
   return value.is_map() &&
          (value["flux"].present() || value["convection"].present() || value["radiation"].present());

@@ -266,7 +266,11 @@ std::string unknown_name(const std::string& name, const Names& names,
   if (!longer.empty()) return cat(unknown, "(did you mean ", one_of(longer), "?)");
 
   std::vector<std::string> own = variables;
-  for (const auto& defined : names.meanings) own.push_back(defined.first);
+  for (const auto& [defined, meaning] : names.meanings) {
+    const bool needs_a_variable =
+        !meaning.table && (names.graph.nodes()[meaning.node].uses & Graph::on_variables) != 0;
+    if (!needs_a_variable || !variables.empty()) own.push_back(defined);
+  }
   // Every single letter is one edit away from any other, and many a short name from pi.
   const std::string near = suggestion(name, own);
   if (name.size() > 1 && near.ends_with("?)")) return unknown + near;

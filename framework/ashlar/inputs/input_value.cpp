@@ -151,7 +151,10 @@ RealVect InputValue::real_vect() const {
 
 Formula InputValue::formula(const std::vector<std::string>& variables) const {
   Formula result = expression(variables, "xyz");
-  if (result.varies_in_time()) fail("may depend on x, y and z, but not on the time t");
+  if (result.varies_in_time()) {
+    const std::string others = variables.empty() ? "" : ", and on " + detail::one_of(variables);
+    fail("may depend on x, y and z" + others + ", but not on the time t");
+  }
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "ashlar/multigrid/multigrid.hpp"
 #include "ashlar/walls/wall_plan.hpp"
 
 namespace ashlar::detail::multigrid {
@@ -220,8 +221,9 @@ void Equation::require_no_isolated_source(const MultiFab& f) const {
   if (coupled_ == static_cast<double>(domain.num_points())) return;
   const std::int64_t place = matrix_.reduce_rows(survey_label, Min{}, PlaceOfIsolatedSource{domain}, f);
   if (place == domain.num_points()) return;
-  throw Error(cat("Multigrid: the right-hand side is inconsistent: at cell ", nth_point(domain, place),
-                  ", a A and b B on every face are zero, so f must be zero too"));
+  throw InconsistentError(cat("Multigrid: the right-hand side is inconsistent: at cell ",
+                              nth_point(domain, place),
+                              ", a A and b B on every face are zero, so f must be zero too"));
 }
 
 double Equation::total_residual(const Forcing& forcing) {

@@ -128,14 +128,15 @@ class Multigrid::Solver {
     const double mean = equation_.mean_residual(forcing);
     const double share = rhs_norm > 0 ? std::abs(mean) * std::sqrt(equation_.coupled_cells()) / rhs_norm : 0;
     constexpr double rounding = 64 * std::numeric_limits<double>::epsilon();
-    detail::require(options.remove_mean || share <= std::max(options.tolerance, rounding) ||
-                        std::abs(mean) <= options.absolute_tolerance,
-                    "Multigrid: the right-hand side is inconsistent: no wall or sink ties phi down, so f and "
+    if (options.remove_mean || share <= std::max(options.tolerance, rounding) ||
+        std::abs(mean) <= options.absolute_tolerance)
+      return mean;
+    throw InconsistentError(
+        detail::cat("Multigrid: the right-hand side is inconsistent: no wall or sink ties phi down, so f and "
                     "the flux in through the walls must sum to zero, and their mean over the cells is ",
                     mean, ", or ", share,
                     " of the right-hand side. If that is only an error of rounding or sampling, set "
-                    "SolveOptions::remove_mean or absolute_tolerance");
-    return mean;
+                    "SolveOptions::remove_mean or absolute_tolerance"));
   }
 
   Layout given_;

@@ -59,6 +59,12 @@ class ConvergenceError : public Error {
   double residual_;
 };
 
+/// There is no solution: f puts something in where no wall or sink can take it out.
+class InconsistentError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Make it once and solve many times: a solve allocates nothing. Everything is collective, and gives the same
 /// bits for any ranks, threads and boxes.
 class Multigrid {
