@@ -175,7 +175,7 @@ heat: {conductivity: 20}""")
 
     def test_the_summary_has_the_temperature_of_a_heated_wall(self):
         output = self.launch("heat3d", self.write(BAR + "boundary: {x: {lo: {dirichlet: 300}, hi: {flux: 64}}}")).stdout
-        self.assertIn("peak: phi=363.5 at (0.992188, 0.5, 0.5), and on a wall 364 at (1, 0.5, 0.5)\n", output)
+        self.assertIn("peak: phi=363.5 at (0.9921875, 0.5, 0.5), and on a wall 364 at (1, 0.5, 0.5)\n", output)
 
     def test_bratu_has_its_lower_solution_and_past_the_critical_point_a_message(self):
         problem = self.write(BAR + "boundary: {x: {dirichlet: 0}}")
@@ -229,7 +229,9 @@ class ChosenSteps(ProgramTest):
     def test_a_step_whose_last_solve_fails_is_shortened(self):
         _, phi = self.heat(self.write(self.problem), "time.stop_time=20", "boundary.x={dirichlet: 300}",
                            "heat={initial: 300, source: 1000, conductivity: '1 + 9*min(1, max(0, (phi - 310)/2))'}")
-        self.assertAlmostEqual(phi.max(), 312 + (125 - 21) / 10, delta=8)
+        k = 1 + 9 * np.clip((phi.ravel() - 310) / 2, 0, 1)
+        flux = 16 * np.diff(phi.ravel()) * 2 / (1 / k[1:] + 1 / k[:-1])
+        np.testing.assert_allclose(flux, 1000 * (0.5 - np.arange(1, 16) / 16), atol=0.01)
 
     def test_a_decay_goes_on_past_the_least_double(self):
         done, _ = self.heat(self.write(self.problem), "boundary.x={convection: {h: 100, ambient: 0}}",

@@ -71,6 +71,7 @@ Wall read_condition(const InputValue& value, std::string other_words, bool is_th
 
 // A flat axis carries no flux, so a condition that would drive one must not pass unnoticed.
 bool drives_flux(const Wall& wall) {
+  using detail::is_zero;
   if (const auto* thermal = std::get_if<detail::ThermalWall>(&detail::Access::data(wall))) {
     const HeatTransfer& terms = thermal->transfer;
     return !(is_zero(terms.flux) && is_zero(terms.h) && is_zero(terms.emissivity));
