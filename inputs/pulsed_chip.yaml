@@ -16,7 +16,7 @@ heat:
   source: {shape: core, total: "fmod(t, 0.1) < 0.05 ? 20 : 0"}
   initial: 298
   balance: true
-time: {method: implicit, accuracy: 0.01, land_on: 0.05, stop_time: 0.45}
+time: {method: implicit, accuracy: 0.05, land_on: 0.05, stop_time: 0.45}
 history:
   probes: {junction: [5e-3, 5e-3, 0]}
 plot:

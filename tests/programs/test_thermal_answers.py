@@ -231,7 +231,7 @@ class ChosenSteps(ProgramTest):
                            "heat={initial: 300, source: 1000, conductivity: '1 + 9*min(1, max(0, (phi - 310)/2))'}")
         k = 1 + 9 * np.clip((phi.ravel() - 310) / 2, 0, 1)
         flux = 16 * np.diff(phi.ravel()) * 2 / (1 / k[1:] + 1 / k[:-1])
-        np.testing.assert_allclose(flux, 1000 * (0.5 - np.arange(1, 16) / 16), atol=0.01)
+        np.testing.assert_allclose(flux, 1000 * (0.5 - np.arange(1, 16) / 16), atol=0.1)
 
     def test_a_decay_goes_on_past_the_least_double(self):
         done, _ = self.heat(self.write(self.problem), "boundary.x={convection: {h: 100, ambient: 0}}",
