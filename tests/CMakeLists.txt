@@ -29,7 +29,8 @@ add_test_program(parallel_tests parallel GTest::gtest muparser::muparser)
 function(add_parallel_test ranks threads)
   set(name parallel_${ranks}_ranks_${threads}_threads)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:parallel_tests>)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${gtest_environment};OMP_NUM_THREADS=${threads}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${gtest_environment};OMP_NUM_THREADS=${threads}"
+    RUN_SERIAL ON)
 endfunction()
 add_parallel_test(1 3)
 add_parallel_test(2 2)
@@ -49,6 +50,9 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT
     "${mpi_environment};OMPI_MCA_pml=ob1;ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endforeach()
+
+# Like the parallel tests, it watches the free memory, which a neighbour would change.
+set_tests_properties(test_memory PROPERTIES RUN_SERIAL ON)
 
 # These take minutes more in a sanitized build, where CI has no time for them.
 set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads test_command_line test_file_faults

@@ -5,7 +5,7 @@ function(add_package_test route)
   add_test(NAME package_${route} COMMAND ${ASHLAR_PYTHON} -B -m unittest test_routes.Routes.test_${route}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(package_${route} PROPERTIES
-    LABELS "package;${ARGN}" ENVIRONMENT "${package_environment}")
+    LABELS "package;${ARGN}" RESOURCE_LOCK package ENVIRONMENT "${package_environment}")
 endfunction()
 add_package_test(install)
 add_package_test(archive)

@@ -5,7 +5,8 @@ function(add_release_test name folder suite)
   add_test(NAME release_${name} COMMAND ${ASHLAR_PYTHON} -B -m unittest ${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(release_${name} PROPERTIES
-    LABELS "release;${ARGN}" ENVIRONMENT "${package_environment};ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>")
+    LABELS "release;${ARGN}" RESOURCE_LOCK package
+    ENVIRONMENT "${package_environment};ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>")
 endfunction()
 add_release_test(unedited . test_release.Release.test_the_pinned_files_are_unedited)
 add_release_test(program . test_release.Release.test_the_program_builds_and_passes package)

@@ -14,7 +14,7 @@ Wall time_derivative(const Wall& wall) {
   if (robin == nullptr || robin->varies_in_time() || (split && split->order.varies_in_time()))
     return Wall::extrapolate(1);
   robin->c = 0;
-  return detail::Access::make<Wall>(std::move(rule));
+  return detail::Access::make<Wall>(rule);
 }
 
 }  // namespace
