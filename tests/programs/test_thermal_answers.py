@@ -110,10 +110,12 @@ class Materials(ProgramTest):
     def test_two_insulated_halves_meet_at_the_mean_that_their_capacities_weigh(self):
         problem = self.write(LUMP + 'heat: {capacity: "x < 0.5 ? 1 : 4", initial: "x < 0.5 ? 100 : 0"}')
         for method in ("explicit", "implicit", "backward_euler, dt: 1", "crank_nicolson, dt: 0.2"):
-            np.testing.assert_allclose(self.heat(problem, f"time={{stop_time: 40, method: {method}}}")[1], 20, rtol=1e-7)
+            np.testing.assert_allclose(self.heat(problem, f"time={{stop_time: 40, method: {method}}}")[1], 20,
+                                       rtol=1e-7)
 
     def test_a_uniform_capacity_slows_time(self):
-        problem = self.write("grid: {n_cell: [8, 6, 1]}\nboundary: {x: {dirichlet: y}}\nheat: {initial: x, source: x*y}")
+        problem = self.write(
+            "grid: {n_cell: [8, 6, 1]}\nboundary: {x: {dirichlet: y}}\nheat: {initial: x, source: x*y}")
         for method in ("explicit", "backward_euler", "crank_nicolson"):
             _, plain = self.heat(problem, "heat.diffusivity=1+x", f"time={{method: {method}, dt: 1e-3, nsteps: 9}}")
             for balance in ("false", "true"):
@@ -128,9 +130,11 @@ class Materials(ProgramTest):
             np.testing.assert_allclose(self.heat(problem, f"time={{method: {method}}}")[1], 20.5, rtol=1e-8)
 
     def test_explicit_steps_shorten_as_the_conductivity_rises(self):
-        problem = self.write(BAR + "boundary: {x: {dirichlet: 1}}\nheat: {conductivity: phi^3, source: 2000, initial: 1}")
+        problem = self.write(
+            BAR + "boundary: {x: {dirichlet: 1}}\nheat: {conductivity: phi^3, source: 2000, initial: 1}")
         _, steady = self.heat(problem, "grid.n_cell=[16,1,1]")
-        _, phi = self.heat(problem, "grid.n_cell=[16,1,1]", "heat.initial=0.01", "time={method: explicit, stop_time: 0.05}")
+        _, phi = self.heat(problem, "grid.n_cell=[16,1,1]", "heat.initial=0.01",
+                           "time={method: explicit, stop_time: 0.05}")
         np.testing.assert_allclose(phi, steady, rtol=1e-6)
 
     def test_a_strong_sink_limits_explicit_steps(self):
@@ -181,7 +185,8 @@ heat: {conductivity: 20}""")
         problem = self.write(BAR + "boundary: {x: {dirichlet: 0}}")
         theta = 4
         _, phi = self.heat(problem, f"heat.source={theta**2 / 2 / np.cosh(theta / 4) ** 2}*exp(phi)")
-        np.testing.assert_allclose(phi, -2 * np.log(np.cosh((self.x - 0.5) * theta / 2) / np.cosh(theta / 4)), atol=2e-3)
+        np.testing.assert_allclose(phi, -2 * np.log(np.cosh((self.x - 0.5) * theta / 2) / np.cosh(theta / 4)),
+                                   atol=2e-3)
         self.assertIn("Try ", self.launch("heat3d", problem, "heat.source=4*exp(phi)", status=1).stderr)
 
 
@@ -199,7 +204,8 @@ class Sources(ProgramTest):
         for cells in ("4,4,3", "20,20,20", "22,22,20"):
             result = self.launch("heat3d", problem, f"grid.n_cell=[{cells}]")
             self.assertAlmostEqual(self.history()["flow_zhi"][-1], -20, delta=1e-7)
-            self.assertRegex(result.stdout, r"\npeak: phi=\S+ at \(0.00.*\nheat in: source=20 .*flow_zhi=-20 net=\S+\ndone")
+            self.assertRegex(result.stdout,
+                             r"\npeak: phi=\S+ at \(0.00.*\nheat in: source=20 .*flow_zhi=-20 net=\S+\ndone")
             self.assertEqual("shape: is too thin for the grid" in result.stderr, cells == "4,4,3", result.stderr)
 
     def test_pulses_have_their_energy_with_land_on_and_a_warning_without(self):
@@ -209,7 +215,8 @@ class Sources(ProgramTest):
             for method in ("implicit", "implicit, dt: 0.005", "backward_euler, dt: 0.005", "crank_nicolson, dt: 0.005"):
                 _, phi = self.heat(*problem, f"time={{land_on: 0.001, method: {method}}}")
                 self.assertAlmostEqual(phi.mean(), 7, delta=1e-8)
-            self.assertIn("give time.land_on", self.launch("heat3d", *problem, "time.method=implicit", "--check").stderr)
+            self.assertIn("give time.land_on",
+                          self.launch("heat3d", *problem, "time.method=implicit", "--check").stderr)
 
 
 class ChosenSteps(ProgramTest):
@@ -221,7 +228,8 @@ class ChosenSteps(ProgramTest):
                             (60, burst, "boundary.x={lo: {flux: p(t)}, hi: insulated}"),
                             (50 * np.pi**0.5, "heat.source=1000*exp(-((t - 3)/0.05)^2)"),
                             (40, "heat.source=abs(x - (t - 5)) < 0.2 ? 100 : 0"),
-                            (5, "heat.source=t < 5 && fmod(t, 1) > 0.2 && fmod(t, 1) < 0.3 ? 10 : 0", "time.land_on=1")]:
+                            (5, "heat.source=t < 5 && fmod(t, 1) > 0.2 && fmod(t, 1) < 0.3 ? 10 : 0",
+                             "time.land_on=1")]:
             with self.subTest(load):
                 _, phi = self.heat(self.write(self.problem), "heat.initial=0", "time.stop_time=60", *load)
                 self.assertAlmostEqual(phi.mean() / heat, 1, delta=0.01)

@@ -69,7 +69,8 @@ class SameBits(ProgramTest):
     def test_a_restart_with_another_material_has_that_ones_stability_limit(self):
         self.launch("heat3d", self.write(BAR), "heat.conductivity=phi/3", "checkpoint.every=2")
         later = ["in.yaml", "restart=latest", "time={dt: 0.01, nsteps: 4}"]
-        self.assertIn("above the stability limit", self.launch("heat3d", *later, "heat.conductivity=phi/3", status=2).stderr)
+        self.assertIn("above the stability limit",
+                      self.launch("heat3d", *later, "heat.conductivity=phi/3", status=2).stderr)
         self.assertEqual(self.heat(*later, "heat.conductivity=phi/3000")[0]["steps"], 4)
 
     def test_the_inputs_in_a_plot_run_again(self):
@@ -91,7 +92,8 @@ class BadInput(ProgramTest):
                 ("heat.diffusivity: cannot be given beside heat.capacity", "heat={diffusivity: 1, capacity: 2}"),
                 ("radiation.emissivity: is 1.2 at cell (7,0,0)", radiation % (1.2, 300)),
                 ("radiation.ambient: is -20 at cell (7,0,0)", radiation % (1, -20)),
-                ("emissivity: the temperature is below zero beside cell (7,0,0)", radiation % (1, 3), "heat.initial=-5"),
+                ("emissivity: the temperature is below zero beside cell (7,0,0)", radiation % (1, 3),
+                 "heat.initial=-5"),
                 ("convection.h: is -1 at cell", "boundary.x.hi={convection: {h: -1, ambient: 0}}"),
                 ("convection.ambient: is required", "boundary.x.hi={convection: {h: 1}}"),
                 ("did you mean convection?", "boundary.x.hi={convecton: {h: 1}}"),
@@ -107,9 +109,11 @@ class BadInput(ProgramTest):
         self.refused("no steady state: the source and the walls bring in 5 a second", self.write(BAR),
                      "boundary.x.lo={flux: 5}", "time.method=steady", "plot.every=0")
         steady = ["in.yaml", "time.method=steady", "plot.every=0", "heat.conductivity=x > 0.125"]
-        self.refused("no steady state: the source and the walls bring in 5 a second", *steady, "boundary.x.hi={flux: 5}")
+        self.refused("no steady state: the source and the walls bring in 5 a second", *steady,
+                     "boundary.x.hi={flux: 5}")
         for source in ("x > 0.5", "x < 0.1"):
-            self.assertIn("no steady state: heat enters", self.launch("heat3d", *steady, f"heat.source={source}", status=1).stderr)
+            self.assertIn("no steady state: heat enters",
+                          self.launch("heat3d", *steady, f"heat.source={source}", status=1).stderr)
 
     def test_a_material_that_fails_on_the_way_ends_the_run_with_its_name(self):
         for method in ("explicit", "implicit", "backward_euler, dt: 0.1"):
@@ -140,7 +144,8 @@ class BadInput(ProgramTest):
                 ("heat.capacity: has a peak at 999", [latent % (0.1, 0.1), "heat.capacity=c(phi)"],
                  [latent % (2, 2), "heat.capacity=c(phi)"]),
                 ("ambient: is 25 kelvin", [radiation % 25], [radiation % 298]),
-                ("heat.capacity is not given", ["heat.conductivity=35"], ["heat.conductivity=35", "time.method=steady"]),
+                ("heat.capacity is not given", ["heat.conductivity=35"],
+                 ["heat.conductivity=35", "time.method=steady"]),
                 ("time.accuracy: has no effect", ["time.accuracy=1"], ["time.accuracy=1", "time.method=implicit"]),
                 ("heat.source: switches in time", ["heat.source=t < 1"], ["heat.source=t < 1", "time.land_on=1"])]:
             with self.subTest(words):
@@ -148,5 +153,6 @@ class BadInput(ProgramTest):
                 self.assertNotIn("warning", self.launch("heat3d", *common, *mended).stderr)
 
     def test_another_app_has_no_thermal_walls(self):
-        self.refused("boundary.x.flux: unknown key", self.write("grid: {n_cell: 4}\ntime: {nsteps: 1}"), "gray_scott.v=0",
+        self.refused("boundary.x.flux: unknown key", self.write("grid: {n_cell: 4}\ntime: {nsteps: 1}"),
+                     "gray_scott.v=0",
                      "boundary.x.flux=1", app="gray_scott")
