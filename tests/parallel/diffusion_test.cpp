@@ -58,6 +58,83 @@ TEST(Diffusion, GivesOneRanksBitsAndKeepsTheBalanceOnAnyLayout) {
   }
 }
 
+// A cell's rate and stability limit, face by face. Each lo wall holds phi at 2, and each hi wall lets 3 in.
+template <class Phi>
+std::pair<double, double> by_faces(const DiffusionProblem& problem, const Phi& phi, const IntVect& cell,
+                                   double time) {
+  const Geometry& geom = problem.walls.geometry();
+  const Box domain = geom.domain();
+  const auto at = [&](const Formula& formula, const IntVect& p) {
+    return formula(geom.position(p), time, std::array{phi(p)});
+  };
+  double rate = at(problem.source, cell);
+  double conductance = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (geom.is_flat(axis)) continue;
+    const double dx = geom.cell_size()[axis];
+    const double own = at(problem.conductivity[axis], cell);
+    double both = 0;
+    for (const int side : {-1, 1}) {
+      IntVect other = cell + side * IntVect::unit(axis);
+      if (!domain.contains(other) && !geom.is_periodic(axis)) {
+        rate += side < 0 ? 2 * own * (2 - phi(cell)) / (dx * dx) : 3 / dx;
+        both += own;
+        continue;
+      }
+      if (!domain.contains(other)) other[axis] -= side * domain.size()[axis];
+      const double beyond = at(problem.conductivity[axis], other);
+      const double face = own == 0 || beyond == 0 ? 0 : 2 / (1 / own + 1 / beyond);
+      rate += face * (phi(other) - phi(cell)) / (dx * dx);
+      both += face;
+    }
+    conductance += std::max(both, 2 * own) / (dx * dx);
+  }
+  return {rate / at(problem.capacity, cell), at(problem.capacity, cell) / conductance};
+}
+
+TEST(Diffusion, AnExplicitStepIsTheSumOverFaces) {
+  const Formula patchy = law_in_phi("phi < 0.9 ? 0 : phi^2");
+  const std::array<std::array<Formula, 3>, 4> conductivities{
+      {{3, 3, 3}, {1, 0, 5}, {patchy, patchy, patchy}, {2, patchy, law_in_phi("2 + sin(x*z)")}}};
+  const auto initial = [](const IntVect& p) { return 1 + std::sin(tag(p)) / 4; };
+  for (unsigned seed = 0; seed < 16; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Geometry geom = random.geometry(1, 11);
+    DiffusionProblem problem{.walls = Walls(geom),
+                             .capacity = (seed & 4) != 0 ? law_in_phi("2 + cos(y)") : 7,
+                             .conductivity = conductivities.at(seed % 4),
+                             .source = law_in_phi((seed & 8) != 0 ? "sin(x - t)" : "5*t")};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (geom.is_periodic(axis)) continue;
+      problem.walls.set(axis, Side::lo, Wall::dirichlet(2))
+          .set(axis, Side::hi, Wall::heat_transfer({.flux = 3}));
+    }
+    double limit = 1e9;
+    for_each_point(geom.domain(), [&](const IntVect& p) {
+      limit = std::min(limit, by_faces(problem, initial, p, 1).second);
+    });
+    if (limit == 1e9) continue;
+
+    MultiFab phi(random_layout(random, geom.domain(), 9), 1, 0);
+    Diffusion heat(phi, problem, {.method = DiffusionMethod::forward_euler});
+    const double dt = limit / 1000;
+    for (const bool is_tried : {false, true}) {
+      assign_valid(phi, [&](const IntVect& p, int) { return initial(p); });
+      StepControl control;
+      EXPECT_FALSE(heat.try_step(1, 1.001 * limit, control));
+      EXPECT_NEAR(control.dt, limit, 1e-14 * limit);
+      EXPECT_EQ(control.dt, heat.stability_limit(1));
+      is_tried ? void(heat.try_step(1, dt, control)) : void(heat.step(1, dt));
+      const std::vector<double> values = gather(phi, geom.domain()).values();
+      for (std::int64_t n = 0; n < std::ssize(values); ++n) {
+        const IntVect p = detail::nth_point(geom.domain(), n);
+        ASSERT_NEAR(values[n], initial(p) + dt * by_faces(problem, initial, p, 1).first, 1e-15) << p;
+      }
+    }
+  }
+}
+
 // k = 4 conducts 8 a second from 5 to a wall at 3, which convects it into a bath at 1.
 TEST(Diffusion, FlowsAndProbesFindTheWallsOwnTemperature) {
   const Geometry geom = unit_cube({6, 3, 1}, false);

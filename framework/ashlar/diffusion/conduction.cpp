@@ -2,61 +2,31 @@
 
 #include <algorithm>
 
-#include "ashlar/field/fused.hpp"
+#include "ashlar/diffusion/euler_launch.hpp"
 
 namespace ashlar::detail::diffusion {
 
-using Values = Array4<const double>;
+struct AddHeat {
+  VaryingCapacity law;
+  double dt;
 
-struct HarmonicMean {
-  IntVect step;
-  int comp;
-
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
-                                  const Values& cells) const {
-    const double below = cells(IntVect(i, j, k) - step, comp);
-    const double above = cells(i, j, k, comp);
-    face(i, j, k) = 2 * (below * above) / (below + above + 0x1p-1022);  // 0, not NaN, between zeros
+  /// `next` holds the rate at first.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& next,
+                                              const Values& phi, const Values& capacity) const {
+    next(i, j, k) = law.after({i, j, k}, phi(i, j, k), dt * next(i, j, k), capacity(i, j, k));
   }
 };
 
-struct Rate {
-  IntVect reach;
-  RealVect weights;
-  double source_scale;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& rate,
-                                              const Values& phi, const Values& source, const Values& x,
-                                              const Values& y, const Values& z) const {
-    const double centre = phi(i, j, k);
-    const auto inflow = [&](const Values& faces, int di, int dj, int dk) {
-      return faces(i, j, k) * (phi(i - di, j - dj, k - dk) - centre) +
-             faces(i + di, j + dj, k + dk) * (phi(i + di, j + dj, k + dk) - centre);
-    };
-    rate(i, j, k) = source_scale * source(i, j, k) + weights[0] * inflow(x, reach[0], 0, 0) +
-                    (weights[1] * inflow(y, 0, reach[1], 0) + weights[2] * inflow(z, 0, 0, reach[2]));
+struct ExcessChange {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& phi,
+                                                const Values& next) const {
+    return excess_change(phi(i, j, k), next(i, j, k));
   }
 };
 
-// Half of Gershgorin's bound on the fastest decay. It is never below that of a body all of the cell's
-// material.
-struct DecayRate {
-  IntVect reach;
-  RealVect weights;
-  int comp_step;  // 1 if each axis has its own conductivity
-
-  template <class... Sink>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& capacity,
-                                                const Values& cells, const Values& x, const Values& y,
-                                                const Values& z, const Sink&... sink) const {
-    const auto along = [&](int axis, const Values& faces, int di, int dj, int dk) {
-      const double own = 2 * cells(i, j, k, axis * comp_step);
-      const double both = faces(i, j, k) + faces(i + di, j + dj, k + dk);
-      return weights[axis] * (both > own ? both : own);
-    };
-    const double conduction =
-        along(0, x, reach[0], 0, 0) + along(1, y, 0, reach[1], 0) + along(2, z, 0, 0, reach[2]);
-    return (conduction + ... + sink(i, j, k)) / capacity(i, j, k);
+struct SetToZero {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& cells) const {
+    cells(i, j, k) = 0;
   }
 };
 
@@ -82,39 +52,33 @@ struct AddSourceSlope {
 
 namespace {
 
-constexpr FillOptions across_faces{.faces_only = true};
-
-std::vector<Coefficient> conductivities_of(const DiffusionProblem& problem, const Layout& layout) {
-  const auto& first = Access::data(problem.conductivity[0]);
-  const bool is_isotropic = first && std::ranges::all_of(problem.conductivity, [&](const Formula& each) {
-                              return Access::data(each) == first;
-                            });
-  std::vector<Coefficient> all;
-  for (int axis = 0; axis < (is_isotropic ? 1 : 3); ++axis) {
-    require(!problem.conductivity[axis].varies_in_time(),
-            "Diffusion: the conductivity must not depend on the time");
-    all.emplace_back(problem.conductivity[axis], layout, problem.walls.geometry(), not_negative);
+Box clear_of(const std::vector<WallFlux>& walls, const Box& domain) {
+  IntVect lo = domain.lo();
+  IntVect hi = domain.hi();
+  for (const WallFlux& wall : walls) {
+    const WallSide& side = wall.side();
+    (side.side == Side::lo ? lo : hi)[side.axis] -= side.outward();
   }
-  return all;
+  return {lo, hi};
+}
+
+double limit_for(double decay_rate) {
+  return decay_rate == 0 ? std::numeric_limits<double>::infinity() : 1 / decay_rate;
 }
 
 }  // namespace
 
-Conduction::Conduction(const DiffusionProblem& problem, const Layout& layout)
+Conduction::Conduction(const DiffusionProblem& problem, const Layout& layout, bool has_slope)
     : insulated_(Walls(problem.walls.geometry()).set(Wall::even())),
-      conductivity_(conductivities_of(problem, layout)),
+      conductivity_(problem, layout, has_slope),
       capacity_(problem.capacity, layout, geometry(), positive),
-      conductivity_values_(layout, static_cast<int>(conductivity_.size()), geometry().reach(1)),
-      capacity_values_(layout, 1, 0),
       source_(problem, layout),
       walls_(WallFlux::of_each_wall(problem, layout)),
+      interior_(clear_of(walls_, geometry().domain())),
       is_linear_(!follows_phi(problem.capacity) && !follows_phi(problem.source) &&
                  std::ranges::none_of(problem.conductivity, follows_phi) &&
                  std::ranges::none_of(walls_, &WallFlux::radiates)) {
   require(!problem.capacity.varies_in_time(), "Diffusion: the capacity must not depend on the time");
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!geometry().is_flat(axis)) faces_[axis].emplace(layout, 1, 0, IndexType::face(axis));
-  }
 }
 
 bool Conduction::slope_varies_in_time() const {
@@ -127,44 +91,82 @@ bool Conduction::holds_a_temperature() const {
 }
 
 void Conduction::update(MultiFab& phi, double time) {
-  update_conductivity(phi);
-  capacity_.update(capacity_values_, 0, phi, 0);
+  conductivity_.update(phi, insulated_);
+  capacity_.update(phi, 0);
   update_time(phi, time);
 }
 
 void Conduction::update_time(MultiFab& phi, double time) {
   time_ = time;
   source_.update(phi, time);
-  for (WallFlux& wall : walls_) wall.update(phi, time);
-  phi.fill_boundary(insulated_, 0, across_faces);  // What crosses a wall is added apart.
+  for (WallFlux& wall : walls_)
+    wall.update(phi, time, conductivity_.cells(), conductivity_.comp_for(wall.side().axis));
+  phi.fill_boundary(insulated_, 0, {.faces_only = true});  // What crosses a wall is added apart.
 }
 
-void Conduction::update_conductivity(const MultiFab& phi) {
-  const int count = conductivity_values_.ncomp();
-  for (int n = 0; n < count; ++n)
-    are_faces_stale_ |= conductivity_[n].update(conductivity_values_, n, phi, 0);
-  if (!std::exchange(are_faces_stale_, false)) return;
-  conductivity_values_.fill_boundary(insulated_, 0, across_faces);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!faces_[axis]) continue;
-    ParallelFor(std::tie(*faces_[axis], std::as_const(conductivity_values_)),
-                HarmonicMean{IntVect::unit(axis), axis % count}, "ashlar::face_conductivity");
-  }
+// Only the cells outside the interior are set.
+void Conduction::set_wall_heating(MultiFab& cells) const {
+  if (walls_.empty()) return;
+  const FieldShape& shape = storage(cells);
+  const CacheKey key = cache_key("beside walls", interior_.lo(), interior_.hi());
+  const WorkTable& layers = cached_table(shape, key, [&](int local) {
+    std::vector<Box> pieces{shape.validbox(local)};
+    if (!interior_.empty()) subtract(pieces, interior_);
+    return pieces;
+  });
+  for_each_cell(layers, fuse(SetToZero{}, 0, std::tie(cells)), "ashlar::wall_heating", {});
+  for (const WallFlux& wall : walls_) wall.add_heating(cells);
 }
 
-RealVect Conduction::inverse_squares() const {
-  RealVect weights;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double dx = geometry().cell_size()[axis];
-    weights[axis] = geometry().is_flat(axis) ? 0 : 1 / (dx * dx);
-  }
-  return weights;
+// Calls `launch(fields, kernel)` for a step of `dt`, or without one for the rate.
+template <class Launch>
+auto Conduction::with_euler_update(MultiFab& next, const MultiFab& phi, std::optional<double> dt,
+                                   const Launch& launch) const {
+  set_wall_heating(next);
+  const CellValues& source = source_.values();
+  return conductivity_.with_stencil(phi, [&]<class Faces>(const SevenPoint<Faces>& stencil,
+                                                          const MultiFab& conductivity) {
+    return launch(std::tie(next, phi, conductivity, dt ? capacity_.field_or(phi) : phi, source.field_or(phi)),
+                  EulerUpdate<Faces>{.conduct = stencil,
+                                     .capacity = dt ? capacity_.reader() : CellReader(1),
+                                     .source = source.reader(),
+                                     .source_scale = source_.scale(),
+                                     .interior = interior_,
+                                     .keep = dt ? 1.0 : 0.0,
+                                     .dt = dt.value_or(1)});
+  });
 }
 
 void Conduction::set_rate(MultiFab& rate, const MultiFab& phi) const {
-  ParallelFor(std::tie(rate, phi, source_.values(), faces(0), faces(1), faces(2)),
-              Rate{geometry().reach(1), inverse_squares(), source_.scale()}, "ashlar::diffusion_rate");
-  for (const WallFlux& wall : walls_) wall.add_heating(rate);
+  with_euler_update(rate, phi, std::nullopt, [](const auto& fields, const auto& kernel) {
+    launch_euler(fields, kernel, "ashlar::diffusion_rate");
+  });
+}
+
+void Conduction::advance(MultiFab& next, const MultiFab& phi, double dt) const {
+  if (follows_phi(capacity_.formula())) {
+    set_rate(next, phi);
+    return ParallelFor(std::tie(next, phi, capacity_.field_or(phi)), AddHeat{varying_capacity(phi), dt},
+                       "ashlar::diffusion_step");
+  }
+  with_euler_update(next, phi, dt, [](const auto& fields, const auto& kernel) {
+    launch_euler(fields, kernel, "ashlar::diffusion_step");
+  });
+}
+
+ExplicitStep Conduction::advance_and_check(MultiFab& next, const MultiFab& phi, double dt) const {
+  if (follows_phi(capacity_.formula()) || source_follows_phi()) {
+    const double limit = stability_limit(phi);
+    if (is_unstable(dt, limit)) return {limit};
+    advance(next, phi, dt);
+    return {limit, ParallelReduce(std::tie(phi, std::as_const(next)), Max{}, ExcessChange{},
+                                  "ashlar::diffusion_change") > 0};
+  }
+  const auto [decay_rate, excess] =
+      with_euler_update(next, phi, dt, [](const auto& fields, const auto& kernel) {
+        return reduce_euler(fields, kernel, "ashlar::diffusion_step");
+      });
+  return {limit_for(decay_rate), excess > 0};
 }
 
 std::pair<double, double> Conduction::power() {
@@ -189,37 +191,45 @@ std::vector<double> Conduction::varying_flows(const MultiFab& phi, double time) 
   return flows;
 }
 
-// No wall conducts better than one that holds a temperature, and that is within the bound.
 double Conduction::stability_limit(const MultiFab& phi) const {
-  const DecayRate decay{geometry().reach(1), inverse_squares(), conductivity_.size() > 1 ? 1 : 0};
-  const auto limit = [&](const auto&... sink) {
-    const double fastest = ParallelReduce(
-        std::tie(capacity_values_, conductivity_values_, faces(0), faces(1), faces(2), sink...), Max{}, decay,
-        "ashlar::diffusion_limit");
-    return fastest == 0 ? std::numeric_limits<double>::infinity() : 1 / fastest;
-  };
-  if (!source_follows_phi()) return limit();
-  MultiFab sink = MultiFab::scratch(phi.layout(), 1, 0);
-  sink.set(0);
-  add_source_slope(sink, phi);
-  return limit(sink);
+  std::optional<MultiFab> sink;
+  if (source_follows_phi()) {
+    sink = MultiFab::scratch(phi.layout(), 1, 0);
+    sink->set(0);
+    add_source_slope(*sink, phi);
+  }
+  return limit_for(conductivity_.with_stencil(
+      phi, [&]<class Faces>(const SevenPoint<Faces>& stencil, const MultiFab& conductivity) {
+        return ParallelReduce(std::tie(phi, conductivity, capacity_.field_or(phi), sink ? *sink : phi), Max{},
+                              DecayRate<Faces>{stencil, capacity_.reader(),
+                                               CellReader(sink ? std::nullopt : std::optional(0.0))},
+                              "ashlar::diffusion_limit");
+      }));
 }
 
 void Conduction::add_source_slope(MultiFab& sink, const MultiFab& phi) const {
-  ParallelFor(std::tie(sink, phi, source_.values()),
-              AddSourceSlope{source_.coefficient().view(time_), geometry(), norm_inf(phi)},
+  const CellValues& source = source_.values();
+  ParallelFor(std::tie(sink, phi, source.field_or(phi)),
+              AddSourceSlope{source.coefficient().view(time_), geometry(), norm_inf(phi)},
               "ashlar::source_slope");
 }
 
 // Multigrid's coarse levels do best with a Dirichlet wall as a wall. Any other is a sink in the cells beside
 // it.
-EllipticOperator Conduction::slope(MultiFab& sink, const MultiFab& phi, double capacity_weight) const {
-  sink.linear_combination(capacity_weight, capacity_values_, 0, capacity_values_);
+EllipticOperator Conduction::slope(MultiFab& sink, const MultiFab& phi, double capacity_weight) {
+  if (const MultiFab* capacity = capacity_.field()) {
+    sink.linear_combination(capacity_weight, *capacity, 0, *capacity);
+  } else {
+    sink.set(capacity_weight * capacity_.uniform().value());
+  }
   if (source_follows_phi()) add_source_slope(sink, phi);
   for (const WallFlux& wall : walls_) {
     if (!wall.is_dirichlet()) wall.add_conductance(sink);
   }
-  return {.a = 1, .b = 1, .a_cells = &sink, .b_faces = {&faces(0), &faces(1), &faces(2)}};
+  EllipticOperator op = conductivity_.elliptic_operator();
+  op.a = 1;
+  op.a_cells = &sink;
+  return op;
 }
 
 Walls Conduction::slope_walls() const {

@@ -2,6 +2,7 @@
 // gain heat.
 #pragma once
 
+#include "ashlar/diffusion/conductivity.hpp"
 #include "ashlar/diffusion/source.hpp"
 #include "ashlar/diffusion/stored_heat.hpp"
 #include "ashlar/diffusion/wall_flux.hpp"
@@ -10,15 +11,22 @@
 
 namespace ashlar::detail::diffusion {
 
+/// What a step of forward Euler has found.
+struct ExplicitStep {
+  double limit;           ///< the stability limit at its start
+  bool is_large = false;  ///< whether it changed phi anywhere by more than a hundredth of itself
+};
+
 /// All is collective. After `update`, the rest are for that phi and time.
 class Conduction {
  public:
-  Conduction(const DiffusionProblem& problem, const Layout& layout);
+  /// Only one that `has_slope` may be asked for it.
+  Conduction(const DiffusionProblem& problem, const Layout& layout, bool has_slope);
 
   const Geometry& geometry() const { return insulated_.geometry(); }
   bool is_linear() const { return is_linear_; }
   bool slope_varies_in_time() const;
-  bool source_follows_phi() const { return follows_phi(source_.coefficient().formula()); }
+  bool source_follows_phi() const { return follows_phi(source_.values().formula()); }
 
   /// Samples the coefficients, and fills phi's ghosts. An InputError for a value that is not allowed.
   void update(MultiFab& phi, double time);
@@ -41,38 +49,48 @@ class Conduction {
   /// The longest stable step of forward Euler.
   double stability_limit(const MultiFab& phi) const;
 
-  const MultiFab& capacity() const { return capacity_values_; }
+  /// A step of forward Euler.
+  void advance(MultiFab& next, const MultiFab& phi, double dt) const;
+  /// The same, in one pass with its checks where that is possible. If `dt` is over the limit, `next` is
+  /// undefined.
+  ExplicitStep advance_and_check(MultiFab& next, const MultiFab& phi, double dt) const;
+
+  const CellValues& capacity() const { return capacity_; }
 
   /// Calls `f` with a FixedCapacity or a VaryingCapacity, for changes to or from `phi`.
   template <class F>
   auto with_capacity_law(const MultiFab& phi, const F& f) const {
     if (!follows_phi(capacity_.formula())) return f(FixedCapacity{});
-    return f(VaryingCapacity{capacity_.view(0), geometry(), norm_inf(phi)});
+    return f(varying_capacity(phi));
   }
 
   /// How `capacity_weight` times the stored heat, less the rate, changes with phi. The conductivity is held
   /// fixed, and a source that grows with phi too. It refers to `sink`, which it sets, and goes with
   /// `slope_walls`.
-  EllipticOperator slope(MultiFab& sink, const MultiFab& phi, double capacity_weight) const;
+  EllipticOperator slope(MultiFab& sink, const MultiFab& phi, double capacity_weight);
   Walls slope_walls() const;
 
  private:
-  void update_conductivity(const MultiFab& phi);
+  VaryingCapacity varying_capacity(const MultiFab& phi) const {
+    return {capacity_.coefficient().view(0), geometry(), norm_inf(phi)};
+  }
+  template <class Launch>
+  auto with_euler_update(MultiFab& next, const MultiFab& phi, std::optional<double> dt,
+                         const Launch& launch) const;
+  void set_wall_heating(MultiFab& cells) const;
   void add_source_slope(MultiFab& sink, const MultiFab& phi) const;
-  const MultiFab& faces(int axis) const { return faces_[axis] ? *faces_[axis] : conductivity_values_; }
-  RealVect inverse_squares() const;
 
   Walls insulated_;
-  std::vector<Coefficient> conductivity_;  // one, or one for each axis
-  Coefficient capacity_;
-  MultiFab conductivity_values_;
-  MultiFab capacity_values_;
-  std::array<std::optional<MultiFab>, 3> faces_;  // on axes that are not flat; a wall has its cell's
+  Conductivity conductivity_;
+  CellValues capacity_;
   Source source_;
   std::vector<WallFlux> walls_;
+  Box interior_;  // the cells beside none of those walls
   bool is_linear_;
-  bool are_faces_stale_ = true;
   double time_ = 0;
 };
+
+/// Whether `dt` is over a stability limit by more than rounding.
+inline bool is_unstable(double dt, double limit) { return dt > limit * (1 + 1e-14); }
 
 }  // namespace ashlar::detail::diffusion

@@ -12,43 +12,23 @@ namespace ashlar {
 namespace detail::diffusion {
 
 template <class Law>
-struct AddHeat {
-  Law law;
-  double dt;
-
-  /// `next` holds the rate at first.
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& next,
-                                              const Array4<const double>& phi,
-                                              const Array4<const double>& capacity) const {
-    next(i, j, k) = law.after({i, j, k}, phi(i, j, k), dt * next(i, j, k), capacity(i, j, k));
-  }
-};
-
-template <class Law>
 struct HeatBetween {
   Law law;
+  CellReader capacity;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& from,
-                                                const Array4<const double>& to,
-                                                const Array4<const double>& capacity) const {
-    return law.heat({i, j, k}, from(i, j, k), to(i, j, k), capacity(i, j, k));
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& from, const Values& to,
+                                                const Values& capacities) const {
+    return law.heat({i, j, k}, from(i, j, k), to(i, j, k), capacity(capacities(i, j, k)));
   }
 };
 
 struct Weigh {
   double factor;
+  CellReader capacity;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& values,
-                                              const Array4<const double>& capacity) const {
-    values(i, j, k) *= factor * capacity(i, j, k);
-  }
-};
-
-// Above 0 where a step has changed phi by more than a hundredth of itself.
-struct LargeChange {
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& phi,
-                                                const Array4<const double>& next) const {
-    return Kokkos::fabs(next(i, j, k) - phi(i, j, k)) - Kokkos::fabs(phi(i, j, k)) / 100;
+                                              const Values& capacities) const {
+    values(i, j, k) *= factor * capacity(capacities(i, j, k));
   }
 };
 
@@ -99,7 +79,7 @@ class Diffusion::Stepper {
       : options_(options),
         phi_(df::with_ghosts(phi, problem.walls.geometry())),
         next_(phi.layout(), 1, phi.nghost()),
-        conduction_(problem, phi.layout()) {
+        conduction_(problem, phi.layout(), /*has_slope=*/!is(DiffusionMethod::forward_euler)) {
     detail::require(options.tolerance >= 0 && options.accuracy.value_or(1) > 0,
                     "Diffusion: the tolerance must not be negative, and the accuracy must be above 0");
     if (is(DiffusionMethod::forward_euler)) return;
@@ -128,7 +108,8 @@ class Diffusion::Stepper {
     require_a_length(dt);
     if (is(DiffusionMethod::forward_euler)) {
       conduction_.update(phi_, time);
-      forward_euler(dt);
+      supplied_ = dt * power();
+      conduction_.advance(next_, phi_, dt);
     } else {
       result = is(DiffusionMethod::tr_bdf2) ? tr_bdf2(time, dt, goal) : theta_method(time, dt, goal);
       supplied_ += last_weight() * dt * power();
@@ -139,12 +120,13 @@ class Diffusion::Stepper {
 
   bool try_explicit_step(double time, double dt, StepControl& control) {
     require_a_length(dt);
-    control.dt = stability_limit(time);
-    if (dt > control.dt * (1 + 1e-14)) return false;
-    forward_euler(dt);
+    conduction_.update(phi_, time);
+    const df::ExplicitStep taken = conduction_.advance_and_check(next_, phi_, dt);
+    control.dt = taken.limit;
+    if (df::is_unstable(dt, taken.limit)) return false;
+    supplied_ = dt * power();
     // Heating can raise the conductivity so far within a step that the limit at its start means nothing.
-    if (ParallelReduce(std::tie(std::as_const(phi_), std::as_const(next_)), Max{}, df::LargeChange{},
-                       "ashlar::diffusion_change") > 0) {
+    if (taken.is_large) {
       conduction_.update(next_, time + dt);
       const double limit = conduction_.stability_limit(next_);
       control.dt = limit < dt / 2 ? std::max(limit, dt / 10) : limit;
@@ -229,15 +211,6 @@ class Diffusion::Stepper {
                                                  : 1;
   }
 
-  void forward_euler(double dt) {
-    supplied_ = dt * power();
-    conduction_.set_rate(next_, phi_);
-    conduction_.with_capacity_law(phi_, [&]<class Law>(const Law& law) {
-      ParallelFor(std::tie(next_, std::as_const(phi_), conduction_.capacity()), df::AddHeat<Law>{law, dt},
-                  "ashlar::diffusion_step");
-    });
-  }
-
   void take_first_rate(double time, double weighted_dt) {
     conduction_.update(phi_, time);
     conduction_.set_rate(rates_[0], phi_);
@@ -286,7 +259,8 @@ class Diffusion::Stepper {
     solver_->apply_inverse(error);
     const double once = norm_inf(error);
     if (once <= allowed || !may_follow_a_jump) return once;
-    ParallelFor(std::tie(error, conduction_.capacity()), df::Weigh{1 / (diagonal * dt)},
+    const df::CellValues& capacity = conduction_.capacity();
+    ParallelFor(std::tie(error, capacity.field_or(error)), df::Weigh{1 / (diagonal * dt), capacity.reader()},
                 "ashlar::diffusion_error");
     solver_->apply_inverse(error);
     return std::min(once, 1.5 * norm_inf(error));
@@ -311,9 +285,10 @@ class Diffusion::Stepper {
       const bool is_explicit = is(DiffusionMethod::forward_euler);
       const MultiFab& sampled = is_explicit ? phi_ : next_;
       const MultiFab& other = is_explicit ? next_ : phi_;
+      const df::CellValues& capacity = conduction_.capacity();
       const double heat = conduction_.with_capacity_law(phi_, [&]<class Law>(const Law& law) {
-        return ParallelReduce(std::tie(other, sampled, conduction_.capacity()), Sum{},
-                              df::HeatBetween<Law>{law}, "ashlar::stored_heat");
+        return ParallelReduce(std::tie(other, sampled, capacity.field_or(sampled)), Sum{},
+                              df::HeatBetween<Law>{law, capacity.reader()}, "ashlar::stored_heat");
       });
       options_.balance->stored += (is_explicit ? -heat : heat) * df::cell_volume(conduction_.geometry());
       options_.balance->supplied += supplied_;

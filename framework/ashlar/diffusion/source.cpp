@@ -19,8 +19,7 @@ Geometry shifted(const Geometry& geom, const RealVect& cells) {
 
 Source::Source(const DiffusionProblem& problem, const Layout& layout)
     : geom_(problem.walls.geometry()),
-      coefficient_(problem.source, layout, geom_, problem.total_source ? not_negative : Allowed{}),
-      values_(layout, 1, 0) {
+      values_(problem.source, layout, geom_, problem.total_source ? not_negative : Allowed{}) {
   if (!problem.total_source) return;
   total_.emplace(*problem.total_source, layout, geom_);
   if (!is_uniform(total_->formula()))
@@ -29,14 +28,14 @@ Source::Source(const DiffusionProblem& problem, const Layout& layout)
 }
 
 void Source::update(const MultiFab& phi, double time) {
-  if (coefficient_.update(values_, 0, phi, time)) integral_.reset();
+  if (values_.update(phi, time)) integral_.reset();
   if (!total_) return;
   scale_ = total_->uniform_value(time);
-  if (scale_ == 0 && coefficient_.formula().varies_in_time()) return;  // It may have left the grid.
-  if (integral() == 0) sample_between_centres(time);
+  if (scale_ == 0 && values_.formula().varies_in_time()) return;  // It may have left the grid.
+  if (integral() == 0 && values_.field() != nullptr) sample_between_centres(*values_.field(), time);
   scale_ /= integral();
   if (std::isfinite(scale_)) return;
-  throw InputError(cat(coefficient_.formula().name(), ": is 0 all over the grid at t = ", time,
+  throw InputError(cat(values_.formula().name(), ": is 0 all over the grid at t = ", time,
                        ", so it cannot be scaled to a total; check that it lies in the domain, and use more "
                        "cells if it is small"));
 }
@@ -48,13 +47,16 @@ double Source::power_at(const MultiFab& phi, double time) {
 }
 
 double Source::integral() {
-  if (!integral_) integral_ = values_.sum() * cell_volume(geom_);
-  return *integral_;
+  if (integral_) return *integral_;
+  const MultiFab* field = values_.field();
+  const auto cells = static_cast<double>(geom_.domain().num_points());
+  return integral_.emplace((field != nullptr ? field->sum() : values_.uniform().value() * cells) *
+                           cell_volume(geom_));
 }
 
 // The trapezoid rule over each cell, for a shape that misses every centre.
-void Source::sample_between_centres(double time) {
-  MultiFab samples = MultiFab::scratch(values_.layout(), 1, 0);
+void Source::sample_between_centres(MultiFab& values, double time) {
+  MultiFab samples = MultiFab::scratch(values.layout(), 1, 0);
   for_each_point(grow(Box(0, 0), geom_.reach(2)), [&](const IntVect& point) {
     RealVect offset;
     double weight = 1;
@@ -63,8 +65,8 @@ void Source::sample_between_centres(double time) {
       if (std::abs(point[axis]) == 2) weight /= 2;
     }
     const Geometry moved = shifted(geom_, offset);
-    set_to_formula(storage(samples), 0, {coefficient_.formula(), moved, time, nullptr, not_negative});
-    values_.add(samples, weight);
+    set_to_formula(storage(samples), 0, {values_.formula(), moved, time, nullptr, not_negative});
+    values.add(samples, weight);
   });
   integral_.reset();
 }

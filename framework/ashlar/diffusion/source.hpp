@@ -1,7 +1,7 @@
 // The source in each cell: a formula's values, or a shape that is scaled to a total.
 #pragma once
 
-#include "ashlar/diffusion/coefficient.hpp"
+#include "ashlar/diffusion/cell_values.hpp"
 #include "ashlar/diffusion/problem.hpp"
 
 namespace ashlar::detail::diffusion {
@@ -17,16 +17,15 @@ class Source {
  public:
   Source(const DiffusionProblem& problem, const Layout& layout);
 
-  const Coefficient& coefficient() const { return coefficient_; }
   bool varies_in_time() const {
-    return coefficient_.formula().varies_in_time() || (total_ && total_->formula().varies_in_time());
+    return values_.formula().varies_in_time() || (total_ && total_->formula().varies_in_time());
   }
 
   /// An InputError for a value that is not finite, or a shape that has no integral.
   void update(const MultiFab& phi, double time);
 
   /// The source is `scale()` times `values()`.
-  const MultiFab& values() const { return values_; }
+  const CellValues& values() const { return values_; }
   double scale() const { return scale_; }
 
   double power() { return scale_ == 0 ? 0 : scale_ * integral(); }
@@ -36,12 +35,11 @@ class Source {
 
  private:
   double integral();
-  void sample_between_centres(double time);
+  void sample_between_centres(MultiFab& values, double time);
 
   Geometry geom_;
-  Coefficient coefficient_;
+  CellValues values_;
   std::optional<Coefficient> total_;
-  MultiFab values_;
   double scale_ = 1;
   std::optional<double> integral_;  // of the values
 };

@@ -10,22 +10,24 @@ namespace ashlar::detail::diffusion {
 template <class Law>
 struct StoreResidual {
   Law law;
+  CellReader capacity;
   double dt;
   double weight;
 
-  using Values = Array4<const double>;
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& residual,
-                                              const Values& phi, const Values& old, const Values& capacity,
+                                              const Values& phi, const Values& old, const Values& capacities,
                                               const Values& rate, const Values& known) const {
-    const double stored = law.heat({i, j, k}, old(i, j, k), phi(i, j, k), capacity(i, j, k));
+    const double stored = law.heat({i, j, k}, old(i, j, k), phi(i, j, k), capacity(capacities(i, j, k)));
     residual(i, j, k) = rate(i, j, k) + weight * known(i, j, k) - stored / dt;
   }
 };
 
 struct WarmingRate {
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& heating,
-                                                const Array4<const double>& capacity) const {
-    return Kokkos::fabs(heating(i, j, k)) / capacity(i, j, k);
+  CellReader capacity;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& heating,
+                                                const Values& capacities) const {
+    return Kokkos::fabs(heating(i, j, k)) / capacity(capacities(i, j, k));
   }
 };
 
@@ -117,18 +119,19 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
 StageSolver::Residual StageSolver::evaluate(MultiFab& phi, const Stage& stage, Reuse reuse) {
   reuse == Reuse::nothing ? conduction_.update(phi, stage.time) : conduction_.update_time(phi, stage.time);
   conduction_.set_rate(rate_, phi);
-  const MultiFab& capacity = conduction_.capacity();
+  const CellValues& capacity = conduction_.capacity();
   double bound = std::numeric_limits<double>::infinity();
   if (std::isinf(stage.dt)) {
     residual_.copy_from(rate_);
   } else {
     conduction_.with_capacity_law(stage.old, [&]<class Law>(const Law& law) {
-      ParallelFor(
-          std::tie(residual_, std::as_const(phi), stage.old, capacity, std::as_const(rate_), stage.known),
-          StoreResidual<Law>{law, stage.dt, stage.weight}, "ashlar::stage_residual");
+      ParallelFor(std::tie(residual_, std::as_const(phi), stage.old, capacity.field_or(phi),
+                           std::as_const(rate_), stage.known),
+                  StoreResidual<Law>{law, capacity.reader(), stage.dt, stage.weight},
+                  "ashlar::stage_residual");
     });
-    bound = stage.dt * ParallelReduce(std::tie(std::as_const(residual_), capacity), Max{}, WarmingRate{},
-                                      "ashlar::stage_bound");
+    bound = stage.dt * ParallelReduce(std::tie(std::as_const(residual_), capacity.field_or(residual_)), Max{},
+                                      WarmingRate{capacity.reader()}, "ashlar::stage_bound");
   }
   const double norm = norm2(residual_);
   if (!std::isfinite(norm))

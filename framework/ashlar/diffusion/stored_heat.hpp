@@ -12,9 +12,6 @@ struct FixedCapacity {
   KOKKOS_FUNCTION static double heat(const IntVect& /*cell*/, double from, double to, double at_end) {
     return at_end * (to - from);
   }
-  KOKKOS_FUNCTION static double after(const IntVect& /*cell*/, double from, double heat, double at_start) {
-    return from + heat / at_start;
-  }
 };
 
 /// Adaptive quadrature, so that a step across a peak of latent heat pays for it.

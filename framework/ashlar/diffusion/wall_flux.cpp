@@ -147,9 +147,13 @@ WallFlux::Terms WallFlux::update_terms(double time) {
   return terms;
 }
 
-void WallFlux::update(const MultiFab& phi, double time) {
+void WallFlux::update(const MultiFab& phi, double time, const MultiFab* conductivity, int comp) {
   phi_.copy_from(phi, 0, 0, 1);
-  conductivity_.update(values_, 0, phi_, time);
+  if (conductivity != nullptr && follows_phi(conductivity_.formula())) {
+    values_.copy_from(*conductivity, comp, 0, 1);
+  } else {
+    conductivity_.update(values_, 0, phi_, time);
+  }
   ParallelFor(std::tie(state_, std::as_const(phi_), std::as_const(values_)),
               SolveWall{update_terms(time), side_.geom.cell_size()[side_.axis]}, "ashlar::wall_flux");
   if (radiates() || !is_checked_) require_a_solution(time);

@@ -31,8 +31,9 @@ class WallFlux {
   bool varies_in_time() const;
   bool conductance_varies_in_time() const;
 
-  /// An InputError for a value that is not allowed, or radiation below zero.
-  void update(const MultiFab& phi, double time);
+  /// An InputError for a value that is not allowed, or radiation below zero. A caller that has sampled the
+  /// conductivity for this phi, in component `comp` of a field, can spare it that.
+  void update(const MultiFab& phi, double time, const MultiFab* conductivity = nullptr, int comp = 0);
 
   /// These give what the last `update` found. The first two add to the cells beside the wall, per volume.
   void add_heating(MultiFab& cells) const { cells.add_from(state_, {.src_comps = heating}); }

@@ -1,0 +1,80 @@
+#include "ashlar/diffusion/conductivity.hpp"
+
+#include <algorithm>
+
+#include "ashlar/field/fused.hpp"
+
+namespace ashlar::detail::diffusion {
+
+struct HarmonicMean {
+  IntVect step;
+  int comp;
+
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
+                                  const Values& cells) const {
+    const double below = cells(IntVect(i, j, k) - step, comp);
+    const double above = cells(i, j, k, comp);
+    face(i, j, k) = 2 * (below * above) / (below + above + zero_guard);
+  }
+};
+
+namespace {
+
+bool is_isotropic(const std::array<Formula, 3>& conductivity) {
+  const Formula& first = conductivity[0];
+  return std::ranges::all_of(conductivity, [&](const Formula& each) {
+    if (is_uniform(each) && is_uniform(first)) return each({}, 0) == first({}, 0);
+    return Access::data(each) && Access::data(each) == Access::data(first);
+  });
+}
+
+}  // namespace
+
+Conductivity::Conductivity(const DiffusionProblem& problem, const Layout& layout, bool for_multigrid)
+    : geom_(problem.walls.geometry()) {
+  for (const Formula& each : problem.conductivity) {
+    require(!each.varies_in_time(), "Diffusion: the conductivity must not depend on the time");
+    require_variables(each, 1);
+  }
+  const int count = is_isotropic(problem.conductivity) ? 1 : 3;
+  for (int n = 0; n < count; ++n)
+    coefficients_.emplace_back(problem.conductivity[n], layout, geom_, not_negative);
+  if (!std::ranges::all_of(problem.conductivity, is_uniform)) cells_.emplace(layout, count, geom_.reach(1));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (geom_.is_flat(axis)) continue;
+    weights_[axis] = 2 / (geom_.cell_size()[axis] * geom_.cell_size()[axis]);
+    if (for_multigrid && (cells_ || count > 1)) faces_[axis].emplace(layout, 1, 0, IndexType::face(axis));
+  }
+}
+
+void Conductivity::update(const MultiFab& phi, const Walls& mirrors) {
+  if (!cells_) {
+    for (int axis = 0; axis < 3; ++axis) uniform_[axis] = coefficients_[comp_for(axis)].uniform_value(0);
+    return;
+  }
+  for (int n = 0; n < cells_->ncomp(); ++n) are_ghosts_stale_ |= coefficients_[n].update(*cells_, n, phi, 0);
+  if (!std::exchange(are_ghosts_stale_, false)) return;
+  cells_->fill_boundary(mirrors, 0, {.faces_only = true});
+  are_faces_stale_ = true;
+}
+
+EllipticOperator Conductivity::elliptic_operator() {
+  if (!cells_ && coefficients_.size() == 1) return {.b = uniform_[0]};
+  EllipticOperator op;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (geom_.is_flat(axis)) continue;
+    MultiFab& faces = faces_[axis].value();
+    op.b_faces[axis] = &faces;
+    if (!are_faces_stale_) continue;
+    if (cells_) {
+      ParallelFor(std::tie(faces, std::as_const(*cells_)), HarmonicMean{IntVect::unit(axis), comp_for(axis)},
+                  "ashlar::face_conductivity");
+    } else {
+      faces.set(uniform_[axis]);
+    }
+  }
+  are_faces_stale_ = false;
+  return op;
+}
+
+}  // namespace ashlar::detail::diffusion

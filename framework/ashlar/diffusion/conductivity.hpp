@@ -1,0 +1,46 @@
+// The conductivity in each cell, and on the faces between cells.
+#pragma once
+
+#include "ashlar/diffusion/conduction_kernels.hpp"
+#include "ashlar/diffusion/problem.hpp"
+#include "ashlar/multigrid/multigrid.hpp"
+
+namespace ashlar::detail::diffusion {
+
+/// All is collective.
+class Conductivity {
+ public:
+  /// It holds fields on faces only `for_multigrid`, and none at all for one value everywhere.
+  Conductivity(const DiffusionProblem& problem, const Layout& layout, bool for_multigrid);
+
+  /// An InputError for a value that is not allowed. A ghost beyond one of `mirrors` takes its cell's value.
+  void update(const MultiFab& phi, const Walls& mirrors);
+
+  /// Null if it is uniform.
+  const MultiFab* cells() const { return cells_ ? &*cells_ : nullptr; }
+  int comp_for(int axis) const { return axis % static_cast<int>(coefficients_.size()); }
+
+  /// Calls `f` with a SevenPoint, and the field that it takes as the conductivity, which may be `stand_in`.
+  template <class F>
+  auto with_stencil(const MultiFab& stand_in, const F& f) const {
+    const IntVect reach = geom_.reach(1);
+    if (cells_) return f(SevenPoint<HarmonicFaces>{{weights_, comp_for(1)}, reach}, *cells_);
+    const RealVect scales(weights_[0] * uniform_[0], weights_[1] * uniform_[1], weights_[2] * uniform_[2]);
+    return f(SevenPoint<UniformFaces>{{scales}, reach}, stand_in);
+  }
+
+  /// -div(conductivity grad phi). It refers to this object's fields.
+  EllipticOperator elliptic_operator();
+
+ private:
+  Geometry geom_;
+  std::vector<Coefficient> coefficients_;  // one, or one for each axis
+  RealVect weights_;                       // 2 / dx^2, or 0 on a flat axis
+  RealVect uniform_;
+  std::optional<MultiFab> cells_;
+  std::array<std::optional<MultiFab>, 3> faces_;  // on axes that are not flat; a wall has its cell's
+  bool are_ghosts_stale_ = true;
+  bool are_faces_stale_ = true;
+};
+
+}  // namespace ashlar::detail::diffusion
