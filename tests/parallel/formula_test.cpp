@@ -191,6 +191,52 @@ TEST_F(InKernels, FaultsNameTheFirstCell) {
   }));
 }
 
+// Rows longer than a CPU's lanes, and enough cells that a GPU takes them in batches, the last of them short.
+TEST(LargeFields, AreSetAsAKernelSetsThemCellByCell) {
+  const Geometry geom = unit_cube({531, 120, 33});
+  MultiFab variables(chopped(geom, {531, 120, 19}), 2, 0);
+  variables.set(expression("sin(9*x*y) + z"), geom);
+  variables.set(expression("z - x"), geom, 1);
+  MultiFab by_rows(variables.layout(), 1, 0);
+  MultiFab by_cells(variables.layout(), 1, 0);
+  std::string many_in_x = "y";
+  for (int n = 1; n < 20; ++n) many_in_x += detail::cat("+z*(x*", n, "-1)");
+  for (const std::string& text : {many_in_x, std::string("exp(-9*((x-t)^2 + (y-0.5)^2 + (1-z)^2))"),
+                                  std::string("k(k(u))*k(x) - k(y)/(x < z ? 2 : 3 + v)")}) {
+    const Formula formula = expression(text, "k: {table: [[0, 1], [0.3, 0.2], [0.9, 0.7], [1.5, 0]]}");
+    by_rows.set(formula, geom, variables, 0, 0.3);
+    const DeviceFormula compiled(formula, variables.layout(), geom);
+    kernels::evaluate_in_a_kernel(by_cells, variables, geom, compiled.at(0.3));
+    by_rows.add(by_cells, -1);
+    EXPECT_EQ(norm_inf(by_rows), 0) << text;
+  }
+}
+
+TEST(Tables, AreWhatAScanOfTheirRowsGives) {
+  const Geometry geom = unit_cube({70, 4, 1});
+  MultiFab field(chopped(geom, 70), 1, 0);
+  for (const int rows : {1, 2, 3, 8, 9, 10, 37}) {
+    const auto row_value = [](int row) { return row * row % 7; };
+    std::string table;
+    for (int row = 0; row < rows; ++row)
+      table += detail::cat(row > 0 ? ",[" : "[", row, ",", row_value(row), "]");
+    // Along each line of cells it rises, falls, rises and falls, or is scattered. Some are on a row.
+    const auto argument = [rows](const IntVect& p, int) {
+      const int i = p[0];
+      return std::array{i - 3, 4 * rows - i / 3, 30 - std::abs(i - 35), i * 29 % (4 * rows + 9) - 4}[p[1]] /
+             4.0;
+    };
+    assign_valid(field, argument);
+    field.set(expression("k(u)", "k: {table: [" + table + "]}"), geom, field);
+    EXPECT_TRUE(holds(field, [&](const MFIter&, const IntVect& p, int) {
+      double value = row_value(0);
+      for (int row = 1; row < rows; ++row)
+        value += (row_value(row) - row_value(row - 1)) * std::clamp(argument(p, 0) - (row - 1), 0.0, 1.0);
+      return value;
+    })) << rows;
+  }
+}
+
 // Element e of n holds the fractions from e / n up to (e + 1) / n, which whole numbers decide exactly.
 IntVect element_at(const IntVect& index, IndexType type, const IntVect& cells, const IntVect& shape) {
   return max(0, min(coarsen((2 * index + 1 - type.nodal()) * shape, 2 * cells), shape - 1));

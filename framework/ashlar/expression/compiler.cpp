@@ -40,7 +40,11 @@ class Compiler {
     for (int n = 0; n <= last(); ++n) {
       const Graph::Node& node = nodes_[n];
       if (node.operation == Operation::constant) given_[n] = immediate;
-      if (node.operation == Operation::coordinate) given_[n] = node.source;
+      if (node.operation == Operation::array) out_.axes = 0b111;
+      if (node.operation == Operation::coordinate) {
+        given_[n] = node.source;
+        out_.axes |= 1U << node.source;
+      }
       if (node.operation != Operation::variable) continue;
       require(node.source < max_variables, "an expression in a kernel takes at most ", max_variables,
               " variables");
@@ -131,6 +135,7 @@ class Compiler {
     }
     std::vector<int> busy_until(num_registers, -1);
     out_.instructions.clear();
+    out_.registers = first_free();
     for (int n = 0; n < count; ++n) {
       Instruction instruction = instruction_for(steps[n]);
       if (last_read[n] > n + 1) {
@@ -139,6 +144,7 @@ class Compiler {
         if (idle == busy_until.end()) return false;
         *idle = last_read[n];
         instruction.result = static_cast<std::uint8_t>(idle - busy_until.begin());
+        out_.registers = std::max(out_.registers, instruction.result + 1);
       }
       out_.instructions.push_back(instruction);
     }
@@ -153,6 +159,7 @@ class Compiler {
     if (instruction.operation == Operation::array) instruction.constant = node.source;
     const std::array<int, 3> operands = copies ? std::array{step.node, -1, -1} : node.operands;
     for (int which = 0; which < 3 && operands[which] >= 0; ++which) {
+      ++instruction.num_operands;
       const int earlier = step.steps[which];
       std::uint8_t& operand = instruction.operands[which];
       if (earlier >= 0) {

@@ -13,6 +13,8 @@ struct Compiled {
   std::vector<double> tables;  ///< one after another
   std::vector<int> hoisted;    ///< the nodes whose values the host works out for each time
   int variables = 0;           ///< up to the last one that is used
+  int registers = 0;           ///< likewise
+  unsigned axes = 0;           ///< a bit for each coordinate that is used
 };
 
 /// For the graph's last node.

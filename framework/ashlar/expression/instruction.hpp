@@ -39,6 +39,7 @@ struct alignas(16) Instruction {
   std::uint8_t result = last_result;
   std::uint8_t operands[3] = {last_result, last_result, last_result};
   std::uint8_t form = 0;  ///< its `form_of`
+  std::uint8_t num_operands = 0;
 };
 
 }  // namespace ashlar::detail

@@ -11,7 +11,7 @@ struct EvaluateAt {
   double* values;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    double registers[num_registers];
+    double registers[num_registers][1];
     values[n] = routine.run({coordinates[n], coordinates[count + n], coordinates[2 * count + n]}, registers);
   }
 };
@@ -63,39 +63,146 @@ void calculate_lanes(Operation operation, int count, const Operands& in, double*
   }
 }
 
+// One operand is the same in every lane. False for an operation that has no such loop.
+bool calculate_with_scalar(Operation operation, int count, const LaneMachine::Value& first,
+                           const LaneMachine::Value& second, double* out) {
+  if ((first.lanes == nullptr) == (second.lanes == nullptr)) return false;
+  const bool is_first = first.lanes == nullptr;
+  const double s = is_first ? first.scalar : second.scalar;
+  const double* lanes = is_first ? second.lanes : first.lanes;
+  const auto apply = [&](const auto& f) {
+    each_lane(count, {lanes, lanes, lanes}, out, f);
+    return true;
+  };
+  if (operation == Operation::add) return apply([s](double a, auto...) { return a + s; });
+  if (operation == Operation::multiply) return apply([s](double a, auto...) { return a * s; });
+  if (operation != Operation::subtract) return false;
+  return is_first ? apply([s](double a, auto...) { return s - a; })
+                  : apply([s](double a, auto...) { return a - s; });
+}
+
+bool any_below(int count, const double* x, double bound) {
+  std::int64_t found = 0;
+  for (int n = 0; n < count; ++n) found += x[n] < bound ? 1 : 0;
+  return found > 0;
+}
+
+bool any_above(int count, const double* x, double bound) {
+  std::int64_t found = 0;
+  for (int n = 0; n < count; ++n) found += x[n] > bound ? 1 : 0;
+  return found > 0;
+}
+
+// Neighbouring points mostly fall in a few segments. A vectorised loop for each then beats a search for each
+// point. `out` is not `x`.
+void interpolate_lanes(const double* table, int count, const double* x, double* out) {
+  constexpr int most_segments = 8;
+  const TableSegments segments(table);
+  int first = std::min(segments.find(x[0]), segments.find(x[count - 1]));
+  int last = std::max(segments.find(x[0]), segments.find(x[count - 1]));
+  const auto are_few = [&] { return last - first < most_segments; };
+  while (are_few() && first > 0 && any_below(count, x, segments[first].x0)) --first;
+  while (are_few() && last + 1 < segments.size() && any_above(count, x, segments[last].x1)) ++last;
+  if (!are_few()) {
+    for (int n = 0; n < count; ++n) out[n] = interpolate_table(table, x[n]);
+    return;
+  }
+  each_lane(count, {x, x, x}, out, [segment = segments[first]](double a, auto...) { return segment(a); });
+  while (++first <= last) {
+    each_lane(count, {x, out, out}, out, [segment = segments[first]](double a, double so_far, auto...) {
+      return a > segment.x0 ? segment(a) : so_far;
+    });
+  }
+}
+
 }  // namespace
 
-LaneMachine::LaneMachine(const Routine& routine) : routine_(routine) {
+LaneMachine::LaneMachine(const Routine& routine)
+    : routine_(routine),
+      buffers_(std::make_unique_for_overwrite<LaneBuffer[]>(routine.registers + num_spare)) {
+  const int first_hoisted = first_variable + routine.variables;
+  for (int n = first_variable; n < first_hoisted; ++n)
+    registers_[n] = {.lanes = input(n), .differs_by_row = true};
   for (int n = 0; n < routine.num_hoisted; ++n)
-    std::ranges::fill(registers_[first_variable + routine.variables + n], routine.hoisted[n]);
+    registers_[first_hoisted + n] = {.scalar = routine.hoisted[n]};
 }
 
-const double* LaneMachine::run(int count, bool in_a_row) {
-  double* last = result_;
+const double* LaneMachine::run(int count) {
+  for (int axis = 0; axis < 3; ++axis) registers_[axis] = {.lanes = input(axis), .differs_by_row = true};
+  return execute(count, /*first_row=*/true);
+}
+
+const double* LaneMachine::run_row(int count, double y, double z, bool first_row) {
+  registers_[0] = {.lanes = input(0)};
+  registers_[1] = {.scalar = y, .differs_by_row = true};
+  registers_[2] = {.scalar = z, .differs_by_row = true};
+  return execute(count, first_row);
+}
+
+const double* LaneMachine::execute(int count, bool first_row) {
+  Value last;
+  int kept = 0;
   for (const Instruction& instruction : std::span(routine_.instructions.get(), routine_.length)) {
-    const auto operand = [&](int which) -> const double* {
+    Value in[3];
+    bool has_lanes = instruction.operation == Operation::array;
+    bool differs_by_row = has_lanes;
+    for (int which = 0; which < instruction.num_operands; ++which) {
       const int place = instruction.operands[which];
-      if (place == immediate) std::fill_n(immediate_, count, instruction.constant);
-      return place < last_result ? registers_[place] : place == last_result ? last : immediate_;
-    };
-    double* const out = instruction.result == last_result ? result_ : registers_[instruction.result];
-    if (instruction.operation == Operation::array) {
-      look_up(routine_.arrays.get()[static_cast<int>(instruction.constant)], count, in_a_row, out);
-    } else if (instruction.operation == Operation::table) {
-      const double* table = routine_.tables.get() + static_cast<std::int64_t>(instruction.constant);
-      const double* x = operand(0);
-      for (int n = 0; n < count; ++n) out[n] = interpolate_table(table, x[n]);
-    } else {
-      calculate_lanes(instruction.operation, count, {operand(0), operand(1), operand(2)}, out);
+      in[which] = place < last_result    ? registers_[place]
+                  : place == last_result ? last
+                                         : Value{.scalar = instruction.constant};
+      has_lanes = has_lanes || in[which].lanes != nullptr;
+      differs_by_row = differs_by_row || in[which].differs_by_row;
     }
-    last = out;
+    if (has_lanes) {
+      const bool is_kept = !differs_by_row && kept < max_kept;
+      double* const out = is_kept                             ? spare(first_kept + kept++)
+                          : instruction.result == last_result ? spare(3)
+                                                              : input(instruction.result);
+      if (first_row || !is_kept) lane_results(instruction, in, count, out);
+      last = {.lanes = out, .differs_by_row = !is_kept};
+    } else {
+      last = {.scalar = scalar_result(instruction, in), .differs_by_row = differs_by_row};
+    }
+    if (instruction.result != last_result) registers_[instruction.result] = last;
   }
-  return last;
+  return as_lanes(last, 0, count);
 }
 
-void LaneMachine::look_up(const ArrayView& array, int count, bool in_a_row, double* out) const {
-  const auto position = [this](int n) {
-    return RealVect(registers_[0][n], registers_[1][n], registers_[2][n]);
+double LaneMachine::scalar_result(const Instruction& instruction, const Value (&in)[3]) const {
+  if (instruction.operation == Operation::table)
+    return interpolate_table(routine_.table_of(instruction), in[0].scalar);
+  return calculate(instruction.operation, in[0].scalar, in[1].scalar, in[2].scalar);
+}
+
+void LaneMachine::lane_results(const Instruction& instruction, const Value (&in)[3], int count, double* out) {
+  const Operation operation = instruction.operation;
+  if (operation == Operation::array) return look_up(routine_.array_of(instruction), count, out);
+  if (operation == Operation::table) {
+    if (in[0].lanes == out) std::copy_n(out, count, spare(0));
+    return interpolate_lanes(routine_.table_of(instruction), count,
+                             in[0].lanes == out ? spare(0) : in[0].lanes, out);
+  }
+  if (calculate_with_scalar(operation, count, in[0], in[1], out)) return;
+  const double* a = as_lanes(in[0], 0, count);
+  const auto operand = [&](int which) {
+    return which < instruction.num_operands ? as_lanes(in[which], which, count) : a;
+  };
+  calculate_lanes(operation, count, {a, operand(1), operand(2)}, out);
+}
+
+const double* LaneMachine::as_lanes(const Value& value, int which, int count) {
+  if (value.lanes != nullptr) return value.lanes;
+  std::fill_n(spare(which), count, value.scalar);
+  return spare(which);
+}
+
+void LaneMachine::look_up(const ArrayView& array, int count, double* out) const {
+  const double* x = registers_[0].lanes;
+  const bool in_a_row = registers_[1].lanes == nullptr;
+  const auto position = [&](int n) {
+    return in_a_row ? RealVect(x[n], registers_[1].scalar, registers_[2].scalar)
+                    : RealVect(x[n], registers_[1].lanes[n], registers_[2].lanes[n]);
   };
   const IntVect first = array.map(position(0));
   const auto& [elements, values] = array.part_for(first);
@@ -106,7 +213,7 @@ void LaneMachine::look_up(const ArrayView& array, int count, bool in_a_row, doub
   const ElementMap map = array.map;
   const double* row = values + place_in(elements, first);
   ASHLAR_DETAIL_INDEPENDENT
-  for (int n = 0; n < count; ++n) out[n] = row[map.along(0, registers_[0][n]) - first[0]];
+  for (int n = 0; n < count; ++n) out[n] = row[map.along(0, x[n]) - first[0]];
 }
 
 void evaluate_at(const Routine& routine, const double* coordinates, std::int64_t count, double* values) {
@@ -124,7 +231,7 @@ void evaluate_at(const Routine& routine, const double* coordinates, std::int64_t
       const int points = static_cast<int>(std::min<std::int64_t>(LaneMachine::width, end - first));
       for (int axis = 0; axis < 3; ++axis)
         std::copy_n(coordinates + axis * count + first, points, lanes.input(axis));
-      std::copy_n(lanes.run(points, /*in_a_row=*/false), points, values + first);
+      std::copy_n(lanes.run(points), points, values + first);
     }
   });
 }

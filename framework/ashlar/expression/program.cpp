@@ -16,6 +16,8 @@ Program::Program(Formula formula) : formula_(std::move(formula)) {
   Compiled compiled = compile(graph ? *graph : one_hoisted_value);
   hoisted_ = std::move(compiled.hoisted);
   variables_ = compiled.variables;
+  registers_ = compiled.registers;
+  axes_ = compiled.axes;
   instructions_ = {compiled.instructions, "ashlar::instructions"};
   tables_ = {compiled.tables, "ashlar::tables"};
 }
@@ -39,6 +41,8 @@ Routine Program::at(double time) const {
                   Address<const ArrayView>(arrays_.data()),
                   static_cast<int>(instructions_.size()),
                   variables_,
+                  registers_,
+                  axes_,
                   static_cast<int>(hoisted_.size())};
   const auto& graph = Access::data(formula_);
   if (hoisted_.empty()) return routine;

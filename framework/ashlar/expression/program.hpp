@@ -24,6 +24,8 @@ class Program {
   Formula formula_;
   std::vector<int> hoisted_;
   int variables_ = 0;
+  int registers_ = 0;
+  unsigned axes_ = 0;
   Buffer<Instruction> instructions_;
   Buffer<double> tables_;
   std::vector<ArrayWindow> windows_;

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "ashlar/expression/graph.hpp"
-#include "ashlar/expression/lane_machine.hpp"
 #include "ashlar/expression/program.hpp"
+#include "ashlar/field/formula_rows.hpp"
 #include "ashlar/field/fused.hpp"
 #include "ashlar/field/sampling.hpp"
 
@@ -37,43 +37,38 @@ struct Evaluation {
     if (routine.variables > 0) Kokkos::atomic_store(&refusal->variable, variables[local](index, 0));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int local, const IntVect& index) const {
-    double registers[num_registers];
-    for (int n = 0; n < routine.variables; ++n) registers[first_variable + n] = variables[local](index, n);
-    const double value = routine.run(geom.position(index, type), registers);
-    if (!range.holds(value)) return refuse(local, index, value);
-    fields[local](index, comp) = static_cast<T>(value);
-  }
-
-  // `part` is at most one row of lanes long.
-  void sweep_on_host(LaneMachine& lanes, int local, const Box& part) const {
-    const int first = part.lo()[0];
-    const int count = part.size()[0];
+  void sweep_on_host(LaneMachine& lanes, int local, const Box& piece) const {
     const Array4<T> field = fields[local];
     const Range allowed = range;
-    for (int n = 0; n < count; ++n) lanes.input(0)[n] = geom.position(part.lo().with(0, first + n), type)[0];
-    for_each_point(slice(part, 0, first, first), [&](const IntVect& start) {
+    const auto set_row = [&](const IntVect& start, int count, bool first_row) {
+      const int first = start[0];
       const int j = start[1];
       const int k = start[2];
-      for (const int axis : {1, 2}) std::fill_n(lanes.input(axis), count, geom.position(start, type)[axis]);
-      for (int v = 0; v < routine.variables; ++v) {
-        const Array4<const double> variable = variables[local];
-        for (int n = 0; n < count; ++n) lanes.input(first_variable + v)[n] = variable(first + n, j, k, v);
-      }
-      const double* values = lanes.run(count, /*in_a_row=*/true);
+      const int into = comp;
+      prefetch_row(&field(first, j, k, into), count);
+      const double* values = run_on_row(lanes, geom, type, start, count, first_row);
       std::int64_t held = 0;
       for (int n = 0; n < count; ++n) held += allowed.holds(values[n]) ? 1 : 0;
       if (held < count) {
         int n = 0;
         while (allowed.holds(values[n])) ++n;
-        return refuse(local, {first + n, j, k}, values[n]);
+        return refuse(local, start.with(0, start[0] + n), values[n]);
       }
-      for (int n = 0; n < count; ++n) field(first + n, j, k, comp) = static_cast<T>(values[n]);
-    });
+      for (int n = 0; n < count; ++n) field(first + n, j, k, into) = static_cast<T>(values[n]);
+    };
+    for_each_row_of_lanes(lanes, piece, routine.variables > 0 ? variables[local] : Array4<double>(),
+                          routine.variables, set_row);
   }
 };
 
-template <class T>
+/// A GPU thread takes this many cells of its column through each instruction, which shares the cost of
+/// decoding.
+inline constexpr int batch_width = 4;
+
+/// Any width has the same room for registers, since a GPU reserves it for every thread that it could run.
+constexpr int registers_for(int width) { return num_registers / width; }
+
+template <class T, int Width>
 struct GpuEvaluation {
   TableWork work;
   Evaluation<T> evaluation;
@@ -81,28 +76,76 @@ struct GpuEvaluation {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int item_index, int thread) const {
     const WorkItem item = work.item(item_index);
     const Column column = item.column(thread);
+    const Routine& routine = evaluation.routine;
+    alignas(16) double file[registers_for(Width)][Width];
+    routine.load_hoisted(file);
+    if ((routine.axes & 0b011U) != 0) {
+      const RealVect position = evaluation.geom.position({column.i, column.j, 0}, evaluation.type);
+      for (int m = 0; m < Width; ++m) {
+        file[0][m] = position[0];
+        file[1][m] = position[1];
+      }
+    }
     ASHLAR_DETAIL_NO_UNROLL
-    for (int k = column.k_first; k < column.k_end; ++k) evaluation(item.id, {column.i, column.j, k});
+    for (int k = column.k_first; k < column.k_end; k += Width)
+      set_batch(item.id, {column.i, column.j, k}, column.k_end - k, file);
+  }
+
+  // Places beyond the `left` cells of the column repeat its last.
+  KOKKOS_FORCEINLINE_FUNCTION void set_batch(int local, const IntVect& first, int left,
+                                             double (*file)[Width]) const {
+    const Routine& routine = evaluation.routine;
+    const auto cell = [&](int m) { return first.with(2, first[2] + Kokkos::min(m, left - 1)); };
+    if ((routine.axes & 0b100U) != 0) {
+      ASHLAR_DETAIL_UNROLL
+      for (int m = 0; m < Width; ++m) file[2][m] = evaluation.geom.position(cell(m), evaluation.type)[2];
+    }
+    double values[Width];
+    ASHLAR_DETAIL_NO_UNROLL
+    for (int n = 0; n < routine.variables; ++n) {
+      const Array4<double> variable = evaluation.variables[local];
+      for (int m = 0; m < Width; ++m) values[m] = variable(cell(m), n);
+      for (int m = 0; m < Width; ++m) file[first_variable + n][m] = values[m];
+    }
+    routine.run(file, values);
+    const Array4<T> field = evaluation.fields[local];
+    ASHLAR_DETAIL_UNROLL
+    for (int m = 0; m < Width; ++m) {
+      if (m >= left) break;
+      const IntVect index = first.with(2, first[2] + m);
+      if (!evaluation.range.holds(values[m])) return evaluation.refuse(local, index, values[m]);
+      field(index, evaluation.comp) = static_cast<T>(values[m]);
+    }
   }
 };
 
 namespace {
 
+// Whether a GPU's threads have columns that fill a batch, on all of the rank's boxes.
+bool has_deep_columns(const FieldShape& shape) {
+  std::int64_t total = 0;
+  for (int local = 0; local < shape.num_local(); ++local) total += shape.validbox(local).num_points();
+  return total > 0 && gpu_tile(shape.validbox(0).size(), total).depth >= batch_width;
+}
+
 template <class T>
-void launch_evaluation(const WorkTable& table, const Evaluation<T>& evaluation) {
+void launch_evaluation(const WorkTable& table, const Evaluation<T>& evaluation,
+                       [[maybe_unused]] bool in_batches) {
   if (table.empty()) return;
+  if constexpr (has_gpu && std::is_same_v<T, double>) {
+    if (in_batches && evaluation.routine.registers <= registers_for(batch_width))
+      return launch_groups<block_threads, /*BlocksAtOnce=*/3>(
+          "ashlar::formula", table.work().count, GpuEvaluation<T, batch_width>{table.work(), evaluation});
+  }
   if constexpr (has_gpu) {
     if (on_gpu())
-      return launch_groups<block_threads>("ashlar::formula", table.work().count,
-                                          GpuEvaluation<T>{table.work(), evaluation});
+      return launch_groups<block_threads, /*BlocksAtOnce=*/4>("ashlar::formula", table.work().count,
+                                                              GpuEvaluation<T, 1>{table.work(), evaluation});
   }
   const auto sweep_share = [&](int share) {
     LaneMachine lanes(evaluation.routine);
-    table.work().for_share(share, 0, [&](int local, const Box& piece) {
-      // Several rows at a time, so that x is seldom worked out, and memory is still written in long runs.
-      for (const Box& part : split_by_size(piece, {LaneMachine::width, 16, piece.size()[1] < 16 ? 16 : 1}))
-        evaluation.sweep_on_host(lanes, local, part);
-    });
+    table.work().for_share(
+        share, 0, [&](int local, const Box& piece) { evaluation.sweep_on_host(lanes, local, piece); });
   };
   launch_shares("ashlar::formula", sweep_share, Coverage::of_fields(0));
 }
@@ -159,10 +202,12 @@ void evaluate_on_boxes(const Storage<T>& field, int comp, const Sampling& sampli
   std::optional<Program> own;
   const Program& program = sampling.program != nullptr ? *sampling.program : own.emplace(expression);
   const Buffer<Refusal> on_device(std::vector<Refusal>(1), "ashlar::refusal");
-  const auto evaluate = [&](const WorkTable& table) {
-    launch_evaluation(table, Evaluation<T>{program.at(sampling.time), geom, field.type, field.table(), comp,
-                                           sampling.variables ? sampling.variables->table() : nullptr,
-                                           sampling.allowed.range, on_device.data()});
+  const auto evaluate = [&](const WorkTable& table, bool in_batches = false) {
+    launch_evaluation(table,
+                      Evaluation<T>{program.at(sampling.time), geom, field.type, field.table(), comp,
+                                    sampling.variables ? sampling.variables->table() : nullptr,
+                                    sampling.allowed.range, on_device.data()},
+                      in_batches);
   };
   const auto refusal = [&] {
     Refusal on_host;
@@ -176,7 +221,7 @@ void evaluate_on_boxes(const Storage<T>& field, int comp, const Sampling& sampli
 
   // Arrays pass through a block at a time, so a rank never holds its whole share of one.
   if (const auto& arrays = Access::data(expression)->arrays(); arrays.empty() || !own) {
-    evaluate(grown_table(field, 0));
+    evaluate(grown_table(field, 0), on_gpu() && has_deep_columns(field));
   } else {
     const auto size = [](const auto& array) { return array->elements().num_points(); };
     for (const auto& block : regions_by_block(field, geom, **std::ranges::max_element(arrays, {}, size)))
