@@ -152,6 +152,23 @@ TEST(Diffusion, FlowsAndProbesFindTheWallsOwnTemperature) {
   EXPECT_TRUE(fails_with("is heat_transfer", [&] { Multigrid(phi.layout(), problem.walls); }));
 }
 
+TEST(Diffusion, TheSourcesPowerIsTheSumOverCellsOnAnyLayout) {
+  const Geometry geom = unit_cube({520, 3, 2});
+  const DiffusionProblem problem{.walls = Walls(geom), .source = law_in_phi("phi*exp(x - t) - y*z")};
+  const auto initial = [](const IntVect& p, int) { return 2 + std::sin(tag(p)); };
+  long double sum = 0;
+  for_each_point(geom.domain(), [&](const IntVect& p) {
+    sum += problem.source(geom.position(p), 0.5, std::array{initial(p, 0)});
+  });
+  const auto power = [&](const IntVect& box_size) {
+    MultiFab phi(chopped(geom, box_size), 1, 0);
+    assign_valid(phi, initial);
+    return HeatFlows(phi, problem).source(0.5);
+  };
+  EXPECT_NEAR(power(520), static_cast<double>(sum / geom.domain().num_points()), 1e-13);
+  EXPECT_EQ(power(520), power({37, 2, 1}));
+}
+
 TEST(Diffusion, AFailedStepLeavesPhi) {
   const Geometry geom = unit_cube({4, 2, 2});
   MultiFab phi(chopped(geom, 2), 1, 0);

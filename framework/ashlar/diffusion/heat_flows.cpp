@@ -1,20 +1,15 @@
 #include "ashlar/diffusion/heat_flows.hpp"
 
+#include "ashlar/diffusion/formula_reduction.hpp"
 #include "ashlar/diffusion/wall_flux.hpp"
-#include "ashlar/field/fused.hpp"
 #include "ashlar/index/box_pieces.hpp"
 #include "ashlar/kernel/device_buffer.hpp"
 
 namespace ashlar {
 namespace detail::diffusion {
 
-struct SourceAt {
-  FormulaView source;
-  Geometry geom;
-
-  KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& phi) const {
-    return source(geom.position({i, j, k}), phi(i, j, k));
-  }
+struct Itself {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(double value) const { return value; }
 };
 
 // Between the first layer of a wall's ghosts, or the cells beside them, and a list.
@@ -102,7 +97,7 @@ double HeatFlows::source(double time) {
     sum = formula({}, time) * static_cast<double>(geom.domain().num_points());
   } else if (detail::Access::data(formula)) {
     if (!compiled) compiled.emplace(formula, phi.layout(), geom);
-    sum = ParallelReduce(phi, Sum{}, df::SourceAt{compiled->at(time), geom}, "ashlar::source_power");
+    sum = df::reduce_formula<Sum, df::Itself>(*compiled, time, phi, {geom}, "ashlar::source_power");
   } else {
     MultiFab values = MultiFab::scratch(phi.layout(), 1, 0);
     values.set(formula, geom, 0, time);

@@ -3,34 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ashlar/diffusion/source.hpp"
+#include "ashlar/diffusion/formula_reduction.hpp"
 #include "ashlar/expression/graph.hpp"
-#include "ashlar/field/fused.hpp"
-#include "ashlar/index/box_pieces.hpp"
 
 namespace ashlar::detail::diffusion {
 
 // Values that are not finite count as 0. The centres' are refused elsewhere.
-struct SampleMagnitude {
-  FormulaView formula;
-  Geometry geom;
-  int scatter;  // If above 0, each cell is sampled at a place of its own, which this chooses.
+struct Magnitude {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(double value) const {
+    const double size = Kokkos::fabs(value);
+    return size <= std::numeric_limits<double>::max() ? size : 0;
+  }
+};
 
-  KOKKOS_FUNCTION std::tuple<double, double, double, double> operator()(
-      int i, int j, int k, const Array4<const double>& phi) const {
-    RealVect position = geom.position({i, j, k});
-    if (scatter > 0) {
-      // The multiples of these numbers, modulo 1, fill a cube evenly.
-      constexpr double strides[3] = {0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
-      const double count =
-          scatter + 257.0 * static_cast<double>(place_in(geom.domain(), {i, j, k}) % 1000003);
-      for (int axis = 0; axis < 3; ++axis) {
-        const double turn = count * strides[axis] - Kokkos::floor(count * strides[axis]);
-        if (!geom.is_flat(axis)) position[axis] += (2 * turn - 1) * near_the_face * geom.cell_size()[axis];
-      }
-    }
-    const double value = Kokkos::fabs(formula(position, phi(i, j, k)));
-    const double size = Kokkos::isfinite(value) ? value : 0;
+struct SurveyTerms {
+  KOKKOS_FORCEINLINE_FUNCTION std::tuple<double, double, double, double> operator()(double value) const {
+    const double size = Magnitude{}(value);
     const double inverse = size > 0x1p-900 ? 1 / size : 0;
     return {size, inverse, size, size};
   }
@@ -47,18 +35,28 @@ struct Survey {
   void add(const DeviceFormula& formula, const MultiFab& phi, const Geometry& geom, double weight,
            int scatter = 0) {
     const auto [sizes, inverses, its_least, its_greatest] =
-        ParallelReduce(phi, ReduceOps<Sum, Sum, Min, Max>{}, SampleMagnitude{formula.at(0), geom, scatter},
-                       "ashlar::thin_features");
+        reduce_formula<ReduceOps<Sum, Sum, Min, Max>, SurveyTerms>(formula, 0, phi, {geom, scatter},
+                                                                   "ashlar::thin_features");
     *this = {sum + weight * sizes, sum_of_inverses + weight * inverses, std::min(least, its_least),
              std::max(greatest, its_greatest)};
   }
 };
 
+struct Integral {
+  double sum = 0;
+
+  void add(const DeviceFormula& formula, const MultiFab& phi, const Geometry& geom, double weight) {
+    sum += weight * reduce_formula<Sum, Magnitude>(formula, 0, phi, {geom}, "ashlar::thin_features");
+  }
+};
+
 // At the centres, and along each cell's diagonal by Simpson's three-eighths rule.
-std::pair<Survey, Survey> survey(const DeviceFormula& formula, const MultiFab& phi, const Geometry& geom) {
-  Survey centres;
+template <class Findings>
+std::pair<Findings, Findings> survey(const DeviceFormula& formula, const MultiFab& phi,
+                                     const Geometry& geom) {
+  Findings centres;
   centres.add(formula, phi, geom, 1);
-  Survey between;
+  Findings between;
   for (const auto& [offset, weight] : {std::pair{near_the_face, 1.0 / 8}, {1.0 / 6, 3.0 / 8}}) {
     for (const double by : {-offset, offset}) between.add(formula, phi, shifted(geom, {by, by, by}), weight);
   }
@@ -70,7 +68,7 @@ bool differ(double a, double b) { return std::abs(a - b) > 0.1 * std::max(a, b);
 }  // namespace
 
 double share_at_centres(const Formula& load, const MultiFab& phi, const Geometry& geom) {
-  const auto [centres, between] = survey(DeviceFormula(load, phi.layout(), geom), phi, geom);
+  const auto [centres, between] = survey<Integral>(DeviceFormula(load, phi.layout(), geom), phi, geom);
   return centres.sum == between.sum ? 1 : std::min(centres.sum / std::max(between.sum, 0x1p-1022), 1e4);
 }
 
@@ -87,7 +85,7 @@ bool lies_outside(const Formula& load, const MultiFab& phi, const Geometry& geom
 // A layer crosses many cells, so one of them samples it however thin it is. A small grid gets more rounds.
 bool has_a_thin_part(const Formula& material, const MultiFab& phi, const Geometry& geom) {
   const DeviceFormula formula(material, phi.layout(), geom);
-  auto [centres, between] = survey(formula, phi, geom);
+  auto [centres, between] = survey<Survey>(formula, phi, geom);
   const auto rounds = std::clamp<std::int64_t>((1 << 16) / geom.domain().num_points(), 1, 256);
   for (int round = 1; round <= rounds; ++round) between.add(formula, phi, geom, 0, round);
   return differ(centres.sum, between.sum) || differ(centres.sum_of_inverses, between.sum_of_inverses) ||

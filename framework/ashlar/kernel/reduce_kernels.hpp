@@ -47,6 +47,9 @@ struct Lanes {
   }
 };
 
+template <class Body>
+concept GivesRuns = Body::gives_runs;
+
 /// The values of `body` over `work`, divided among workers: CPU threads, or as many GPU threads as run at
 /// once.
 template <class T, class Work, class Body>
@@ -60,10 +63,18 @@ struct Terms {
       on_gpu() ? std::clamp(work.count, 1, std::max(1, Gpu().concurrency() / block_threads)) * block_threads
                : state().threads;
 
-  /// Calls `take(values, count)` with up to `lanes` values at a time.
+  /// Calls `take(values, count)` with up to `lanes` values at a time. A body that `gives_runs` has a
+  /// `for_each_run(id, piece, visit)`, which calls `visit(first, end, value_at)` for each.
   template <class Take>
   void on_host(int worker, Take&& take) const {
-    work.for_share(worker, workers, [&](int id, const Box& piece) { runs(piece, body(id), take); });
+    const auto visit = [&take](int first, int end, const auto& value_at) { run(first, end, value_at, take); };
+    work.for_share(worker, workers, [&](int id, const Box& piece) {
+      if constexpr (GivesRuns<Body>) {
+        body.for_each_run(id, piece, visit);
+      } else {
+        runs(piece, body(id), visit);
+      }
+    });
   }
 
   /// Calls `take(value)` for each value. Several are loaded before any is used, to hide the memory's latency.
@@ -87,24 +98,26 @@ struct Terms {
   }
 
  private:
-  template <class Cell, class Take>
-  ASHLAR_DETAIL_FLATTEN static void runs(const Box box, const Cell cell, Take& take) {
+  template <class ValueAt, class Take>
+  static void run(int first, int end, const ValueAt& value_at, Take& take) {
+    for (int start = first; start < end; start += lanes) {
+      const int count = std::min(lanes, end - start);
+      Lanes<T> batch;
+      ASHLAR_DETAIL_INDEPENDENT
+      for (int m = 0; m < count; ++m) batch.set(m, value_at(start + m));
+      take(batch.values, count);
+    }
+  }
+
+  template <class Cell, class Visit>
+  ASHLAR_DETAIL_FLATTEN static void runs(const Box box, const Cell cell, const Visit& visit) {
     const IntVect lo = box.lo();
     const IntVect end = box.hi() + 1;
-    const auto run = [&take](int first, int last, const auto& value_at) {
-      for (int start = first; start < last; start += lanes) {
-        const int count = std::min(lanes, last - start);
-        Lanes<T> batch;
-        ASHLAR_DETAIL_INDEPENDENT
-        for (int m = 0; m < count; ++m) batch.set(m, value_at(start + m));
-        take(batch.values, count);
-      }
-    };
     for (int k = lo[2]; k < end[2]; ++k) {
       if (box.size()[0] == 1) {
-        run(lo[1], end[1], [&](int j) { return cell(lo[0], j, k); });
+        visit(lo[1], end[1], [&](int j) { return cell(lo[0], j, k); });
       } else {
-        for (int j = lo[1]; j < end[1]; ++j) run(lo[0], end[0], [&](int i) { return cell(i, j, k); });
+        for (int j = lo[1]; j < end[1]; ++j) visit(lo[0], end[0], [&](int i) { return cell(i, j, k); });
       }
     }
   }
