@@ -35,6 +35,13 @@ void reach_too_far(MultiFab& field, const Geometry& geom) {
       .advance(1, KOKKOS_LAMBDA(const Stencil<1>::Point& u) { return u(0, 2, 0); }, "wide");
 }
 
+void use_a_missing_face(MultiFab& field, const Geometry& geom, int axis, int n) {
+  using Faces = Stencil<1, 1, 0, 1>;
+  Faces(field, Walls(geom))
+      .advance(
+          1, KOKKOS_LAMBDA(const Faces::Point& u) { return u.face_coefficient(axis, Side::hi, n); }, "faces");
+}
+
 }  // namespace kernels
 
 // One rank's own fields, so that a fault leaves no other rank waiting.
@@ -70,6 +77,10 @@ TEST_F(Checked, ReportsAnIndexOutOfBounds) {
                          [&] { kernels::overrun(three.span()); }));
   EXPECT_TRUE(
       fails_with("kernel wide used offset (0,2,0)", [&] { kernels::reach_too_far(out, unit_cube(8)); }));
+  EXPECT_TRUE(fails_with("kernel faces used component 1 of a face across axis 2",
+                         [&] { kernels::use_a_missing_face(out, unit_cube(8), 2, 1); }));
+  EXPECT_TRUE(
+      fails_with("a face across axis 3", [&] { kernels::use_a_missing_face(out, unit_cube(8), 3, 0); }));
 }
 
 TEST_F(Checked, ReportsAGhostThatWasNeverFilled) {

@@ -46,22 +46,51 @@ struct Pair {
   }
 };
 
+// It asks for everything. A cell that lay outside the domain would give another value than its image inside.
+struct Placed {
+  using Type = Stencil<1, 1, 1, 2>;
+  template <class U>
+  KOKKOS_FUNCTION double operator()(const U& u) const {
+    const IntVect cell = u.cell();
+    double sum = 0.01 * (cell[0] + 3 * cell[1] - 7 * cell[2]) * (1 + u.time()) + u.coefficient(0, 0, 0, 0);
+    for (int axis = 0; axis < 3; ++axis) {
+      const IntVect d = IntVect::unit(axis);
+      sum += 0.1 * (u.face_coefficient(axis, Side::lo, 0) + 0.5) * u(-d[0], -d[1], -d[2]) +
+             0.12 * u.face_coefficient(axis, Side::hi, 1) * u(d[0], d[1], d[2]) +
+             0.03 * u.face_coefficient(axis, Side::hi, 0);
+    }
+    return sum;
+  }
+};
+
 }  // namespace stencils
 
 namespace {
 
+// The two ends of a periodic axis are one face.
+double face_value(const Geometry& geom, int axis, const IntVect& face, int n) {
+  return std::cos(axis + tag(wrapped(face, geom), n));
+}
+
 struct HostPoint {
   Array4<double> field;
   Array4<double> fixed;
-  IntVect cell;
+  IntVect index;
   IntVect varies;
+  double now;
+  double faces[3][2][2] = {};
 
   KOKKOS_FUNCTION double operator()(int i, int j, int k, int n = 0) const {
-    return field(cell + varies * IntVect(i, j, k), n);
+    return field(index + varies * IntVect(i, j, k), n);
   }
   KOKKOS_FUNCTION double coefficient(int i, int j, int k, int n) const {
-    return fixed(cell + varies * IntVect(i, j, k), n);
+    return fixed(index + varies * IntVect(i, j, k), n);
   }
+  KOKKOS_FUNCTION double face_coefficient(int axis, Side side, int n) const {
+    return faces[axis][static_cast<int>(side)][n];
+  }
+  KOKKOS_FUNCTION IntVect cell() const { return index; }
+  KOKKOS_FUNCTION double time() const { return now; }
 };
 
 double component(double value, int /*n*/) { return value; }
@@ -75,7 +104,14 @@ void step_on_host(MultiFab& field, const MultiFab& coefficients, const Walls& wa
     const HostBox<double> fixed(coefficients, mfi);
     const HostBox<double> after(field, mfi);
     for_each_point(mfi.validbox(), [&](const IntVect& p) {
-      const auto values = Kernel{}(HostPoint{before.at, fixed.at, p, walls.geometry().reach(1)});
+      const Geometry& geom = walls.geometry();
+      HostPoint point{before.at, fixed.at, p, geom.reach(1), time};
+      for_each_point(Box(0, {2, 1, Kernel::Type::Point::nface - 1}), [&](const IntVect& which) {
+        const auto [axis, side, n] = std::tuple(which[0], which[1], which[2]);
+        if (!geom.is_flat(axis))
+          point.faces[axis][side][n] = face_value(geom, axis, p + side * IntVect::unit(axis), n);
+      });
+      const auto values = Kernel{}(point);
       for (int n = 0; n < field.ncomp(); ++n) after.at(p, n) = component(values, n);
     });
     after.store(field, mfi);
@@ -90,7 +126,7 @@ void expect_single_steps(const Layout& layout, const Walls& walls,
   const auto start = [](const IntVect& p, int n) { return std::sin(tag(p, n)); };
   const auto time_at = [](std::int64_t step) { return 0.125 * static_cast<double>(step); };
   const auto coefficients = [&](const IntVect& nghost) {
-    MultiFab values(layout, 2, nghost);
+    MultiFab values(layout, std::max(Point::ncoef, 1), nghost);
     assign_valid(values, [](const IntVect& p, int n) { return std::cos(tag(p, n)); });
     values.fill_boundary(Walls(walls.geometry()).set(Wall::even()), 0);
     return values;
@@ -107,6 +143,12 @@ void expect_single_steps(const Layout& layout, const Walls& walls,
     assign_valid(field, start);
     typename Kernel::Type stencil(field, walls, options,
                                   Point::ncoef > 0 ? std::optional(coefficients(2 * nghost)) : std::nullopt);
+    if (Point::nface > 0) {
+      stencil.update_face_coefficients([&](int axis, MultiFab& faces) {
+        assign_valid(faces,
+                     [&](const IntVect& p, int n) { return face_value(walls.geometry(), axis, p, n); });
+      });
+    }
     stencil.advance(steps, time_at, Kernel{});
     field.add(expected, -1);
     for (int n = 0; n < Point::ncomp; ++n)
@@ -120,20 +162,27 @@ void check_random_cases() {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Random random(seed);
     // From domains thinner than a pass's reach, through flat ones, to some that need several tiles each way.
-    const IntVect sizes[] = {random.vect(2, 5),  random.vect(2, 20),
-                             random.vect(9, 20), {31, 1, 17},
-                             {40, 75, 1},        seed / 7 != 1 ? IntVect(53, 70, 9) : IntVect(1100, 3, 4),
+    const IntVect sizes[] = {random.vect(2, 5),
+                             random.vect(2, 20),
+                             random.vect(9, 20),
+                             {seed == 10 ? 110 : 31, 1, seed == 17 ? 1 : 17},
+                             {seed == 4 ? 40 : 130, 75, 1},
+                             seed / 7 != 1 ? IntVect(53, 70, 9) : IntVect(1100, 3, 4),
                              {5, 6, 170}};
     const IntVect lo = random.vect(-5, 5);
     const auto wraps = [&] { return seed % 4 == 0 || (seed % 4 != 1 && random.coin()); };
     const Geometry geom(Box(lo, lo + sizes[seed % 7] - 1), {0, 0, 0}, {1, 2, 1.5},
                         {wraps(), wraps(), wraps()});
-    Walls walls = RandomWalls(random, geom, 2, /*steady=*/true).walls;
+    Walls walls = RandomWalls(random, geom, 2, /*steady=*/seed % 2 == 0, /*with_custom=*/false).walls;
     // A GPU has a path of its own for walls whose values are all plain numbers.
-    for (int n = 0; seed >= 14 && n < 12; ++n) {
-      const Wall wall = Wall::robin(random.real(0.5, 2), random.real(0, 1), random.real(-1, 1));
-      if (!geom.is_periodic(n % 3)) walls.set(n % 3, static_cast<Side>(n / 3 % 2), wall, n / 6);
-    }
+    const int first_uniform_axis = seed >= 14 ? 0 : seed >= 7 ? 1 : 3;
+    for_each_point(Box({first_uniform_axis, 0, 0}, {2, 1, 1}), [&](const IntVect& which) {
+      const auto [axis, side, comp] = std::tuple(which[0], static_cast<Side>(which[1]), which[2]);
+      const auto drifts = [rate = random.real(-1, 1)](double t) { return 0.3 + rate * t; };
+      const Wall wall = Wall::robin(random.real(0.5, 2), random.real(0, 1),
+                                    random.coin() ? Formula(drifts) : Formula(random.real(-1, 1)));
+      if (!geom.is_periodic(axis)) walls.set(axis, side, wall, comp);
+    });
     if (Kernel::Type::Point::ncomp == 1) walls = walls.component(0);
     std::vector<StencilOptions> choices = {{}};
     for (const int steps : {1, 2, 3, 4, detail::has_gpu ? 4 : 8}) choices.push_back({steps, random.coin()});
@@ -166,6 +215,70 @@ TEST(Stencil, SevenPoints) { check_random_cases<stencils::Star>(); }
 TEST(Stencil, TwentySevenPoints) { check_random_cases<stencils::Cube>(); }
 TEST(Stencil, RadiusTwo) { check_random_cases<stencils::Wide>(); }
 TEST(Stencil, TwoComponentsAndCoefficients) { check_random_cases<stencils::Pair>(); }
+
+TEST(Stencil, CellsTimesAndFaces) { check_random_cases<stencils::Placed>(); }
+
+// Between single steps, boxes that meet face to face get their ghosts from the step itself.
+TEST(Stencil, SingleStepsOnBoxesInRows) {
+  for (const IntVect& size : {IntVect(13, 9, 11), IntVect(14, 12, 1), IntVect(1, 9, 8)}) {
+    for (const bool periodic : {true, false}) {
+      const Geometry geom = unit_cube(size, periodic);
+      const Walls walls = Walls(geom).set(Wall::dirichlet([](double t) { return 1 + t; }));
+      for (const int box : {3, 5, 16}) {
+        const Layout layout = chopped(geom, box);
+        expect_single_steps<stencils::Cube>(layout, walls, {{1, true}, {1, false}});
+        expect_single_steps<stencils::Wide>(layout, walls, {{1}});
+        expect_single_steps<stencils::Pair>(layout, walls, {{1}});
+      }
+    }
+  }
+}
+
+TEST(Stencil, FollowsAFieldThatIsReplacedBetweenCalls) {
+  const Geometry geom = unit_cube({8, 8, 8});
+  const Layout layout = chopped(geom, 4);
+  MultiFab expected(layout, 1, 1);
+  assign_valid(expected, tag);
+  MultiFab field(layout, 1, 0);
+  Stencil<1> stencil(field, Walls(geom), {1});
+  for (const int nghost : {3, 0}) {
+    field = MultiFab(layout, 1, nghost);
+    field.copy_from(expected);
+    stencil.advance(3, stencils::Cube{});
+    for (int step = 0; step < 3; ++step) step_on_host<stencils::Cube>(expected, expected, Walls(geom), 0);
+    field.add(expected, -1);
+    EXPECT_EQ(norm_inf(field), 0);
+  }
+}
+
+TEST(Stencil, GivesASharedFaceOneValue) {
+  const Geometry geom = unit_cube({12, 6, 1});
+  std::vector<double> sums;
+  for (const auto& [box, steps] : {std::pair{12, 1}, {4, 1}, {4, 3}}) {
+    MultiFab field(chopped(geom, box), 1, 0);
+    assign_valid(field, tag);
+    stencils::Placed::Type stencil(field, Walls(geom), {steps}, MultiFab(field.layout(), 1, 0));
+    stencil.update_face_coefficients([](int /*axis*/, MultiFab& faces) {
+      assign_valid(faces, [](const IntVect& p, int n) { return std::cos(tag(p, n)); });
+    });
+    stencil.advance(6, [](std::int64_t) { return 0.0; }, stencils::Placed{});
+    sums.push_back(field.sum());
+  }
+  EXPECT_EQ(sums, std::vector(3, sums[0]));
+}
+
+TEST(Stencil, RefusesFacesThatItCannotUse) {
+  const Geometry geom = unit_cube(4);
+  MultiFab field(chopped(geom, 4), 1, 0);
+  EXPECT_TRUE(fails_with(
+      "NFace is 0", [&] { Stencil<1>(field, Walls(geom)).update_face_coefficients([](int, MultiFab&) {}); }));
+  stencils::Placed::Type stencil(field, Walls(geom), {}, MultiFab(field.layout(), 1, 0));
+  stencil.advance(1, stencils::Placed{});
+  EXPECT_TRUE(std::isnan(field.max())) << "the kernel asked for a time that it was not given";
+  EXPECT_TRUE(fails_with("must have 2 component(s) on x faces", [&] {
+    stencil.update_face_coefficients([&](int, MultiFab& faces) { faces = MultiFab(field.layout(), 2, 0); });
+  }));
+}
 
 TEST(Stencil, OverlapsMessagesWithTheInterior) {
   for (const bool periodic : {true, false}) {
@@ -233,9 +346,16 @@ TEST(Stencil, TakesNewCoefficients) {
 TEST(Stencil, EvaluatesWallsOnlyAtTheTimesGiven) {
   const Geometry geom = unit_cube({4, 1, 1}, false);
   MultiFab field(chopped(geom, 4), 1, 0);
-  Stencil<1> stencil(field, Walls(geom).set(0, Wall::dirichlet([](double t) { return 1 / t; })));
-  stencil.advance(1, [](std::int64_t) { return 2.0; }, stencils::Star{});
-  EXPECT_EQ(field.max(), 0.11);
+  const Walls walls = Walls(geom).set(0, Wall::dirichlet([](double t) { return 1 / t; }));
+  for (const int steps_per_pass : {1, 4}) {
+    field.set(0);
+    Stencil<1> stencil(field, walls, {steps_per_pass});
+    stencil.advance(1, [](std::int64_t) { return 2.0; }, stencils::Star{});
+    EXPECT_EQ(field.max(), 0.11);
+    const auto countdown = [](std::int64_t step) { return 3.0 - static_cast<double>(step); };
+    stencil.advance(3, countdown, stencils::Star{});
+    EXPECT_TRUE(fails_with("must be finite", [&] { stencil.advance(4, countdown, stencils::Star{}); }));
+  }
 }
 
 TEST(Stencil, SaysWhyItCannotBlock) {
@@ -243,12 +363,11 @@ TEST(Stencil, SaysWhyItCannotBlock) {
   MultiFab field(chopped(geom, 8), 1, 1);
   const Walls heated = Walls(geom).set(Wall::even()).set(1, Wall::dirichlet([](double t) { return t; }));
   Stencil<1> stencil(field, heated);
-  EXPECT_EQ(stencil.steps_per_pass(), 1);
-  EXPECT_EQ(stencil.reason(), "a value on the y walls varies in time");
   EXPECT_TRUE(fails_with("needs each step's time", [&] { stencil.advance(1, stencils::Star{}); }));
-  EXPECT_TRUE(fails_with("2 is not possible, because a value", [&] { Stencil<1>(field, heated, {2}); }));
-  EXPECT_TRUE(
-      fails_with("custom", [&] { Stencil<1>(field, Walls(geom).set(Wall::custom(Shifted{})), {2}); }));
+  const Walls custom = Walls(geom).set(Wall::even()).set(1, Wall::custom(Shifted{}));
+  EXPECT_EQ(Stencil<1>(field, custom).steps_per_pass(), 1);
+  EXPECT_EQ(Stencil<1>(field, custom).reason(), "a condition on the y walls is a custom one");
+  EXPECT_TRUE(fails_with("2 is not possible, because a condition", [&] { Stencil<1>(field, custom, {2}); }));
   EXPECT_TRUE(fails_with("a pass takes 1 to", [&] { Stencil<1>(field, heated, {99}); }));
   EXPECT_TRUE(fails_with("must cover the domain", [&] { Stencil<1>(field, Walls(unit_cube(9))); }));
   MultiFab sheet(chopped(unit_cube({512, 512, 2}), 512), 1, 0);

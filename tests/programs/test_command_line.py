@@ -102,7 +102,7 @@ class BadInput(ProgramTest):
             "boundary.x.robin.a=1 boundary.x.robin.c=1": "boundary.x.robin.b: is required",
             "boundary.x=[odd,even]": "for the two sides write",
             "grid.n_cell=[8,8,1] boundary.z.dirichlet=1": "z is flat",
-            "boundary.x.dirichlet=t run.steps_per_pass=2": "run.steps_per_pass: 2 is not possible",
+            "grid.n_cell=[1,8,8] run.steps_per_pass=2": "run.steps_per_pass: 2 is not possible",
         }.items():
             with self.subTest(overrides):
                 self.refused(words, SAMPLE, *overrides.split())

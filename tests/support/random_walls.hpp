@@ -17,12 +17,12 @@ struct Shifted {
 class RandomWalls {
  public:
   /// With `steady`, nothing varies in time and no condition is custom.
-  RandomWalls(Random& random, const Geometry& geom, int ncomp, bool steady)
+  RandomWalls(Random& random, const Geometry& geom, int ncomp, bool steady, bool with_custom = true)
       : walls(geom), geom_(geom), steady_(steady) {
     for (int n = 0; n < 6 * ncomp; ++n) {
-      const Condition& c =
-          conditions_.emplace_back(Condition{static_cast<Kind>(random.between(0, steady ? linear : custom)),
-                                             formula(random, 2), formula(random, 2), formula(random, 0)});
+      const Condition& c = conditions_.emplace_back(
+          Condition{static_cast<Kind>(random.between(0, steady || !with_custom ? linear : custom)),
+                    formula(random, 2), formula(random, 2), formula(random, 0)});
       const Wall choices[] = {
           Wall::dirichlet(c.c), Wall::neumann(c.c),   Wall::robin(c.a, c.b, c.c), Wall::even(),
           Wall::odd(),          Wall::extrapolate(0), Wall::extrapolate(1),       Wall::custom(Shifted{})};

@@ -167,6 +167,12 @@ bool check_offset(int di, int dj, int dk, int n, int radius, int ncomp) {
                        ", outside its stencil of radius ", radius, " with ", ncomp, " component(s)");
 }
 
+bool check_face(int axis, int n, int ncomp) {
+  return (axis >= 0 && axis < 3 && n >= 0 && n < ncomp) ||
+         refuse_access(" used component ", n, " of a face across axis ", axis,
+                       ", and its stencil has axes 0 to 2, with ", ncomp, " component(s) on faces");
+}
+
 void note_raw_pointer(BoxWatch* watch) {
   if (watch != nullptr) watch->raw_pointer_taken = true;
 }

@@ -48,6 +48,7 @@ void checking([[maybe_unused]] const Label& label, [[maybe_unused]] const Covera
 bool check_access(const Box& box, int ncomp, BoxWatch* watch, int i, int j, int k, int n, bool writable);
 bool check_element(std::size_t size, const BoxWatch* watch, std::int64_t index);
 bool check_offset(int di, int dj, int dk, int n, int radius, int ncomp);
+bool check_face(int axis, int n, int ncomp);
 
 void note_raw_pointer(BoxWatch* watch);
 
@@ -67,6 +68,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool offset_allowed([[maybe_unused]] int di, [[maybe
                                                 [[maybe_unused]] int radius, [[maybe_unused]] int ncomp) {
 #ifdef ASHLAR_DETAIL_CHECKS
   return check_offset(di, dj, dk, n, radius, ncomp);
+#else
+  return true;
+#endif
+}
+
+/// The same for its coefficients on faces.
+KOKKOS_FORCEINLINE_FUNCTION bool face_allowed([[maybe_unused]] int axis, [[maybe_unused]] int n,
+                                              [[maybe_unused]] int ncomp) {
+#ifdef ASHLAR_DETAIL_CHECKS
+  return check_face(axis, n, ncomp);
 #else
   return true;
 #endif

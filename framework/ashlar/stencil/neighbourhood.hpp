@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ashlar/kernel/launch.hpp"
+#include "ashlar/walls/walls.hpp"
 
 namespace ashlar {
 namespace detail {
@@ -15,18 +16,36 @@ struct Strides {
   std::int64_t x, y, z, comp;
 };
 
+/// The coefficients on a cell's two faces across one axis.
+struct FacePair {
+  const double* low;
+  std::int64_t to_high;
+  std::int64_t comp;
+  bool is_flat;  ///< `low` is then readable, and means nothing
+};
+
+/// All that a kernel can ask of its cell but the field. What it does not ask for is never worked out.
+struct Surroundings {
+  const double* coefficients;
+  Strides coefficient_strides;
+  FacePair faces[3];
+  IntVect cell;
+  double time;
+};
+
 }  // namespace detail
 
 /// Offsets run from -Radius to Radius on each axis. Along a flat axis every offset gives the same cell.
-template <int Radius, int NComp = 1, int NCoef = 0>
+template <int Radius, int NComp = 1, int NCoef = 0, int NFace = 0>
 class Neighbourhood {
   static_assert(Radius >= 1 && Radius <= detail::max_radius, "Ashlar: a Stencil's radius is 1 or 2");
-  static_assert(NComp >= 1 && NCoef >= 0, "Ashlar: a Stencil has one component or more");
+  static_assert(NComp >= 1 && NCoef >= 0 && NFace >= 0, "Ashlar: a Stencil has one component or more");
 
  public:
   static constexpr int radius = Radius;
   static constexpr int ncomp = NComp;
   static constexpr int ncoef = NCoef;
+  static constexpr int nface = NFace;
 
   /// Component `n` of the field, before the step.
   ASHLAR_DETAIL_ACCESSOR double operator()(int di, int dj, int dk, int n = 0) const {
@@ -34,17 +53,34 @@ class Neighbourhood {
     return planes_[dk + Radius][n * field_.comp + dj * field_.y + di * field_.x];
   }
 
-  /// Component `n` of the coefficients.
+  /// Component `n` of the coefficients on cells.
   ASHLAR_DETAIL_ACCESSOR double coefficient(int di, int dj, int dk, int n = 0) const {
     if (!detail::offset_allowed(di, dj, dk, n, Radius, NCoef)) return 0;
-    return coefficients_[n * fixed_.comp + dk * fixed_.z + dj * fixed_.y + di * fixed_.x];
+    const detail::Strides& strides = rest_.coefficient_strides;
+    return rest_.coefficients[n * strides.comp + dk * strides.z + dj * strides.y + di * strides.x];
   }
+
+  /// Component `n` of the coefficients on one of this cell's own six faces. It is 0 across a flat axis.
+  ASHLAR_DETAIL_ACCESSOR double face_coefficient(int axis, Side side, int n = 0) const {
+    static_assert(NFace > 0,
+                  "Ashlar: face_coefficient needs a Stencil whose fourth number, NFace, is above 0");
+    if (!detail::face_allowed(axis, n, NFace)) return 0;
+    const detail::FacePair& faces = rest_.faces[axis];
+    const double value = faces.low[n * faces.comp + (side == Side::hi ? faces.to_high : 0)];
+    return faces.is_flat ? 0 : value;
+  }
+
+  /// The cell's index. It is always within the domain.
+  KOKKOS_FORCEINLINE_FUNCTION IntVect cell() const { return rest_.cell; }
+
+  /// The time at the start of the step. It is NaN if `advance` was given no times.
+  KOKKOS_FORCEINLINE_FUNCTION double time() const { return rest_.time; }
 
   /// Not public: for Ashlar's loops. `plane(dk)` is the address of the cell at (0, 0, dk).
   template <class Plane>
   KOKKOS_FORCEINLINE_FUNCTION Neighbourhood(const Plane& plane, const detail::Strides& field,
-                                            const double* coefficients, const detail::Strides& fixed)
-      : field_(field), coefficients_(coefficients), fixed_(fixed) {
+                                            const detail::Surroundings& rest)
+      : field_(field), rest_(rest) {
     ASHLAR_DETAIL_UNROLL
     for (int dk = -Radius; dk <= Radius; ++dk) planes_[dk + Radius] = plane(dk);
   }
@@ -52,8 +88,7 @@ class Neighbourhood {
  private:
   const double* planes_[2 * Radius + 1];
   detail::Strides field_;
-  const double* coefficients_;
-  detail::Strides fixed_;
+  detail::Surroundings rest_;
 };
 
 namespace detail {

@@ -15,7 +15,7 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, b
     return cat("a pass takes 1 to ", most, " steps on a ", any_gpu ? "GPU" : "CPU");
   if (steps == 1) return {};
   if (geom.is_flat(0)) return "x is flat";
-  if (any_gpu && !march_shape(shape, steps).fits(shape, steps))
+  if (any_gpu && !march_shape(shape, steps, span_of(geom.reach(1))).fits())
     return "so many components do not fit a GPU's scratch memory";
   for (int axis = 0; axis < 3; ++axis) {
     for (const Side side : {Side::lo, Side::hi}) {
@@ -26,9 +26,8 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, b
         if (std::holds_alternative<ExtrapolatedWall>(rule)) continue;
         if (std::holds_alternative<SplitWall>(rule))
           return cat("one of the ", axis_name(axis), " walls extrapolates only in places");
-        const auto* robin = std::get_if<RobinWall>(&rule);
-        if (robin == nullptr) return cat("a condition on the ", axis_name(axis), " walls is a custom one");
-        if (robin->varies_in_time()) return cat("a value on the ", axis_name(axis), " walls varies in time");
+        if (!std::holds_alternative<RobinWall>(rule))
+          return cat("a condition on the ", axis_name(axis), " walls is a custom one");
       }
     }
   }
@@ -45,7 +44,7 @@ PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geom
   if (with_ghosts > 2.0 * static_cast<double>(boxes.num_cells()))
     return {1, "the boxes are so thin that wider ghosts would outnumber their cells"};
   if (any_gpu) {
-    if (geom.reach(1) != 1) return {1, "an axis is flat, and a GPU's pass is three-dimensional"};
+    if (geom.is_flat(1) && geom.is_flat(2)) return {1, "a GPU's pass needs a second axis to march along"};
     std::vector<std::int64_t> cells(layout.comm().size());
     for (int b = 0; b < boxes.size(); ++b) cells[layout.owners()[b]] += boxes[b].num_points();
     if (*std::max_element(cells.begin(), cells.end()) < (1 << 19))
@@ -60,8 +59,8 @@ PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geom
 
 bool stays_in_cache(const StencilShape& shape, const Layout& layout) {
   constexpr double bytes_per_thread = 6e6;
-  const double bytes =
-      static_cast<double>(layout.boxes().num_cells()) * sizeof(double) * (2 * shape.ncomp + shape.ncoef);
+  const double bytes = static_cast<double>(layout.boxes().num_cells()) * sizeof(double) *
+                       (2 * shape.ncomp + shape.coefficients());
   return bytes <= bytes_per_thread * layout.comm().all_reduce(state().threads, Sum{});
 }
 

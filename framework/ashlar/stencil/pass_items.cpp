@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
-
-#include "ashlar/stencil/march_shape.hpp"
+#include <tuple>
 
 namespace ashlar::detail {
 namespace {
@@ -27,9 +27,9 @@ long level2_cache_bytes() {
 IntVect host_tile(const StencilShape& shape, const IntVect& size, int steps) {
   // A large second-level cache is worth staying within. With a small one the planes are in the third anyway.
   const int cached_doubles = level2_cache_bytes() >= 1 << 20 ? 1 << 16 : 1 << 17;
-  const int length = ceil_div(size[0], ceil_div(size[0], 1024));
+  const int length = ceil_div(size[0], ceil_div(size[0], max_item_length));
   const int planes = steps * (size[2] > 1 ? 2 * shape.radius + 1 : 1) * shape.ncomp;
-  return {length, std::max(cached_doubles / (planes * length), 4 * steps * shape.radius), size[2]};
+  return {length, std::max(cached_doubles / (planes * length), 8 * steps * shape.radius), size[2]};
 }
 
 // Cuts along z keep a thread on the pages that it touched first, but each one adds to the work done twice.
@@ -43,6 +43,40 @@ IntVect cuts_into(int pieces, const IntVect& size) {
     }
   }
   return min(cuts, size);
+}
+
+// Bit 2 axis + side is set if `box` reaches beyond that side of `inside`.
+unsigned sides_crossed(const Box& box, const Box& inside) {
+  unsigned sides = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.lo()[axis] < inside.lo()[axis]) sides |= 1U << (2U * axis);
+    if (box.hi()[axis] > inside.hi()[axis]) sides |= 2U << (2U * axis);
+  }
+  return sides;
+}
+
+// Cuts columns of one tile into the marches of one launch.
+std::vector<WorkItem> cut_columns(const std::vector<Region>& columns, const MarchShape& shape,
+                                  const Box& inside) {
+  const int along = turned(shape.span, 2);
+  const int reach = shape.stencil.radius * shape.steps;
+  // Long marches do least work twice, but there must be enough of them to fill the GPU.
+  const int teams_wanted = shape.span == Span::xyz ? 512 : 4096;
+  std::int64_t planes = 0;
+  for (const Region& column : columns) planes += column.box.size()[along];
+  const int depth = static_cast<int>(std::clamp<std::int64_t>(planes / teams_wanted, 4 * reach, 128));
+  std::vector<WorkItem> items;
+  for (const auto& [box, id] : columns)
+    append(items, split_evenly(box, IntVect(1).with(along, ceil_div(box.size()[along], depth))), id);
+  // The slow ones go first and the short ones last, so that few teams are left running alone at the end.
+  // Neighbours go together, and find each other's planes in cache.
+  const auto rank = [&](const WorkItem& item) {
+    const int kind = item.size[along] <= reach ? 2 : inside.contains(grow(item.box(), reach)) ? 1 : 0;
+    return std::tuple(kind, item.id, item.lo[along]);
+  };
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const WorkItem& a, const WorkItem& b) { return rank(a) < rank(b); });
+  return items;
 }
 
 }  // namespace
@@ -61,38 +95,31 @@ std::vector<WorkItem> host_items(const std::vector<Region>& regions, const Stenc
   return items;
 }
 
-std::vector<WorkItem> march_items(const std::vector<Region>& regions, const StencilShape& shape, int steps,
-                                  const Box& inside) {
-  const IntVect across = march_shape(shape, steps).tile(shape, steps);
-  const int reach = shape.radius * steps;
-  // Long marches do least work twice, but there must be enough of them to fill the GPU.
-  constexpr int teams_wanted = 512;
-  std::int64_t planes = 0;
-  for (const Region& region : regions) planes += ceil_div(region.box.size(), across.with(2, 1)).product();
-  const int depth = static_cast<int>(std::clamp<std::int64_t>(planes / teams_wanted, 4 * reach, 128));
-
-  std::vector<WorkItem> items;
+PassItems march_items(const std::vector<Region>& regions, const MarchShape& shape, const Box& inside,
+                      unsigned varying_sides) {
+  const int along = turned(shape.span, 2);
+  const int reach = shape.stencil.radius * shape.steps;
+  std::vector<Region> slow;
+  std::vector<Region> fast;
   for (const auto& [box, id] : regions) {
-    // An item that meets a wall runs slower code all the way, so those at a z wall are kept short.
+    // An item that meets a wall runs slower code all the way, so those that march into one are kept short.
     std::vector<Box> slabs = {box};
-    const Box clear = slice(box, 2, inside.lo()[2] + reach, inside.hi()[2] - reach);
-    if (clear.size()[2] > 8 * reach) {
+    const Box clear = slice(box, along, inside.lo()[along] + reach, inside.hi()[along] - reach);
+    if (clear.size()[along] > 8 * reach) {
       subtract(slabs, clear);
       slabs.push_back(clear);
     }
     for (const Box& slab : slabs) {
-      for (const Box& part : split_evenly(slab, {1, 1, ceil_div(slab.size()[2], depth)})) {
-        append(items, split_by_size(part, across.with(2, depth)), id);
-      }
+      for (const Box& column :
+           split_by_size(slab, turned(shape.span, shape.tile()).with(along, slab.size()[along])))
+        ((sides_crossed(grow(column, reach), inside) & varying_sides) != 0 ? slow : fast)
+            .push_back({column, id});
     }
   }
-  // The slow ones go first and the short ones last, so that few teams are left running alone at the end.
-  const auto rank = [&](const WorkItem& item) {
-    return item.size[2] <= reach ? 2 : inside.contains(grow(item.box(), reach)) ? 1 : 0;
-  };
-  std::stable_sort(items.begin(), items.end(),
-                   [&](const WorkItem& a, const WorkItem& b) { return rank(a) < rank(b); });
-  return items;
+  std::vector<WorkItem> items = cut_columns(slow, shape, inside);
+  const int at_varying_walls = static_cast<int>(items.size());
+  std::ranges::copy(cut_columns(fast, shape, inside), std::back_inserter(items));
+  return {WorkTable(items), at_varying_walls};
 }
 
 }  // namespace ashlar::detail

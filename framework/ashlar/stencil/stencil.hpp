@@ -14,13 +14,14 @@ namespace ashlar {
 /// The boxes must cover the domain, and the field must outlive the Stencil. It is given as many ghosts as a
 /// pass needs, and its storage changes at each `advance`, so an Array4 of it does not last across one. All
 /// members but the getters are collective.
-template <int Radius, int NComp = 1, int NCoef = 0>
+template <int Radius, int NComp = 1, int NCoef = 0, int NFace = 0>
 class Stencil {
  public:
-  using Point = Neighbourhood<Radius, NComp, NCoef>;
+  using Point = Neighbourhood<Radius, NComp, NCoef, NFace>;
 
   /// `Walls(geom)` serves for a periodic domain. The Stencil takes the coefficients over, if NCoef asks for
-  /// any. Beyond a wall they are the mirror image of those inside.
+  /// any. Beyond a wall they are the mirror image of those inside. It makes those on faces, if NFace asks
+  /// for any, and they start at 0.
   Stencil(MultiFab& field, const Walls& walls, const StencilOptions& options = {},
           std::optional<MultiFab> coefficients = std::nullopt)
       : engine_(shape, field, walls, std::move(coefficients), options) {}
@@ -32,7 +33,7 @@ class Stencil {
     advance(steps, StepTimes(), kernel, label);
   }
 
-  /// The same, for walls that vary in time.
+  /// The same, for walls that vary in time and kernels that ask for it.
   template <class F>
   void advance(std::int64_t steps, const StepTimes& time_at, const F& kernel,
                const Label& label = Label::here()) {
@@ -49,7 +50,13 @@ class Stencil {
 
   /// Calls `update` to change the coefficients' valid cells, and then fills their ghosts.
   void update_coefficients(const std::function<void(MultiFab& coefficients)>& update) {
-    engine_.update_coefficients(update);
+    engine_.coefficients().update_cells(update);
+  }
+
+  /// The same for the faces across each axis that is not flat. Where two boxes or the two ends of a periodic
+  /// axis share a face, it gets one value, as in `fill_boundary`.
+  void update_face_coefficients(const std::function<void(int axis, MultiFab& faces)>& update) {
+    engine_.coefficients().update_faces(update);
   }
 
   /// Left to choose, it may time the kernel both ways, once, and then drop to single steps. This does so now,
@@ -65,21 +72,29 @@ class Stencil {
   const std::string& reason() const { return engine_.choice().reason; }
 
  private:
-  static constexpr detail::StencilShape shape{Radius, NComp, NCoef};
+  static constexpr detail::StencilShape shape{Radius, NComp, NCoef, NFace};
 
   template <int Steps, class F>
   static void launch_on_gpu(const detail::Pass& pass, const F& kernel, const Label& label) {
     if constexpr (Steps == 1) {
       const auto launch = [&](const auto& step) {
-        detail::launch_groups<detail::block_threads, Radius * NComp + NCoef == 1 ? 4 : 0>(
+        detail::launch_groups<detail::block_threads, Radius * NComp + shape.coefficients() == 1 ? 4 : 0>(
             label, pass.work.count, step);
       };
       pass.varies[0] != 0 ? launch(detail::GpuStep<Point, 1, F>{pass, kernel})
                           : launch(detail::GpuStep<Point, 0, F>{pass, kernel});
     } else if (pass.steps < Steps) {
       launch_on_gpu<Steps - 1>(pass, kernel, label);
-    } else if constexpr (detail::march_shape(shape, Steps).fits(shape, Steps)) {
-      detail::launch_march<Point, Steps, detail::march_shape(shape, Steps)>(pass, kernel, label);
+    } else {
+      using enum detail::Span;
+      switch (detail::span_of(pass.varies)) {
+        case xyz:
+          return detail::launch_march<Point, detail::march_shape(shape, Steps, xyz)>(pass, kernel, label);
+        case xy:
+          return detail::launch_march<Point, detail::march_shape(shape, Steps, xy)>(pass, kernel, label);
+        case xz:
+          return detail::launch_march<Point, detail::march_shape(shape, Steps, xz)>(pass, kernel, label);
+      }
     }
   }
 

@@ -7,24 +7,15 @@
 #include "ashlar/kernel/reduce_ops.hpp"
 #include "ashlar/kernel/streaming.hpp"
 #include "ashlar/stencil/host_pass.hpp"
-#include "ashlar/stencil/march_shape.hpp"
-#include "ashlar/stencil/pass_items.hpp"
+#include "ashlar/stencil/step_exchange.hpp"
 #include "ashlar/walls/wall_plan.hpp"
 
 namespace ashlar::detail {
 namespace {
 
-MultiFab& checked(MultiFab& field, int ncomp, const char* what) {
-  require(field.ncomp() == ncomp && field.type() == IndexType::cell(), "Stencil: the ", what, " must have ",
-          ncomp, " component(s) on cells, and has ", field.ncomp(), " on ", field.type());
+MultiFab& checked(MultiFab& field, int ncomp) {
+  require_stencil_field(field, field.layout(), ncomp, IndexType::cell(), "field");
   return field;
-}
-
-void widen(MultiFab& field, const IntVect& nghost) {
-  if (all_le(nghost, field.nghost())) return;
-  MultiFab wider(field.layout(), field.ncomp(), max(nghost, field.nghost()));
-  wider.copy_from(field);
-  field = std::move(wider);
 }
 
 // The old storage goes before the second field comes, so there are never three.
@@ -59,42 +50,28 @@ Box clear_of(const Box& valid, std::vector<Box> late, const IntVect& reach, cons
 StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls walls,
                              std::optional<MultiFab> coefficients, const StencilOptions& options)
     : shape_(shape),
-      field_(checked(field, shape.ncomp, "field")),
+      field_(checked(field, shape.ncomp)),
       walls_(std::move(walls)),
       choice_(choose_pass(shape, field.layout(), walls_, options)),
       // A CPU's MPI moves little while the rank computes, so there the extra launch only costs.
       overlap_(options.overlap.value_or(on_gpu()) && field.layout().comm().size() > 1),
       streams_(!stays_in_cache(shape, field.layout()) && streaming_pays()),
       next_(widen_and_pair(field, fill_for(choice_.steps).width)),
-      coefficients_(std::move(coefficients)) {
+      coefficients_(shape, field.layout(), walls_.geometry(), fill_for(choice_.steps).width,
+                    std::move(coefficients)) {
   const Geometry& geom = walls_.geometry();
   require(field.layout().boxes().num_cells() == geom.domain().num_points(),
           "Stencil: the field's boxes must cover the domain, ", geom.domain());
-  require(coefficients_ || shape.ncoef == 0, "Stencil: NCoef is ", shape.ncoef,
-          ", and no coefficients were given");
-  if (coefficients_) give_ghosts(*coefficients_);
   // Plans and wall values are made now, so that steps need not, and faults show before them.
+  step_walls_ = WallPlan::get(storage(field_), walls_, fill_for(1));
+  step_walls_->prepare();
+  step_exchange_ = std::make_shared<StepExchange>(storage(field_), geom, fill_for(1).width);
+  if (choice_.steps > 1 && (has_walls(geom, 0) || has_walls(geom, 1) || has_walls(geom, 2)))
+    pass_walls_.emplace(storage(field_), walls_, shape.radius, choice_.steps);
   for (const int steps : {1, choice_.steps}) {
     field_.fill_boundary(geom, fill_for(steps));
-    WallPlan::get(storage(field_), walls_, fill_for(steps))->prepare();
     work_for(steps);
   }
-  if (choice_.steps > 1 && (has_walls(geom, 0) || has_walls(geom, 1) || has_walls(geom, 2))) {
-    pass_walls_ = WallPlan::get(storage(field_), walls_, fill_for(choice_.steps));
-    uniform_walls_ = pass_walls_->uniform_weights(shape.radius);
-  }
-}
-
-void StencilEngine::give_ghosts(MultiFab& coefficients) const {
-  storage(next_).require_alike(storage(checked(coefficients, shape_.ncoef, "coefficient field")), "Stencil");
-  widen(coefficients, fill_for(choice_.steps).width);
-  coefficients.fill_boundary(mirrors_, 0, fill_for(choice_.steps));
-}
-
-void StencilEngine::update_coefficients(const std::function<void(MultiFab&)>& update) {
-  if (!coefficients_) throw Error("Stencil::update_coefficients: NCoef is 0, so there are none");
-  update(*coefficients_);
-  give_ghosts(*coefficients_);
 }
 
 FillOptions StencilEngine::fill_for(int steps) const {
@@ -104,14 +81,16 @@ FillOptions StencilEngine::fill_for(int steps) const {
 
 bool StencilEngine::fills_walls(int steps) const { return !on_gpu() || steps == 1; }
 
-WorkTable StencilEngine::cut(const std::vector<Region>& regions, int steps) {
+PassItems StencilEngine::cut(const std::vector<Region>& regions, int steps) {
   if (on_gpu()) {
-    return steps == 1 ? WorkTable(regions)
-                      : WorkTable(march_items(regions, shape_, steps, inside_walls(walls_.geometry())));
+    if (steps == 1) return {WorkTable(regions)};
+    const Geometry& geom = walls_.geometry();
+    return march_items(regions, march_shape(shape_, steps, span_of(geom.reach(1))), inside_walls(geom),
+                       pass_walls_ ? pass_walls_->first().varying_sides() : 0);
   }
   const std::vector<WorkItem> items = host_items(regions, shape_, steps, state().threads);
   reserve_host_scratch(scratch_, shape_, items, steps);
-  return WorkTable(items);
+  return {WorkTable(items)};
 }
 
 const StencilEngine::Work& StencilEngine::work_for(int steps) {
@@ -125,8 +104,9 @@ const StencilEngine::Work& StencilEngine::work_for(int steps) {
   for (const auto& [ghosts, local] : ghost_exchange(shape, geom, fill).late_regions()) {
     awaited[local].push_back(ghosts);
   }
+  const MarchShape march = march_shape(shape_, steps, span_of(geom.reach(1)));
   const IntVect rim =
-      max(reach, on_gpu() && steps > 1 ? march_shape(shape_, steps).tile(shape_, steps) : IntVect(32, 4, 1));
+      max(reach, on_gpu() && steps > 1 ? turned(march.span, march.tile()) : IntVect(32, 4, 1));
   std::vector<Region> early;
   std::vector<Region> late;
   for (int local = 0; local < shape.num_local(); ++local) {
@@ -146,41 +126,60 @@ const StencilEngine::Work& StencilEngine::work_for(int steps) {
   return work.emplace(Work{cut(early, steps), cut(late, steps)});
 }
 
-void StencilEngine::compute_next(int steps, const Launcher& launcher, double time) {
+Pass StencilEngine::describe(int steps, const StepTimes& time_at) {
   const Geometry& geom = walls_.geometry();
-  const Work& work = work_for(steps);
-  const FillOptions fill = fill_for(steps);
   Pass pass{.work = {},
             .from = storage(field_).table(),
             .to = storage(next_).table(),
-            .coefficients = coefficients_ ? storage(*coefficients_).table() : nullptr,
-            .walls = steps > 1 && pass_walls_ ? pass_walls_->segments() : nullptr,
             .varies = geom.reach(1),
             .inside = inside_walls(geom),
+            .cells = {geom.domain(), min(Periodicity(geom).period(), 1)},
             .steps = steps,
-            .uniform_walls = uniform_walls_.empty() ? nullptr : uniform_walls_.data(),
             .streams = streams_};
-  const auto run = [&](const WorkTable& table) {
-    pass.work = table.work();
-    if (!table.empty()) launcher(pass, scratch_);
+  coefficients_.describe(pass);
+  for (int step = 0; step < steps; ++step) pass.times[step] = time_at(step);
+  if (steps > 1 && pass_walls_) pass_walls_->update(pass);
+  return pass;
+}
+
+void StencilEngine::compute_next(Pass pass, const Launcher& launcher, Chain chain) {
+  const Storage<double>& field = storage(field_);
+  const Work& work = work_for(pass.steps);
+  if (chain.leads) pass.ghost_targets = step_exchange_->targets();
+  const auto run = [&](const PassItems& items) {
+    pass.work = items.table.work();
+    pass.items_at_varying_walls = items.at_varying_walls;
+    if (!items.table.empty()) launcher(pass, scratch_);
   };
-  PendingFill<double> pending = fills_walls(steps) ? field_.start_fill_boundary(walls_, time, fill)
-                                                   : field_.start_fill_boundary(geom, fill);
-  run(work.early);
-  pending.finish();
+  if (chain.follows) {
+    const Ends<double> ends{field.table(), field.table(), 0, 0, field.ncomp};
+    Exchange::UnderWay messages = step_exchange_->rest().start(ends);
+    run(work.early);
+    step_exchange_->rest().finish(ends, std::move(messages));
+  } else {
+    PendingFill<double> pending = field_.start_fill_boundary(walls_.geometry(), fill_for(pass.steps));
+    run(work.early);
+    pending.finish();
+  }
+  if (pass.steps == 1) {
+    step_walls_->fill(field, pass.times[0]);
+  } else if (pass_walls_ && fills_walls(pass.steps)) {
+    pass_walls_->first().fill(field, pass.times[0]);
+  }
   run(work.late);
 }
 
 // Whether passes pay depends on the kernel's arithmetic and on the machine. The bits do not, so a clock may
 // decide.
-void StencilEngine::hold_trial(const Launcher& launcher) {
+void StencilEngine::hold_trial(const Launcher& launcher, double time) {
   using Clock = std::chrono::steady_clock;
   const auto seconds_a_step = [&](int steps) {
     double least = Min::identity<double>;
     for (int attempt = 0; attempt < 3; ++attempt) {
+      const Pass pass = describe(steps, [time](std::int64_t) { return time; });
       synchronize();
       const Clock::time_point start = Clock::now();
-      compute_next(steps, launcher, 0);
+      compute_next(pass, launcher, {.follows = steps == 1 && attempt > 0, .leads = steps == 1});
       synchronize();
       const std::chrono::duration<double> taken = Clock::now() - start;
       least = std::min(least, field_.layout().comm().all_reduce(taken.count(), Max{}));
@@ -189,22 +188,31 @@ void StencilEngine::hold_trial(const Launcher& launcher) {
   };
   choice_.on_trial = false;
   const double single = seconds_a_step(1);
-  if (1.05 * single < seconds_a_step(choice_.steps)) choice_ = {1, "single steps were faster when timed"};
+  if (1.05 * single >= seconds_a_step(choice_.steps)) return;
+  choice_ = {1, "single steps were faster when timed"};
+  pass_walls_.reset();
 }
 
 void StencilEngine::advance(std::int64_t steps, const Launcher& launcher, const StepTimes& time_at) {
   require(steps >= 0, "Stencil::advance: the number of steps must not be negative, and is ", steps);
-  storage(next_).require_alike(storage(checked(field_, shape_.ncomp, "field")), "Stencil::advance");
+  require_stencil_field(field_, next_.layout(), shape_.ncomp, IndexType::cell(), "field");
   widen(field_, next_.nghost());
   widen(next_, field_.nghost());
-  if (const auto plan = WallPlan::get(storage(field_), walls_, fill_for(1)); plan->varies_in_time()) {
+  if (step_exchange_->targets().nghost != field_.nghost())
+    step_exchange_ = std::make_shared<StepExchange>(storage(field_), walls_.geometry(), fill_for(1).width);
+  const auto time_of = [&](std::int64_t step) {
+    return time_at ? time_at(step) : std::numeric_limits<double>::quiet_NaN();
+  };
+  if (step_walls_->varies_in_time()) {
     require(time_at != nullptr, "Stencil::advance: a wall varies in time, so it needs each step's time");
-    plan->update(time_at(0));
+    if (steps == 0) step_walls_->update(time_at(0));
   }
-  if (choice_.on_trial) hold_trial(launcher);
+  if (choice_.on_trial) hold_trial(launcher, time_of(0));
+  const bool is_chained = choice_.steps == 1;
   for (std::int64_t done = 0; done < steps;) {
     const int count = static_cast<int>(std::min<std::int64_t>(choice_.steps, steps - done));
-    compute_next(count, launcher, time_at ? time_at(done) : 0);
+    compute_next(describe(count, [&](std::int64_t step) { return time_of(done + step); }), launcher,
+                 {.follows = is_chained && done > 0, .leads = is_chained && done + 1 < steps});
     std::swap(field_, next_);
     done += count;
   }

@@ -7,11 +7,13 @@
 
 #include "ashlar/field/fab_array.hpp"
 #include "ashlar/stencil/pass_choice.hpp"
-#include "ashlar/walls/walls.hpp"
+#include "ashlar/stencil/pass_items.hpp"
+#include "ashlar/stencil/pass_walls.hpp"
+#include "ashlar/stencil/stencil_coefficients.hpp"
 
 namespace ashlar::detail {
 
-class WallPlan;
+class StepExchange;
 
 class StencilEngine {
  public:
@@ -23,38 +25,44 @@ class StencilEngine {
 
   void advance(std::int64_t steps, const Launcher& launcher, const StepTimes& time_at);
 
-  void update_coefficients(const std::function<void(MultiFab&)>& update);
+  StencilCoefficients& coefficients() { return coefficients_; }
 
   const PassChoice& choice() const { return choice_; }
 
  private:
   // Items that need nothing from other ranks can go while messages travel.
   struct Work {
-    WorkTable early;
-    WorkTable late;
+    PassItems early;
+    PassItems late;
   };
 
-  void give_ghosts(MultiFab& coefficients) const;
+  // Whether a single step finds the copies of a StepExchange done, and whether it does them for the next.
+  struct Chain {
+    bool follows = false;
+    bool leads = false;
+  };
+
   FillOptions fill_for(int steps) const;
   bool fills_walls(int steps) const;
   const Work& work_for(int steps);
-  WorkTable cut(const std::vector<Region>& regions, int steps);
-  void compute_next(int steps, const Launcher& launcher, double time);
-  void hold_trial(const Launcher& launcher);
+  PassItems cut(const std::vector<Region>& regions, int steps);
+  Pass describe(int steps, const StepTimes& time_at);
+  void compute_next(Pass pass, const Launcher& launcher, Chain chain);
+  void hold_trial(const Launcher& launcher, double time);
 
   StencilShape shape_;
   MultiFab& field_;
   Walls walls_;
-  Walls mirrors_ = Walls(walls_.geometry()).set(Wall::even());  // the coefficients' walls
   PassChoice choice_;
   bool overlap_;
   bool streams_;
   MultiFab next_;
-  std::optional<MultiFab> coefficients_;
+  StencilCoefficients coefficients_;
   std::array<std::optional<Work>, max_host_steps + 1> work_;
   Buffer<double> scratch_;
-  std::shared_ptr<WallPlan> pass_walls_;
-  std::vector<WallWeights> uniform_walls_;
+  std::shared_ptr<WallPlan> step_walls_;
+  std::shared_ptr<StepExchange> step_exchange_;
+  std::optional<PassWalls> pass_walls_;
 };
 
 }  // namespace ashlar::detail

@@ -98,12 +98,13 @@ std::shared_ptr<WallPlan> WallPlan::get(const FieldShape& shape, const Walls& wa
   return shape.cache().get<WallPlan>(key, make, Access::data(walls));
 }
 
-WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options)
+WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options, int depth)
     : comm_(shape.layout.comm()),
       agreements_(Agreements::of(comm_)),
       topic_(cache_key("walls", Access::data(shape.layout)->fingerprint, Access::data(walls)->serial,
-                       shape.type, options.comps, options.faces_only, options.width)),
-      weights_of_(wall_segment_index(1, 0, shape.ncomp, 0, 0), -1) {
+                       shape.type, options.comps, options.faces_only, options.width, depth)),
+      weights_of_(wall_segment_index(1, 0, shape.ncomp, 0, 0), -1),
+      depth_(depth) {
   extra_check([&] { require_no_spare_conditions(walls, shape.ncomp); });
   const Geometry& geom = walls.geometry();
   std::vector<WallSegment> segments(wall_segment_index(shape.num_local(), 0, shape.ncomp, 0, 0));
@@ -154,8 +155,8 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
     bool reaches = false;
     for (const Box& piece : with_ghosts(shape.validbox(local), options.width, options.faces_only)) {
       for (int w = nodal && robin != nullptr ? 0 : 1; w < static_cast<int>(waves.size()); ++w) {
-        const Box ghosts =
-            layers_of(before_later_walls(piece, wall), wall, w == 0 ? 0 : (w - 1) * length + 1, w * length);
+        const Box ghosts = layers_of(before_later_walls(piece, wall), wall, w == 0 ? 0 : (w - 1) * length + 1,
+                                     std::min(w * length, depth_));
         if (ghosts.empty()) continue;
         reaches = true;
         if (is_custom) {
@@ -173,7 +174,8 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
     ids.push_back(id);
   }
 
-  uniform_ = uniform_ && (robin != nullptr || (!is_custom && faces.empty()));
+  const unsigned side_bit = 1U << (2U * axis + static_cast<unsigned>(wall.side));
+  if (robin == nullptr) varying_sides_ |= side_bit;
   if (robin == nullptr) return;
   varies_in_time_ =
       varies_in_time_ || robin->varies_in_time() || (split != nullptr && split->order.varies_in_time());
@@ -181,8 +183,8 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
   weights_of_[wall_segment_index(0, comp, shape.ncomp, axis, static_cast<int>(wall.side))] =
       static_cast<int>(weights_.size());
   const RobinWeights& weights = weights_.emplace_back(*robin, split != nullptr ? &split->order : nullptr,
-                                                      wall, faces, options.width[axis]);
-  uniform_ = uniform_ && !weights.varies_in_space();
+                                                      wall, faces, std::min(options.width[axis], depth_));
+  if (weights.varies_in_space()) varying_sides_ |= side_bit;
   for (std::size_t face = 0; face < ids.size(); ++face)
     weights.attach(segments[ids[face]], static_cast<int>(face));
 }
@@ -190,9 +192,9 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
 std::vector<WallWeights> WallPlan::uniform_weights(int layers) const {
   std::vector<WallWeights> all;
   for (const int place : weights_of_) {
-    for (int layer = 1; uniform_ && layer <= layers; ++layer) {
-      all.push_back(place < 0 ? WallWeights{} : weights_[place].of_layer(layer));
-    }
+    const bool is_uniform = place >= 0 && !weights_[place].varies_in_space();
+    for (int layer = 1; layer <= layers; ++layer)
+      all.push_back(is_uniform ? weights_[place].of_layer(layer) : WallWeights{});
   }
   return all;
 }

@@ -20,7 +20,9 @@ class WallPlan {
   static std::shared_ptr<WallPlan> get(const FieldShape& shape, const Walls& walls,
                                        const FillOptions& options);
 
-  WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options);
+  /// It fills at most `depth` layers beyond a wall, however wide the ghosts are along it.
+  WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options,
+           int depth = std::numeric_limits<int>::max());
 
   /// Allocates what the conditions that vary in time keep, and evaluates nothing. Collective.
   void reserve();
@@ -41,8 +43,11 @@ class WallPlan {
   /// In device memory, and indexed by `wall_segment_index`.
   const WallSegment* segments() const { return segments_.data(); }
 
-  /// If each of this rank's walls is a Robin condition that is the same all along it, their weights for
-  /// layers 1 to `layers`, in the order of one box's segments. Otherwise nothing. Call `update` first.
+  /// Bit 2 axis + side is clear if this rank's part of that wall has one Robin condition for each component.
+  unsigned varying_sides() const { return varying_sides_; }
+
+  /// The weights of those conditions for layers 1 to `layers`, in the order of one box's segments. Call
+  /// `update` first.
   std::vector<WallWeights> uniform_weights(int layers) const;
 
   bool varies_in_time() const { return varies_in_time_; }
@@ -73,7 +78,8 @@ class WallPlan {
   CacheKey topic_;  // the same for every plan that evaluates the same formulas at the same points
   std::vector<RobinWeights> weights_;
   std::vector<int> weights_of_;  // for each of one box's segments, a place in weights_, or -1
-  bool uniform_ = true;
+  int depth_;
+  unsigned varying_sides_ = 0;
   Buffer<WallSegment> segments_;
   std::vector<Wave> waves_;
   std::vector<WorkTable> wall_points_;  // for each walled axis that the field is nodal across
