@@ -1,6 +1,7 @@
 // heat3d: capacity dphi/dt = div(conductivity grad phi) + source, cell-centred, second order in space.
 #include "heat3d.hpp"
 
+#include <algorithm>
 #include <limits>
 
 using namespace ashlar;
@@ -85,28 +86,26 @@ void solve(Driver& driver, Job& job) {
   }
 }
 
-// See heat3d.hpp. Those methods keep no balance, and their implicit steps see the walls past a landing.
-bool is_plain(const Job& job, const Inputs& inputs) {
-  const DiffusionProblem& problem = job.problem;
-  const Formula& capacity = problem.capacity;
-  const bool is_implicit = job.method == Method::backward_euler || job.method == Method::crank_nicolson;
-  if (job.method == Method::tr_bdf2 || (job.has_balance && job.method != Method::steady)) return false;
-  if (is_implicit && inputs["time.land_on"].present()) return false;
-  if (inputs["heat.conductivity"].is_list() || inputs["heat.diffusivity"].is_list()) return false;
-  if (problem.total_source || problem.source.varies_in_time() || problem.walls.has_heat_transfer())
-    return false;
-  if (capacity.uses_variable(0) || problem.conductivity[0].uses_variable(0) ||
-      problem.source.uses_variable(0))
-    return false;
-  return !capacity.varies_in_space() && capacity({}, 0) > 0;
+bool is_linear_with_a_steady_source(const DiffusionProblem& problem) {
+  const auto follows_phi = [](const Formula& formula) { return formula.uses_variable(0); };
+  return !problem.total_source && !problem.source.varies_in_time() && !follows_phi(problem.source) &&
+         !follows_phi(problem.capacity) && std::ranges::none_of(problem.conductivity, follows_phi);
 }
 
+// heat3d's own methods keep no balance, and their implicit steps see the walls past a landing.
 void run_job(Driver& driver, Job& job) {
-  if (!is_plain(job, driver.inputs())) return solve(driver, job);
   const Formula& conductivity = job.problem.conductivity[0];
-  if (!conductivity.varies_in_space() && conductivity({}, 0) < 0)
+  const bool is_implicit = job.method == Method::backward_euler || job.method == Method::crank_nicolson;
+  if (job.method == Method::tr_bdf2 || (job.has_balance && job.method != Method::steady) ||
+      (is_implicit && driver.inputs()["time.land_on"].present()))
+    return solve(driver, job);
+  if (is_plain(job) && !conductivity.varies_in_space() && conductivity({}, 0) < 0)
     throw InputError(conductivity.name() + ": is negative at every cell, such as (0,0,0)");
-  if (job.method == Method::forward_euler) return step_plain_explicitly(driver, job);
+  if (job.method == Method::forward_euler && is_linear_with_a_steady_source(job.problem)) {
+    if (const auto walls = robin_walls(job.problem, driver.layout()))
+      return step_linear_explicitly(driver, job, *walls);
+  }
+  if (!is_plain(job)) return solve(driver, job);
   if (job.method == Method::steady) return find_plain_steady_state(driver, job);
   step_plain_implicitly(driver, job);
 }
@@ -117,7 +116,8 @@ void simulate(Driver& driver) {
       inputs["time.method"].choice({"explicit", "backward_euler", "crank_nicolson", "implicit", "steady"}));
   if (const InputValue accuracy = inputs["time.accuracy"]; accuracy.present() && accuracy.number() <= 0)
     accuracy.fail("must be above 0");
-  Job job{read_problem(driver), method, inputs["heat.balance"].boolean()};
+  const bool is_isotropic = !inputs["heat.conductivity"].is_list() && !inputs["heat.diffusivity"].is_list();
+  Job job{read_problem(driver), method, is_isotropic, inputs["heat.balance"].boolean()};
   try {
     run_job(driver, job);
   } catch (const InconsistentError& error) {
@@ -139,6 +139,12 @@ void simulate(Driver& driver) {
 }
 
 }  // namespace
+
+bool is_plain(const Job& job) {
+  const DiffusionProblem& problem = job.problem;
+  return is_linear_with_a_steady_source(problem) && job.is_isotropic && !problem.walls.has_heat_transfer() &&
+         !problem.capacity.varies_in_space() && problem.capacity({}, 0) > 0;
+}
 
 int main(int argc, char** argv) {
   const AppInfo app{

@@ -12,14 +12,6 @@ namespace {
 // tolerance.
 constexpr double reduction = 1e-3;
 
-struct HarmonicMean {
-  IntVect step;
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
-                                  const Array4<const double>& resistivity) const {
-    face(i, j, k) = 2 / (resistivity(IntVect(i, j, k) - step) + resistivity(i, j, k));
-  }
-};
-
 // From M(old) phi and M(new) phi, makes Crank-Nicolson's right-hand side and first guess in their places.
 struct HalfStep {
   double dt;
@@ -44,12 +36,8 @@ Multigrid make_solver(const Driver& driver, const Walls& walls, const Formula& c
     op.b_faces[axis] = &faces[axis].emplace(driver.layout(), 1, 0, IndexType::face(axis));
   }
   set_resistivity(resistivity, conductivity, geom);
-  // A wall takes its cell's conductivity.
-  resistivity.fill_boundary(Walls(geom).set(Wall::extrapolate(0)), 0, {.faces_only = true});
   for (int axis = 0; axis < 3; ++axis) {
-    if (!faces[axis]) continue;
-    ParallelFor(std::tie(*faces[axis], std::as_const(resistivity)), HarmonicMean{IntVect::unit(axis)},
-                "heat3d::faces");
+    if (faces[axis]) set_face_conductivity(*faces[axis], axis, resistivity);
   }
   return {driver.layout(), walls, op};
 }

@@ -8,6 +8,7 @@
 #include "ashlar/core/version.hpp"
 #include "ashlar/diffusion/diffusion.hpp"
 #include "ashlar/diffusion/heat_flows.hpp"
+#include "ashlar/diffusion/robin_walls.hpp"
 #include "ashlar/diffusion/warnings.hpp"
 #include "ashlar/driver/driver.hpp"
 #include "ashlar/field/average.hpp"
