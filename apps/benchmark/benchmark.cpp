@@ -25,6 +25,13 @@ KOKKOS_FORCEINLINE_FUNCTION double heat(const Array4<const double>& u, int i, in
               u(i, j, k - 1) + u(i, j, k + 1));
 }
 
+void set_weights(MultiFab& faces, int axis, int n) {
+  ParallelFor(
+      faces, KOKKOS_LAMBDA(int i, int j, int k, const Array4<double>& w) {
+        w(i, j, k) = face_weight(axis, i, j, k, n);
+      });
+}
+
 // The cases. Each returns its rate.
 class Contest {
  public:
@@ -123,6 +130,30 @@ class Contest {
     const Geometry closed(geom_.domain(), geom_.lo(), geom_.hi(), {false, false, false});
     return stencil(Walls(closed).set(Wall::dirichlet(1)), std::nullopt);
   }
+
+  // The conductivity varies in space.
+  double on_faces(std::optional<int> steps_per_pass) {
+    using Heat = Stencil<1, 1, 0, 1>;
+    Heat stencil(phi_, Walls(geom_), {.steps_per_pass = steps_per_pass});
+    stencil.update_face_coefficients(
+        [&](int axis, MultiFab& faces) { set_weights(faces, axis, request_.n); });
+    const auto step = KOKKOS_LAMBDA(const Heat::Point& u) {
+      double value = u(0, 0, 0);
+      const auto add = [&](int axis, Side side, double beyond) {
+        value = multiply_add(u.face_coefficient(axis, side), beyond - u(0, 0, 0), value);
+      };
+      add(0, Side::lo, u(-1, 0, 0));
+      add(0, Side::hi, u(1, 0, 0));
+      add(1, Side::lo, u(0, -1, 0));
+      add(1, Side::hi, u(0, 1, 0));
+      add(2, Side::lo, u(0, 0, -1));
+      add(2, Side::hi, u(0, 0, 1));
+      return value;
+    };
+    return timed([&] { stencil.advance(request_.steps, step); });
+  }
+  double varying_single() { return on_faces(1); }
+  double varying_blocked() { return on_faces(std::nullopt); }
 
   // A vectorised sum in whatever order is fastest, over memory with no ghosts.
   double plain_sum() {
@@ -301,6 +332,8 @@ void run_cases(Runtime& runtime) {
                                                               {"single", &Contest::single},
                                                               {"blocked", &Contest::blocked},
                                                               {"walls", &Contest::walls},
+                                                              {"varying_single", &Contest::varying_single},
+                                                              {"varying_blocked", &Contest::varying_blocked},
                                                               {"plain_sum", &Contest::plain_sum},
                                                               {"exact_sum", &Contest::exact_sum},
                                                               {"wild_sum", &Contest::wild_sum},

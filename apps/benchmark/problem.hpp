@@ -40,6 +40,18 @@ constexpr double initial(int i, int j, int k) {
   return 1 + ((i * 7 + j * 13 + k * 29 + (i * j + j * k) % 11) % 64) / 61.0;
 }
 
+/// 1 / conductivity, where that varies. It repeats every `n` cells, and holds for ghosts too.
+constexpr double resistivity(int i, int j, int k, int n) {
+  return 1 + ((i + n) % n * 5 + (j + n) % n * 3 + (k + n) % n * 11) % 17 / 4.0;
+}
+
+/// The weight on the low face of a cell across `axis`, with the harmonic mean of the conductivities beside
+/// it.
+constexpr double face_weight(int axis, int i, int j, int k, int n) {
+  const double below = resistivity(i - int{axis == 0}, j - int{axis == 1}, k - int{axis == 2}, n);
+  return 2 * (axis == 0 ? wx : axis == 1 ? wy : wz) / (below + resistivity(i, j, k, n));
+}
+
 /// The median cells a second of `repeats` calls of `steps`, after one call that is not timed. A call takes
 /// the request's number of steps, and returns when they are complete.
 inline double median_rate(const Request& request, const std::function<void()>& steps) {
