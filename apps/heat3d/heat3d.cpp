@@ -86,27 +86,46 @@ void solve(Driver& driver, Job& job) {
   }
 }
 
-bool is_linear_with_a_steady_source(const DiffusionProblem& problem) {
-  const auto follows_phi = [](const Formula& formula) { return formula.uses_variable(0); };
-  return !problem.total_source && !problem.source.varies_in_time() && !follows_phi(problem.source) &&
-         !follows_phi(problem.capacity) && std::ranges::none_of(problem.conductivity, follows_phi);
+bool follows_phi(const DiffusionProblem& problem) {
+  const auto follows = [](const Formula& formula) { return formula.uses_variable(0); };
+  return follows(problem.source) || follows(problem.capacity) ||
+         std::ranges::any_of(problem.conductivity, follows);
+}
+
+bool has_steady_source(const DiffusionProblem& problem) {
+  return !problem.total_source && !problem.source.varies_in_time();
+}
+
+void take_explicit_steps(Driver& driver, Job& job) {
+  std::string why;
+  if (job.has_balance) {
+    why = "heat.balance is on";
+  } else if (follows_phi(job.problem)) {
+    why = "a material or the source depends on phi";
+  } else if (!has_steady_source(job.problem)) {
+    why = "the source varies in time, or has a total";
+  } else if (const auto walls = robin_walls(job.problem, driver.layout())) {
+    return step_linear_explicitly(driver, job, *walls);
+  } else {
+    why = "a wall radiates, its h or its where varies in time, or it touches a conductivity of 0";
+  }
+  if (const int steps = driver.stencil_options().steps_per_pass.value_or(1); steps > 1) {
+    driver.inputs()["run.steps_per_pass"].fail(std::to_string(steps) + " is not possible, because " + why +
+                                               "; use 1 or auto");
+  }
+  driver.say("steps_per_pass=1 (" + why + ")");
+  solve(driver, job);
 }
 
 // heat3d's own methods keep no balance, and their implicit steps see the walls past a landing.
 void run_job(Driver& driver, Job& job) {
   const Formula& conductivity = job.problem.conductivity[0];
-  const bool is_implicit = job.method == Method::backward_euler || job.method == Method::crank_nicolson;
-  if (job.method == Method::tr_bdf2 || (job.has_balance && job.method != Method::steady) ||
-      (is_implicit && driver.inputs()["time.land_on"].present()))
-    return solve(driver, job);
   if (is_plain(job) && !conductivity.varies_in_space() && conductivity({}, 0) < 0)
     throw InputError(conductivity.name() + ": is negative at every cell, such as (0,0,0)");
-  if (job.method == Method::forward_euler && is_linear_with_a_steady_source(job.problem)) {
-    if (const auto walls = robin_walls(job.problem, driver.layout()))
-      return step_linear_explicitly(driver, job, *walls);
-  }
-  if (!is_plain(job)) return solve(driver, job);
+  if (job.method == Method::forward_euler) return take_explicit_steps(driver, job);
+  if (!is_plain(job) || job.method == Method::tr_bdf2) return solve(driver, job);
   if (job.method == Method::steady) return find_plain_steady_state(driver, job);
+  if (job.has_balance || driver.inputs()["time.land_on"].present()) return solve(driver, job);
   step_plain_implicitly(driver, job);
 }
 
@@ -142,8 +161,9 @@ void simulate(Driver& driver) {
 
 bool is_plain(const Job& job) {
   const DiffusionProblem& problem = job.problem;
-  return is_linear_with_a_steady_source(problem) && job.is_isotropic && !problem.walls.has_heat_transfer() &&
-         !problem.capacity.varies_in_space() && problem.capacity({}, 0) > 0;
+  return !follows_phi(problem) && has_steady_source(problem) && job.is_isotropic &&
+         !problem.walls.has_heat_transfer() && !problem.capacity.varies_in_space() &&
+         problem.capacity({}, 0) > 0;
 }
 
 int main(int argc, char** argv) {

@@ -1,6 +1,7 @@
 // Passes of several steps have the bits of single steps taken on the host.
 #include <algorithm>
 
+#include "ashlar/stencil/step_exchange.hpp"
 #include "support/random_walls.hpp"
 
 namespace ashlar::test {
@@ -62,6 +63,21 @@ struct Placed {
     return sum;
   }
 };
+
+// Does for each cell what a GPU's single step does, with the value that it has.
+void write_to_ghosts(MultiFab& field, const detail::GhostTargets& targets) {
+  int local = 0;
+  for (const MFIter& mfi : field.mfiter()) {
+    const auto u = field.array(mfi);
+    double* const data = u.data();
+    const int box = local++;
+    ParallelFor(
+        mfi.validbox(), KOKKOS_LAMBDA(int i, int j, int k) {
+          targets.write(box, data, targets.interior(u), {i, j, k},
+                        Kokkos::Array<double, 2>{{u(i, j, k, 0), u(i, j, k, 1)}});
+        });
+  }
+}
 
 }  // namespace stencils
 
@@ -218,7 +234,7 @@ TEST(Stencil, TwoComponentsAndCoefficients) { check_random_cases<stencils::Pair>
 
 TEST(Stencil, CellsTimesAndFaces) { check_random_cases<stencils::Placed>(); }
 
-// Between single steps, boxes that meet face to face get their ghosts from the step itself.
+// Between single steps on a GPU, boxes that meet face to face get their ghosts from the step itself.
 TEST(Stencil, SingleStepsOnBoxesInRows) {
   for (const IntVect& size : {IntVect(13, 9, 11), IntVect(14, 12, 1), IntVect(1, 9, 8)}) {
     for (const bool periodic : {true, false}) {
@@ -232,6 +248,36 @@ TEST(Stencil, SingleStepsOnBoxesInRows) {
       }
     }
   }
+}
+
+TEST(Stencil, AStepsWritesAndItsExchangeFillEveryGhost) {
+  if (detail::checked_build) GTEST_SKIP() << "a checked build does not follow writes to another box";
+  const Geometry geom = unit_cube({13, 9, 11});
+  Random random(16);
+  int with_targets = 0;
+  for (const Layout& layout :
+       {chopped(geom, 16), chopped(geom, 5), chopped(geom, 3), random_layout(random, geom.domain(), 5)}) {
+    for (const int width : {1, 2}) {
+      MultiFab field(layout, 2, width);
+      assign_valid(field, tag);
+      const auto& storage = detail::storage(field);
+      detail::StepExchange exchange(storage, geom, width);
+      if (exchange.targets().table != nullptr) {
+        ++with_targets;
+        stencils::write_to_ghosts(field, exchange.targets());
+      }
+      exchange.rest().run(detail::Ends<double>{storage.table(), storage.table(), 0, 0, 2});
+      for (const MFIter& mfi : field.mfiter()) {
+        const HostBox<double> box(field, mfi);
+        int wrong = 0;
+        for_each_point(mfi.fabbox(), [&](const IntVect& p) {
+          for (int n = 0; n < 2; ++n) wrong += box.at(p, n) != tag(wrapped(p, geom), n) ? 1 : 0;
+        });
+        EXPECT_EQ(wrong, 0) << mfi.validbox();
+      }
+    }
+  }
+  EXPECT_GE(world().all_reduce(with_targets, Sum{}), 4);
 }
 
 TEST(Stencil, FollowsAFieldThatIsReplacedBetweenCalls) {

@@ -1,5 +1,6 @@
 """heat3d's blocked steps through real materials and walls, against the same finite volumes in numpy."""
 
+import h5py
 import numpy as np
 from harness import ProgramTest, centres
 
@@ -60,6 +61,18 @@ class Materials(ProgramTest):
                     _, phi = self.heat(*self.job(cells, keys), "run.steps_per_pass=4")
                     np.testing.assert_allclose(phi, by_numpy(cells, material), rtol=0, atol=1e-13)
 
+    def test_a_wall_takes_its_cells_conductivity_from_an_array_or_a_table(self):
+        for fineness in 1, 3:
+            with self.subTest(fineness):
+                image = np.random.default_rng(16).uniform(0.5, 2, fineness * np.array([7, 9, 12]))
+                with h5py.File(self.folder / "image.h5", "w") as file:
+                    file["k"] = image
+                cells = image[(slice(fineness // 2, None, fineness),) * 3]
+                _, phi = self.heat(*self.job([12, 9, 7], "conductivity: image*ramp(y)"),
+                                   "define={image: {file: image.h5, dataset: k}, ramp: {table: [[0, 1], [1, 2]]}}")
+                expected = by_numpy([12, 9, 7], lambda x, y, z: ([cells * (1 + y)] * 3, 1, 0))
+                np.testing.assert_allclose(phi, expected, rtol=0, atol=1e-13)
+
     def test_the_same_bits_with_any_passes_and_boxes_and_through_a_restart(self):
         job = self.job([12, 9, 7], MATERIALS[-1][0])
         _, whole = self.heat(*job, "run.steps_per_pass=1")
@@ -68,6 +81,17 @@ class Materials(ProgramTest):
         self.assertIn("steps_per_pass=3", first.stdout)
         self.launch("heat3d", *job, "run.steps_per_pass=4", "restart=latest", "plot={prefix: again}", threads=2)
         np.testing.assert_array_equal(self.field("again_00023.hdf"), whole)
+
+    def test_it_says_what_rules_out_blocking(self):
+        job = self.job([4, 4, 4], "capacity: 2")
+        for change, why in [("heat.balance=true", "heat.balance is on"), ("heat.conductivity=phi^2", "depends on phi"),
+                            ("heat.source=t", "the source varies in time"),
+                            ("boundary.y.lo.convection.h=1+t", "its h or its where varies in time"),
+                            ("heat.conductivity=x<0.8", "touches a conductivity of 0")]:
+            with self.subTest(change):
+                self.assertRegex(self.launch("heat3d", *job, change).stdout, rf"steps_per_pass=1 \(.*{why}")
+                self.assertRegex(self.launch("heat3d", *job, change, "run.steps_per_pass=4", status=2).stderr,
+                                 f"run.steps_per_pass: 4 is not possible, because .*{why}")
 
     def test_a_diffusion_takes_the_same_steps(self):
         job = (*self.job([12, 9, 7], MATERIALS[-1][0]), "time.dt=auto")

@@ -10,8 +10,9 @@ namespace {
 // flux + h ambient. It is an expression if they all are, so that kernels can evaluate it.
 Formula heat_at_zero(const HeatTransfer& terms) {
   if (is_zero(terms.h)) return terms.flux;
-  const std::string name =
-      is_zero(terms.flux) ? terms.ambient.name() : cat(terms.flux.name(), " or ", terms.ambient.name());
+  const auto varies = [](const Formula& term) { return term.varies_in_space() || term.varies_in_time(); };
+  std::string name = varies(terms.flux) ? terms.flux.name() : terms.ambient.name();
+  if (varies(terms.flux) && varies(terms.ambient)) name += " or " + terms.ambient.name();
   Graph graph;
   std::vector<int> nodes;
   bool in_space = false;
@@ -41,6 +42,17 @@ std::optional<Formula> conductivity_beside(const WallSide& wall, const Formula& 
   if (least <= 0) return std::nullopt;
   if (least == values.max()) return least;
   const double centre = wall.geom.position(IntVect(wall.last_inside()))[wall.axis];
+  if (const auto& graph = Access::data(conductivity)) {
+    // An array that is much finer than the grid has another element at the wall than at the centre.
+    const double edge = (wall.side == Side::lo ? wall.geom.lo() : wall.geom.hi())[wall.axis];
+    const auto agrees = [&](const auto& array) {
+      return array->map().along(wall.axis, edge) == array->map().along(wall.axis, centre);
+    };
+    if (std::ranges::all_of(graph->arrays(), agrees)) {
+      const Graph pinned = graph->with_coordinate(wall.axis, centre);
+      return formula_of(pinned, pinned.last()).named(conductivity.name());
+    }
+  }
   const auto at_centre = [conductivity, centre, axis = wall.axis](RealVect position, double time) {
     position[axis] = centre;
     return conductivity(position, time);

@@ -87,6 +87,24 @@ Graph Graph::only(int node) const {
   return graph;
 }
 
+Graph Graph::with_coordinate(int axis, double value) const {
+  Graph graph(variables_);
+  std::vector<int> own;
+  for (const Node& node : nodes_) {
+    const auto operand = [&](int n) { return node.operands[n] < 0 ? -1 : own[node.operands[n]]; };
+    if (node.operation == Operation::coordinate && node.source == axis) {
+      own.push_back(graph.constant(value));
+    } else if (operand(0) < 0) {
+      own.push_back(graph.copy(*this, static_cast<int>(own.size())));
+    } else if (node.operation == Operation::table) {
+      own.push_back(graph.table(tables_[node.source], operand(0)));
+    } else {
+      own.push_back(graph.apply(node.operation, operand(0), operand(1), operand(2)));
+    }
+  }
+  return graph.only(own.back());
+}
+
 bool Graph::uses_variable(int variable) const {
   return std::ranges::any_of(nodes_, [&](const Node& node) {
     return node.operation == Operation::variable && node.source == variable;

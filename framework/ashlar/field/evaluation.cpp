@@ -121,7 +121,7 @@ struct GpuEvaluation {
 
 namespace {
 
-// Whether a GPU's threads have columns that fill a batch, on all of the rank's boxes.
+// Whether a GPU's threads have columns that fill a batch, judged by the rank's first box.
 bool has_deep_columns(const FieldShape& shape) {
   std::int64_t total = 0;
   for (int local = 0; local < shape.num_local(); ++local) total += shape.validbox(local).num_points();

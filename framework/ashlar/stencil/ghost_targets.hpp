@@ -44,9 +44,9 @@ struct GhostTargets {
   }
 
   /// Writes one cell's `values` to each ghost that copies it. `data` and `inner` are of its box.
-  template <class Values>
+  template <std::size_t NComp>
   KOKKOS_FORCEINLINE_FUNCTION void write(int box, double* data, const Box& inner, const IntVect& cell,
-                                         const Values& values) const {
+                                         const Kokkos::Array<double, NComp>& values) const {
     const IntVect outward = max(min(cell - inner.hi(), 1), 0) + min(max(cell - inner.lo(), -1), 0);
     const unsigned axes =
         (outward[0] != 0 ? 1U : 0) | (outward[1] != 0 ? 2U : 0) | (outward[2] != 0 ? 4U : 0);
@@ -57,7 +57,7 @@ struct GhostTargets {
       const GhostTarget target = table[index(box, outward * chosen)];
       if (target.row == 0) continue;
       ASHLAR_DETAIL_UNROLL
-      for (int n = 0; n < static_cast<int>(Values::size()); ++n) data[target.place(cell, n)] = values[n];
+      for (int n = 0; n < int{NComp}; ++n) data[target.place(cell, n)] = values[n];
     }
   }
 };

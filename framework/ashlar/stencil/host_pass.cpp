@@ -49,7 +49,7 @@ class March {
     levels_[0] = of_field(pass.from[box_]);
     levels_[pass.steps] = of_field(pass.to[box_]);
     coefficients_ = of_field(pass.coefficients[box_]);
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 3 && shape.nface > 0; ++axis) {
       faces_[axis] = of_field(pass.faces[axis][box_]);
       faces_[axis].strides.comp *= pass.varies[axis];
     }
@@ -90,28 +90,6 @@ class March {
         step == pass_.steps&& streams() ? stream(kernel, work) : kernel(work);
       }
     }
-  }
-
-  // Copies the item's cells at its box's sides to the ghosts of the rank's other boxes.
-  void write_ghosts() const {
-    const GhostTargets& targets = pass_.ghost_targets;
-    const Array4<double>& to = pass_.to[box_];
-    const Level& result = levels_[pass_.steps];
-    for_each_point(Box(-1, 1), [&](const IntVect& direction) {
-      const GhostTarget& target = targets.table[GhostTargets::index(box_, direction)];
-      const Box cells = intersect(targets.side(grow(to.box(), -targets.nghost), direction), result.computed);
-      if (target.row == 0 || cells.empty()) return;
-      double* const data = to.data();
-      for (int n = 0; n < shape_.ncomp; ++n) {
-        const double* const corner = result.at(cells.lo(), n);
-        const Strides strides = result.strides;
-        const auto copy = [=, lo = cells.lo()](int i, int j, int k) {
-          data[target.place({i, j, k}, n)] =
-              corner[i - lo[0] + (j - lo[1]) * strides.y + (k - lo[2]) * strides.z];
-        };
-        sweep_forwards(cells, copy);
-      }
-    });
   }
 
  private:
@@ -167,15 +145,16 @@ class March {
   PlaneStep describe(int step, const Box& plane) const {
     const Level& from = levels_[step - 1];
     const Level& to = levels_[step];
-    PlaneStep result{};
+    PlaneStep result;
     for (int dk = -shape_.radius; dk <= shape_.radius; ++dk) {
       result.from[dk + shape_.radius] = from.at(plane.lo() + IntVect(0, 0, dk * pass_.varies[2]));
     }
     result.from_strides = from.strides;
     result.coefficients = {coefficients_.at(plane.lo()), coefficients_.strides};
     for (int axis = 0; axis < 3; ++axis) {
-      result.faces[axis] = {faces_[axis].at(plane.lo()), faces_[axis].strides};
-      if (pass_.varies[0] > pass_.varies[axis]) result.faces[axis] = {zeros.data(), {}};
+      const bool has_faces = shape_.nface > 0 && pass_.varies[axis] >= pass_.varies[0];
+      result.faces[axis] = has_faces ? PlaneValues{faces_[axis].at(plane.lo()), faces_[axis].strides}
+                                     : PlaneValues{zeros.data(), {}};
     }
     result.to = to.at(plane.lo());
     result.to_strides = to.strides;
@@ -186,6 +165,7 @@ class March {
     result.corner = plane.lo();
     result.cells = &pass_.cells;
     result.x_cells = &x_cells_[plane.lo()[0] - first_x_];
+    result.prefetcher = nullptr;
     result.time = pass_.times[step - 1];
     return result;
   }
@@ -246,11 +226,8 @@ void run_host_pass(const Pass& pass, const StencilShape& shape, const PlaneKerne
   launch_shares(label, [&](int share) {
     std::optional<NoTraps> no_traps;
     if (pass.steps > 1) no_traps.emplace();
-    for (int n = pass.work.first_of_share[share]; n < pass.work.first_of_share[share + 1]; ++n) {
-      const March march(pass, shape, pass.work.item(n), scratch.data() + share * share_size);
-      march.run(kernel);
-      if (pass.ghost_targets.table != nullptr) march.write_ghosts();
-    }
+    for (int n = pass.work.first_of_share[share]; n < pass.work.first_of_share[share + 1]; ++n)
+      March(pass, shape, pass.work.item(n), scratch.data() + share * share_size).run(kernel);
     end_streaming();
   });
 }

@@ -49,8 +49,8 @@ ASHLAR_DETAIL_FLATTEN void step_rows(const F f, const PlaneStep& given, int firs
       return values.first + row * values.strides.y + i * next(values.strides);
     };
     const auto pair = [&](int axis, std::int64_t to_high) {
-      return FacePair{at(step.faces[axis]), to_high, step.faces[axis].strides.comp,
-                      XStride == 0 && to_high == 0};
+      return FacesAcross{at(step.faces[axis]), to_high, step.faces[axis].strides.comp,
+                         XStride == 0 && to_high == 0};
     };
     // g++ keeps a const object with a constructor in memory, and then does not vectorise.
     Point point([&](int dk) { return step.from[dk + Point::radius] + row * from.y + i * next(from); }, from,

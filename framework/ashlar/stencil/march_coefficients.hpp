@@ -56,7 +56,7 @@ class MarchCoefficients {
             span == Span::xyz ? all_.across_rows_.planes[plane_][(row + side) % held][n] : 0;
         on_faces_[2][n][side] = all_.across_planes_.planes[plane_ + side][row][n];
       }
-      const auto pair = [&](int axis) { return FacePair{on_faces_[turned(span, axis)][0], 1, 2, false}; };
+      const auto pair = [&](int axis) { return FacesAcross{on_faces_[turned(span, axis)][0], 1, 2, false}; };
       return {on_cells_.at(row, 0), on_cells_.strides(), {pair(0), pair(1), pair(2)}, cell, time};
     }
 

@@ -17,7 +17,7 @@ struct Strides {
 };
 
 /// The coefficients on a cell's two faces across one axis.
-struct FacePair {
+struct FacesAcross {
   const double* low;
   std::int64_t to_high;
   std::int64_t comp;
@@ -28,7 +28,7 @@ struct FacePair {
 struct Surroundings {
   const double* coefficients;
   Strides coefficient_strides;
-  FacePair faces[3];
+  FacesAcross faces[3];
   IntVect cell;
   double time;
 };
@@ -65,7 +65,7 @@ class Neighbourhood {
     static_assert(NFace > 0,
                   "Ashlar: face_coefficient needs a Stencil whose fourth number, NFace, is above 0");
     if (!detail::face_allowed(axis, n, NFace)) return 0;
-    const detail::FacePair& faces = rest_.faces[axis];
+    const detail::FacesAcross& faces = rest_.faces[axis];
     const double value = faces.low[n * faces.comp + (side == Side::hi ? faces.to_high : 0)];
     return faces.is_flat ? 0 : value;
   }

@@ -57,7 +57,7 @@ struct Pass {
   const WallSegment* walls[max_host_steps] = {};  ///< at those times; null for single steps, or no walls
   const WallWeights* uniform_walls = nullptr;     ///< on the host: each step's `WallPlan::uniform_weights`
   int items_at_varying_walls = 0;  ///< on a GPU: the first so many, which those do not describe
-  GhostTargets ghost_targets{};    ///< for a single step to copy its result to
+  GhostTargets ghost_targets{};    ///< for a GPU's single step to copy its result to
   bool streams = false;            ///< whether a CPU should write the result past its caches
 
   KOKKOS_FORCEINLINE_FUNCTION Strides strides(const Array4<double>& array) const {
@@ -65,8 +65,8 @@ struct Pass {
   }
 
   /// Of `faces[axis]`.
-  KOKKOS_FORCEINLINE_FUNCTION FacePair face_pair(const Array4<double>& array, int axis,
-                                                 const IntVect& cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION FacesAcross face_pair(const Array4<double>& array, int axis,
+                                                    const IntVect& cell) const {
     return {&array(cell), varies[axis] * array.stride(axis), varies[axis] * array.stride(3),
             varies[axis] == 0};
   }

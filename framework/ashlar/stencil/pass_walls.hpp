@@ -24,8 +24,7 @@ class PassWalls {
 
  private:
   int radius_;
-  std::vector<std::shared_ptr<WallPlan>>
-      plans_;  // one for each step, or one for all if nothing varies in time
+  std::vector<std::shared_ptr<WallPlan>> plans_;  // one for each step, or one for all if they are steady
   std::vector<WallWeights> uniform_;
 };
 

@@ -65,13 +65,19 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
   // Plans and wall values are made now, so that steps need not, and faults show before them.
   step_walls_ = WallPlan::get(storage(field_), walls_, fill_for(1));
   step_walls_->prepare();
-  step_exchange_ = std::make_shared<StepExchange>(storage(field_), geom, fill_for(1).width);
+  plan_step_exchange();
   if (choice_.steps > 1 && (has_walls(geom, 0) || has_walls(geom, 1) || has_walls(geom, 2)))
     pass_walls_.emplace(storage(field_), walls_, shape.radius, choice_.steps);
   for (const int steps : {1, choice_.steps}) {
     field_.fill_boundary(geom, fill_for(steps));
     work_for(steps);
   }
+}
+
+// A CPU copies the sides as fast after the step as within it.
+void StencilEngine::plan_step_exchange() {
+  if (!on_gpu() || (step_exchange_ && step_exchange_->targets().nghost == field_.nghost())) return;
+  step_exchange_ = std::make_shared<StepExchange>(storage(field_), walls_.geometry(), fill_for(1).width);
 }
 
 FillOptions StencilEngine::fill_for(int steps) const {
@@ -145,13 +151,13 @@ Pass StencilEngine::describe(int steps, const StepTimes& time_at) {
 void StencilEngine::compute_next(Pass pass, const Launcher& launcher, Chain chain) {
   const Storage<double>& field = storage(field_);
   const Work& work = work_for(pass.steps);
-  if (chain.leads) pass.ghost_targets = step_exchange_->targets();
+  if (chain.leads && step_exchange_) pass.ghost_targets = step_exchange_->targets();
   const auto run = [&](const PassItems& items) {
     pass.work = items.table.work();
     pass.items_at_varying_walls = items.at_varying_walls;
     if (!items.table.empty()) launcher(pass, scratch_);
   };
-  if (chain.follows) {
+  if (chain.follows && step_exchange_) {
     const Ends<double> ends{field.table(), field.table(), 0, 0, field.ncomp};
     Exchange::UnderWay messages = step_exchange_->rest().start(ends);
     run(work.early);
@@ -198,8 +204,7 @@ void StencilEngine::advance(std::int64_t steps, const Launcher& launcher, const 
   require_stencil_field(field_, next_.layout(), shape_.ncomp, IndexType::cell(), "field");
   widen(field_, next_.nghost());
   widen(next_, field_.nghost());
-  if (step_exchange_->targets().nghost != field_.nghost())
-    step_exchange_ = std::make_shared<StepExchange>(storage(field_), walls_.geometry(), fill_for(1).width);
+  plan_step_exchange();
   const auto time_of = [&](std::int64_t step) {
     return time_at ? time_at(step) : std::numeric_limits<double>::quiet_NaN();
   };

@@ -42,6 +42,7 @@ class StencilEngine {
     bool leads = false;
   };
 
+  void plan_step_exchange();
   FillOptions fill_for(int steps) const;
   bool fills_walls(int steps) const;
   const Work& work_for(int steps);
@@ -61,7 +62,7 @@ class StencilEngine {
   std::array<std::optional<Work>, max_host_steps + 1> work_;
   Buffer<double> scratch_;
   std::shared_ptr<WallPlan> step_walls_;
-  std::shared_ptr<StepExchange> step_exchange_;
+  std::shared_ptr<StepExchange> step_exchange_;  // on a GPU
   std::optional<PassWalls> pass_walls_;
 };
 

@@ -98,7 +98,8 @@ std::shared_ptr<WallPlan> WallPlan::get(const FieldShape& shape, const Walls& wa
   return shape.cache().get<WallPlan>(key, make, Access::data(walls));
 }
 
-WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options, int depth)
+WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options, int depth,
+                   const WallPlan* twin)
     : comm_(shape.layout.comm()),
       agreements_(Agreements::of(comm_)),
       topic_(cache_key("walls", Access::data(shape.layout)->fingerprint, Access::data(walls)->serial,
@@ -117,8 +118,10 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
         require(wall != nullptr, "fill_boundary: ", axis_name(axis), " is not periodic, and its ",
                 side == Side::lo ? "lo" : "hi", " side has no condition for component ", comp);
         require(!std::holds_alternative<ThermalWall>(Access::data(*wall)),
-                "fill_boundary: a heat_transfer wall needs a conductivity, so it is only for a Diffusion");
-        add_side(shape, options, Access::data(*wall), {geom, shape.type, axis, side}, comp, segments, waves);
+                "a heat_transfer wall needs a conductivity, so it is only for a Diffusion; for a Stencil or "
+                "fill_boundary, use robin_walls(problem, layout)");
+        add_side(shape, options, Access::data(*wall), {geom, shape.type, axis, side}, comp, segments, waves,
+                 twin);
       }
     }
     if (shape.type.nodal()[axis] != 0) wall_points_.emplace_back(valid_parts(waves[0].regions, shape));
@@ -133,7 +136,7 @@ WallPlan::WallPlan(const FieldShape& shape, const Walls& walls, const FillOption
 
 void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, const WallRule& rule,
                         const WallSide& wall, int comp, std::vector<WallSegment>& segments,
-                        std::vector<Wave>& waves) {
+                        std::vector<Wave>& waves, const WallPlan* twin) {
   const auto* split = std::get_if<SplitWall>(&rule);
   const auto* robin = split != nullptr ? &split->robin : std::get_if<RobinWall>(&rule);
   const auto* extrapolated = std::get_if<ExtrapolatedWall>(&rule);
@@ -182,8 +185,15 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
   if (faces.empty()) return;
   weights_of_[wall_segment_index(0, comp, shape.ncomp, axis, static_cast<int>(wall.side))] =
       static_cast<int>(weights_.size());
-  const RobinWeights& weights = weights_.emplace_back(*robin, split != nullptr ? &split->order : nullptr,
-                                                      wall, faces, std::min(options.width[axis], depth_));
+  const std::shared_ptr<RobinWeights> same = twin != nullptr ? twin->weights_[weights_.size()] : nullptr;
+  if (same && same->is_steady()) {
+    weights_.push_back(same);
+  } else {
+    weights_.push_back(std::make_shared<RobinWeights>(*robin, split != nullptr ? &split->order : nullptr,
+                                                      wall, faces, std::min(options.width[axis], depth_)));
+    if (same) weights_.back()->share_samples(*same);
+  }
+  const RobinWeights& weights = *weights_.back();
   if (weights.varies_in_space()) varying_sides_ |= side_bit;
   for (std::size_t face = 0; face < ids.size(); ++face)
     weights.attach(segments[ids[face]], static_cast<int>(face));
@@ -192,9 +202,9 @@ void WallPlan::add_side(const FieldShape& shape, const FillOptions& options, con
 std::vector<WallWeights> WallPlan::uniform_weights(int layers) const {
   std::vector<WallWeights> all;
   for (const int place : weights_of_) {
-    const bool is_uniform = place >= 0 && !weights_[place].varies_in_space();
+    const bool is_uniform = place >= 0 && !weights_[place]->varies_in_space();
     for (int layer = 1; layer <= layers; ++layer)
-      all.push_back(is_uniform ? weights_[place].of_layer(layer) : WallWeights{});
+      all.push_back(is_uniform ? weights_[place]->of_layer(layer) : WallWeights{});
   }
   return all;
 }
@@ -202,8 +212,8 @@ std::vector<WallWeights> WallPlan::uniform_weights(int layers) const {
 void WallPlan::reserve() {
   if (!varies_in_time_) return;
   succeed_together(comm_, [this] {
-    for (RobinWeights& weights : weights_) {
-      if (!weights.is_steady()) weights.reserve();
+    for (const auto& weights : weights_) {
+      if (!weights->is_steady()) weights->reserve();
     }
   });
 }
@@ -211,8 +221,8 @@ void WallPlan::reserve() {
 void WallPlan::prepare() {
   if (!varies_in_time_) return update(0);
   succeed_together(comm_, [this] {
-    for (RobinWeights& weights : weights_) {
-      if (weights.is_steady()) weights.update(0);
+    for (const auto& weights : weights_) {
+      if (weights->is_steady()) weights->update(0);
     }
   });
 }
@@ -222,7 +232,7 @@ void WallPlan::update(double time) {
   const auto evaluate = [this, time] {
     if (time_ == time) return;
     time_.reset();
-    for (RobinWeights& weights : weights_) weights.update(time);
+    for (const auto& weights : weights_) weights->update(time);
     time_ = time;
   };
   const auto agree = [&] { succeed_together(comm_, evaluate); };

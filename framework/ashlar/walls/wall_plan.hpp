@@ -20,9 +20,10 @@ class WallPlan {
   static std::shared_ptr<WallPlan> get(const FieldShape& shape, const Walls& walls,
                                        const FillOptions& options);
 
-  /// It fills at most `depth` layers beyond a wall, however wide the ghosts are along it.
+  /// It fills at most `depth` layers beyond a wall, however wide the ghosts are along it. A `twin` is a plan
+  /// with the same other arguments, for another time. The two share all that does not vary in time.
   WallPlan(const FieldShape& shape, const Walls& walls, const FillOptions& options,
-           int depth = std::numeric_limits<int>::max());
+           int depth = std::numeric_limits<int>::max(), const WallPlan* twin = nullptr);
 
   /// Allocates what the conditions that vary in time keep, and evaluates nothing. Collective.
   void reserve();
@@ -71,12 +72,13 @@ class WallPlan {
   };
 
   void add_side(const FieldShape& shape, const FillOptions& options, const WallRule& rule,
-                const WallSide& wall, int comp, std::vector<WallSegment>& segments, std::vector<Wave>& waves);
+                const WallSide& wall, int comp, std::vector<WallSegment>& segments, std::vector<Wave>& waves,
+                const WallPlan* twin);
 
   Comm comm_;
   Agreements& agreements_;
   CacheKey topic_;  // the same for every plan that evaluates the same formulas at the same points
-  std::vector<RobinWeights> weights_;
+  std::vector<std::shared_ptr<RobinWeights>> weights_;
   std::vector<int> weights_of_;  // for each of one box's segments, a place in weights_, or -1
   int depth_;
   unsigned varying_sides_ = 0;

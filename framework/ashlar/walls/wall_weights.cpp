@@ -101,25 +101,26 @@ void RobinWeights::update_uniform(double time) {
 }
 
 void RobinWeights::reserve() {
-  if (in_space_ && !samples_) samples_.emplace(formulas_, points_);
+  if (in_space_ && !*samples_) samples_->emplace(formulas_, points_);
 }
 
 void RobinWeights::update_each_point(double time, bool everything) {
   reserve();
+  WallSamples& samples = **samples_;
   for (int n = 0; n < std::ssize(formulas_); ++n) {
-    if (everything || formulas_[n].varies_in_time()) samples_->update(n, points_, time);
+    if (everything || formulas_[n].varies_in_time()) samples.update(n, points_, time);
   }
   const Buffer<std::int64_t> first_fault(std::vector{WeighWall::no_fault}, "ashlar::wall_fault");
-  WeighWall{samples_->view(0),  samples_->view(1),
-            samples_->view(2),  first_layer_ < 0 ? samples_->view(3) : WallSamples::View(),
-            samples_->inside(), points_.wall,
-            first_layer_,       layers_,
-            points(),           device_.data() - first_layer_ * points(),
+  WeighWall{samples.view(0),   samples.view(1),
+            samples.view(2),   first_layer_ < 0 ? samples.view(3) : WallSamples::View(),
+            samples.inside(),  points_.wall,
+            first_layer_,      layers_,
+            points(),          device_.data() - first_layer_ * points(),
             first_fault.data()}
       .launch_on_all();
   std::int64_t fault = 0;
   copy_to_host(&fault, first_fault.data(), sizeof(fault));
-  if (steady_) samples_.reset();
+  if (steady_) samples_->reset();
   if (fault == WeighWall::no_fault) return;
   condition_at(points_.nearest_inside(fault), time);
   throw InputError(cat(formulas_[0].name(), ": determines no value at ", points_.position(fault)));

@@ -1,6 +1,7 @@
 // Turns a Robin condition's formulas into the weights that kernels apply.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -17,6 +18,9 @@ class RobinWeights {
   /// `order` of a split wall, if there is one, becomes the scale of layer `order_layer`.
   RobinWeights(const RobinWall& rule, const Formula* order, const WallSide& wall, std::vector<Box> faces,
                int layers);
+
+  /// Works in the same memory as `other`, which is of the same condition and points. Call it first.
+  void share_samples(const RobinWeights& other) { samples_ = other.samples_; }
 
   /// Allocates what `update` works in. It is kept if the condition varies in time.
   void reserve();
@@ -47,7 +51,7 @@ class RobinWeights {
   int layers_;
   bool current_ = false;  // the last update succeeded
   std::vector<WallWeights> uniform_;
-  std::optional<WallSamples> samples_;
+  std::shared_ptr<std::optional<WallSamples>> samples_ = std::make_shared<std::optional<WallSamples>>();
   Buffer<WallWeights> device_;
 };
 
