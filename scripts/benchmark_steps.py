@@ -32,7 +32,7 @@ OTHERS = {
     "wild_sum": "Exact sum, terms over 600 decades",
 }
 ON_ONE_BOX = {"mdrange", "copy", "plain_sum", "exact_sum", "wild_sum"}
-HEAT3D = {
+HEAT3D: dict[str, list[str]] = {
     "Defaults": [],
     "Dirichlet walls": [f"boundary.{axis}.dirichlet=1" for axis in "xyz"],
     "Conductivity varying in space": ["heat.conductivity=1+x"],
