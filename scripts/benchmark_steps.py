@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 BOXES = {0: "one box a rank", 64: "boxes of 64", 32: "boxes of 32"}
 # The forms in each group take the same steps of the same problem. The last is the one that the others must match.
 UNIFORM = {
@@ -35,11 +33,11 @@ ON_ONE_BOX = {"mdrange", "copy", "plain_sum", "exact_sum", "wild_sum"}
 HEAT3D: dict[str, list[str]] = {
     "Defaults": [],
     "Dirichlet walls": [f"boundary.{axis}.dirichlet=1" for axis in "xyz"],
-    "Conductivity varying in space": ["heat.conductivity=1+x"],
+    "Conductivity varying in space": ["heat.diffusivity=1+x"],
     "Capacity varying too": ["heat.conductivity=1+x", "heat.capacity=1+y"],
     "A moving flux on a wall": ['boundary.z={lo: {neumann: "exp(-100*((x-t)^2+(y-0.5)^2))"}, hi: even}'],
     "A moving source in the volume": ["heat.source=exp(-100*((x-t)^2+(y-0.5)^2+(z-0.5)^2))"],
-    "Conductivity from a table of phi": ["define.k={table: [[0,1],[1.5,2],[3,1.5]]}", "heat.conductivity=k(phi)"],
+    "Conductivity from a table of phi": ["define.k={table: [[0,1],[1.5,2],[3,1.5]]}", "heat.diffusivity=k(phi)"],
 }
 PLANE = "2D, as many cells"
 
@@ -113,6 +111,9 @@ class Race:
         return "\n".join(lines)
 
     def plot(self, title: str, path: Path) -> None:
+        # Under OMP_PROC_BIND, loading numpy binds this process, and all that it starts afterwards, to one core.
+        from matplotlib.figure import Figure
+
         figure = Figure(figsize=(11, 4.2), layout="constrained")
         panels = {"heat3d": {name: name for name in (*HEAT3D, PLANE)},
                   "One step, on one box a rank": UNIFORM | VARYING}
@@ -121,9 +122,8 @@ class Race:
             bars = axes.barh([titles[name] for name in names], [self.rate(name) for name in names],
                              color=["tab:orange" if name.startswith("amrex") else "tab:blue" for name in names])
             axes.bar_label(bars, [three_figures(self.rate(name)) for name in names], padding=2, fontsize="small")
-            axes.axvline(self.rate("copy"), color="black", linestyle="--", linewidth=1, label="Copy", zorder=0)
+            axes.axvline(self.rate("copy"), color="black", linestyle="--", linewidth=1, zorder=0)
             axes.set(title=heading, xlabel="10$^9$ cell updates a second", xmargin=0.15)
             axes.invert_yaxis()
-            axes.legend(loc="lower right", fontsize="small")
-        figure.suptitle(title, fontsize="small")
+        figure.suptitle(f"{title}. The dashed line is a copy of the field.", fontsize="small")
         figure.savefig(path, dpi=100)
