@@ -62,7 +62,8 @@ def time_poisson(options: argparse.Namespace) -> str:
     return f"{options.cells}^3 cells, {contest.machine}\n\n{contest.table()}\n"
 
 
-PARTS = {"step": time_steps, "poisson": time_poisson, "mesh": time_meshes, "files": time_files}
+# Steps go last, since drawing their plot can bind this process to one core.
+PARTS = {"poisson": time_poisson, "mesh": time_meshes, "files": time_files, "step": time_steps}
 
 
 def main() -> None:
