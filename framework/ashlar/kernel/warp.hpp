@@ -9,6 +9,14 @@
 #error "Ashlar's only GPU back ends are CUDA and HIP: use a Kokkos built for one of them, or for the CPU"
 #endif
 
+// Unrolls the next GPU loop `count` times.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define ASHLAR_DETAIL_PRAGMA(text) _Pragma(#text)
+#define ASHLAR_DETAIL_UNROLL_BY(count) ASHLAR_DETAIL_PRAGMA(unroll count)
+#else
+#define ASHLAR_DETAIL_UNROLL_BY(count)
+#endif
+
 namespace ashlar::detail {
 
 /// Threads that can pass values without memory or a barrier. All of them must make each call below together.

@@ -63,7 +63,9 @@ struct GpuMarch {
     Plane ahead;  // loaded a plane early, so that the steps hide the wait
     field.load(ahead, readable.lo()[2]);
     const int k_end = lo[2] + size[2] + reach;
-    ASHLAR_DETAIL_NO_UNROLL
+    // Three planes bring a window back to its first registers, which spares the moves.
+    [[maybe_unused]] constexpr int unrolled = !walled && Shape.stencil.is_light() ? 3 : 1;
+    ASHLAR_DETAIL_UNROLL_BY(unrolled)
     for (int k = lo[2] - reach; k < k_end; ++k) {
       windows[0].push(ahead);
       // The branch steers nvcc, which would wait for an unconditional load at once.

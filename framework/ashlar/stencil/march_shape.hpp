@@ -56,7 +56,7 @@ struct MarchShape {
 
 /// As many rows as an H100's registers hold.
 constexpr MarchShape march_shape(const StencilShape& stencil, int steps, Span span) {
-  if (span != Span::xyz) return {stencil, steps, span, 4, 1, 1};
+  if (span != Span::xyz) return {stencil, steps, span, 4, 1, stencil.is_light() ? 8 : 1};
   if (stencil.radius * stencil.ncomp == 1) {
     if (stencil.coefficients() == 0) return {stencil, steps, span, 4, 6, 2};
     if (stencil.coefficients() == 1) return {stencil, steps, span, 4, 5, 2};

@@ -20,6 +20,9 @@ struct StencilShape {
 
   /// The doubles that a cell has beside the field's.
   constexpr int coefficients() const { return ncoef + 3 * nface; }
+
+  /// Whether a cell is one double, with neighbours one cell away.
+  constexpr bool is_light() const { return radius * ncomp + coefficients() == 1; }
 };
 
 /// Finds the cell of the domain that a ghost stands for: the periodic image, or the nearest inside a wall.

@@ -37,7 +37,9 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, b
 // The thresholds are from the benchmark, on the hardware that docs/performance.md names.
 PassChoice what_pays(const StencilShape& shape, const Layout& layout, const Geometry& geom, bool any_gpu) {
   const BoxArray& boxes = layout.boxes();
-  const int steps = shape.radius == 1 && (!any_gpu || shape.ncomp == 1) ? 4 : 2;
+  int steps = shape.radius == 1 && (!any_gpu || shape.ncomp == 1) ? 4 : 2;
+  // A GPU's registers cannot hold so many coefficients for a fourth step.
+  if (any_gpu && shape.coefficients() >= 3 && span_of(geom.reach(1)) == Span::xyz) steps = std::min(steps, 3);
   double with_ghosts = 0;
   for (const Box& box : boxes)
     with_ghosts += static_cast<double>(grow(box, geom.reach(steps * shape.radius)).num_points());

@@ -64,7 +64,7 @@ std::vector<WorkItem> cut_columns(const std::vector<Region>& columns, const Marc
   const int teams_wanted = shape.span == Span::xyz ? 512 : 4096;
   std::int64_t planes = 0;
   for (const Region& column : columns) planes += column.box.size()[along];
-  const int depth = static_cast<int>(std::clamp<std::int64_t>(planes / teams_wanted, 4 * reach, 128));
+  const int depth = static_cast<int>(std::clamp<std::int64_t>(planes / teams_wanted, 4 * reach, 256));
   std::vector<WorkItem> items;
   for (const auto& [box, id] : columns)
     append(items, split_evenly(box, IntVect(1).with(along, ceil_div(box.size()[along], depth))), id);

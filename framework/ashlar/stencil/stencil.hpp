@@ -78,8 +78,7 @@ class Stencil {
   static void launch_on_gpu(const detail::Pass& pass, const F& kernel, const Label& label) {
     if constexpr (Steps == 1) {
       const auto launch = [&](const auto& step) {
-        detail::launch_groups<detail::block_threads, Radius * NComp + shape.coefficients() == 1 ? 4 : 0>(
-            label, pass.work.count, step);
+        detail::launch_groups<detail::block_threads, shape.is_light() ? 4 : 0>(label, pass.work.count, step);
       };
       pass.varies[0] != 0 ? launch(detail::GpuStep<Point, 1, F>{pass, kernel})
                           : launch(detail::GpuStep<Point, 0, F>{pass, kernel});

@@ -74,9 +74,11 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
   }
 }
 
-// A CPU copies the sides as fast after the step as within it.
+// A CPU copies the sides as fast after the step as within it. So does a GPU, if the boxes are large.
 void StencilEngine::plan_step_exchange() {
-  if (!on_gpu() || (step_exchange_ && step_exchange_->targets().nghost == field_.nghost())) return;
+  const BoxArray& boxes = field_.layout().boxes();
+  if (!on_gpu() || boxes.num_cells() / boxes.size() > std::int64_t{128} * 128 * 128) return;
+  if (step_exchange_ && step_exchange_->targets().nghost == field_.nghost()) return;
   step_exchange_ = std::make_shared<StepExchange>(storage(field_), walls_.geometry(), fill_for(1).width);
 }
 
