@@ -29,7 +29,8 @@ IntVect host_tile(const StencilShape& shape, const IntVect& size, int steps) {
   const int cached_doubles = level2_cache_bytes() >= 1 << 20 ? 1 << 16 : 1 << 17;
   const int length = ceil_div(size[0], ceil_div(size[0], max_item_length));
   const int planes = steps * (size[2] > 1 ? 2 * shape.radius + 1 : 1) * shape.ncomp;
-  return {length, std::max(cached_doubles / (planes * length), 8 * steps * shape.radius), size[2]};
+  const int least_rows = (level2_cache_bytes() >= 1 << 21 ? 4 : 8) * steps * shape.radius;
+  return {length, std::max(cached_doubles / (planes * length), least_rows), size[2]};
 }
 
 // Cuts along z keep a thread on the pages that it touched first, but each one adds to the work done twice.

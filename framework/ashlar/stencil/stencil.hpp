@@ -80,8 +80,10 @@ class Stencil {
       const auto launch = [&](const auto& step) {
         detail::launch_groups<detail::block_threads, shape.is_light() ? 4 : 0>(label, pass.work.count, step);
       };
-      pass.varies[0] != 0 ? launch(detail::GpuStep<Point, 1, F>{pass, kernel})
-                          : launch(detail::GpuStep<Point, 0, F>{pass, kernel});
+      if (pass.varies[0] == 0) return launch(detail::GpuStep<Point, 0, false, F>{pass, kernel});
+      if (pass.ghost_targets.table == nullptr)
+        return launch(detail::GpuStep<Point, 1, false, F>{pass, kernel});
+      launch(detail::GpuStep<Point, 1, true, F>{pass, kernel});
     } else if (pass.steps < Steps) {
       launch_on_gpu<Steps - 1>(pass, kernel, label);
     } else {

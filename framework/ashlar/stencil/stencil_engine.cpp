@@ -74,10 +74,13 @@ StencilEngine::StencilEngine(const StencilShape& shape, MultiFab& field, Walls w
   }
 }
 
-// A CPU copies the sides as fast after the step as within it. So does a GPU, if the boxes are large.
+// A CPU copies the sides as fast after the step as within it. So does a GPU, if the boxes are large. It has
+// no kernel for this where x is flat.
 void StencilEngine::plan_step_exchange() {
   const BoxArray& boxes = field_.layout().boxes();
-  if (!on_gpu() || boxes.num_cells() / boxes.size() > std::int64_t{128} * 128 * 128) return;
+  if (!on_gpu() || walls_.geometry().is_flat(0) ||
+      boxes.num_cells() / boxes.size() > std::int64_t{128} * 128 * 128)
+    return;
   if (step_exchange_ && step_exchange_->targets().nghost == field_.nghost()) return;
   step_exchange_ = std::make_shared<StepExchange>(storage(field_), walls_.geometry(), fill_for(1).width);
 }
