@@ -6,6 +6,7 @@ euler:
   density: 1
   pressure: "x^2 + y^2 + z^2 < 0.05^2 ? 0.4 / (4/3 * pi * 0.05^3) : 1e-5"
 time:
+  method: hancock
   stop_time: 0.7
 plot: {prefix: sedov, interval: 0.1}
 history: {file: sedov.csv, every: 10}

@@ -6,5 +6,6 @@ euler:
   density: "x < 0.5 ? 1 : 0.125"
   pressure: "x < 0.5 ? 1 : 0.1"
 time:
+  method: hancock
   stop_time: 0.2
 plot: {prefix: sod, interval: 0.02}

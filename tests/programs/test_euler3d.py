@@ -55,8 +55,8 @@ class Euler(ProgramTest):
             np.testing.assert_allclose(self.history()[f"momentum_{axis}_sum"], speed * 64**2, rtol=1e-14)
 
     def test_a_fixed_step_that_becomes_unstable_stops_the_run(self):
-        errors = self.launch("euler3d", SOD, "time.dt=1e-3", status=1).stderr
-        self.assertRegex(errors, r"after step \d+: command line: time.dt: 0.001 is above the stability limit")
+        errors = self.launch("euler3d", SOD, "time.dt=2e-3", status=1).stderr
+        self.assertRegex(errors, r"after step \d+: command line: time.dt: 0.002 is above the stability limit")
 
     def test_an_even_wall_is_warned_of_and_reflect_keeps_the_mass(self):
         inputs = self.write("""
@@ -81,7 +81,7 @@ class Euler(ProgramTest):
             "euler.pressure=0.5 - x": "at cell (399,0,0); it must be above 0",
             "euler.density=0": "euler.density: is 0",
             "euler.gamma=1": "euler.gamma: must be above 1",
-            "boundary.x=reflecting": "expected periodic, reflect, outflow, even",
+            "boundary.x=reflecting": "expected periodic, reflect, outflow, {inflow: ...}, even",
             "boundary.x={dirichlet: 1/t}": "and t = 0; it must be finite",
             "time.dt=0.1": "above the stability limit",
         }.items():

@@ -1,0 +1,169 @@
+"""euler3d's inflow walls, gravity and first-order fallback, on small grids."""
+
+import itertools
+
+import numpy as np
+import riemann
+from harness import INPUTS, ProgramTest, centres
+
+METHODS = "hancock", "explicit"
+CONSERVED = "density", "momentum_x", "momentum_y", "momentum_z", "energy"
+
+PIPE = """
+    grid: {n_cell: [100, 1, 1]}
+    boundary: {x: {hi: outflow}}
+    euler: {density: 1, pressure: 1}
+    time: {method: hancock, stop_time: 0.2}"""
+
+# So cold that every step leaves cells with a negative pressure, and falls back.
+COLD_STREAMS = """
+    grid: {n_cell: [12, 10, 8]}
+    boundary: {z: reflect}
+    euler:
+      density: 1 + 0.5 * sin(2*pi*(x+y))
+      vx: 1 + 5 * sin(2*pi*(x+z))
+      vy: 3 * cos(2*pi*(x-y)) - 0.5
+      vz: 4 * sin(2*pi*(y+z))
+      pressure: 1e-6
+    time: {method: hancock, nsteps: 12}"""
+
+MOVING_JET = """
+    grid: {n_cell: [12, 10, 8]}
+    boundary:
+      x:
+        lo:
+          where: abs(y - 0.3 - 2*t) < 0.25
+          then: {inflow: {density: 1 + z + 5*t, vx: 3 + sin(40*t), vy: z, pressure: 1 + 100*t}}
+          else: reflect
+        hi: outflow
+      z: reflect
+    euler: {density: 1, pressure: 1, gravity: [0, 0.5, -1]}
+    time: {method: hancock, nsteps: 12}"""
+
+
+def both_forms(speed, pressure):
+    """A wall of gas at density 1: as an inflow, and as conditions on the conserved fields."""
+    conserved = 1, speed, 0, 0, f"2.5 * ({pressure}) + {speed}^2 / 2"
+    return {"inflow": f"{{inflow: {{density: 1, vx: {speed}, pressure: '{pressure}'}}}}",
+            "list": "[" + ", ".join(f"{{dirichlet: '{value}'}}" for value in conserved) + "]"}
+
+
+class Inflow(ProgramTest):
+    x = centres([100, 1, 1])[0].ravel()
+
+    def pipe(self, wall, method, *overrides):
+        _, plot = self.simulate("euler3d", self.write(PIPE), "boundary.x.lo=" + wall, "time.method=" + method,
+                                *overrides)
+        return np.array([self.field(plot, name).ravel() for name in ("density", "vx", "pressure")])
+
+    def test_a_supersonic_stream_makes_two_shocks(self):
+        exact = riemann.solution((1, 3, 0.8), (1, 0, 0.8), self.x / 0.25)
+        for (form, wall), method in itertools.product(both_forms(3, 0.8).items(), METHODS):
+            with self.subTest(form, method=method):
+                found = self.pipe(wall, method, "euler.pressure=0.8", "time.stop_time=0.25")
+                np.testing.assert_array_less(abs(found - exact).sum(axis=1) / exact.sum(axis=1), 0.025)
+                np.testing.assert_allclose(self.x[found[2] > 2.5][[0, -1]], self.x[exact[2] > 2.5][[0, -1]], atol=0.011)
+
+    def assert_a_strong_shock_enters(self, pressure, start):
+        exact = riemann.solution((1, 0, 1000), (1, 0, 1), self.x / 0.02)
+        for (form, wall), method in itertools.product(both_forms(0, pressure).items(), METHODS):
+            with self.subTest(form, method=method):
+                found = self.pipe(wall, method, f"time.stop_time={start + 0.02}")
+                self.assertTrue(np.isfinite(found).all())
+                self.assertGreater(found[[0, 2]].min(), 0)
+                self.assertGreater(found[2, :30].min(), 200)
+                if (form, method) == ("list", "explicit"):
+                    continue  # These walls limit only a step that meets trouble, so one step is far too long.
+                self.assertAlmostEqual(self.x[found[2] > 230][-1], self.x[exact[2] > 230][-1], delta=0.015)
+                np.testing.assert_allclose(found[1:, 10:40].mean(axis=1), exact[1:, 20], rtol=0.1)
+
+    def test_a_thousand_times_the_pressure(self):
+        self.assert_a_strong_shock_enters(1000, start=0)
+
+    def test_a_thousand_times_the_pressure_from_the_middle_of_a_step(self):
+        self.assert_a_strong_shock_enters("t < 0.05 ? 1 : 1000", start=0.05)
+
+
+class Invariants(ProgramTest):
+    def test_free_fall_is_exact(self):
+        inputs = self.write("""
+            grid: {n_cell: 4}
+            boundary: {x: outflow, y: periodic, z: outflow}
+            euler: {density: 2, pressure: 1, vx: 0.5, gravity: [1, -2, -3]}
+            time: {stop_time: 0.5}""")
+        for method in METHODS:
+            _, plot = self.simulate("euler3d", inputs, "time.method=" + method)
+            for name, value in {"density": 2, "vx": 1, "vy": -1, "vz": -1.5, "pressure": 1}.items():
+                np.testing.assert_allclose(self.field(plot, name), value, rtol=1e-14, err_msg=f"{method}: {name}")
+
+    def test_the_fallback_conserves(self):
+        for method in METHODS:
+            with self.subTest(method):
+                _, plot = self.simulate("euler3d", self.write(COLD_STREAMS), "time.method=" + method, "history.every=1")
+                self.assertGreater(self.field(plot, "pressure").min(), 0)
+                history = self.history()
+                self.assertEqual(len(history), 13)
+                for name in "density_sum", "momentum_x_sum", "momentum_y_sum", "energy_sum":
+                    np.testing.assert_allclose(history[name], history[name][0], rtol=1e-14)
+
+    def test_a_blast_keeps_its_symmetries(self):
+        _, plot = self.simulate("euler3d", INPUTS / "euler3d" / "blast.yaml", "grid.n_cell=20", "history.every=5")
+        density = self.field(plot, "density")
+        self.assertGreater(np.ptp(density), 1)
+        for axis, name in enumerate(("momentum_z", "momentum_y", "momentum_x")):
+            np.testing.assert_array_equal(density, np.flip(density, axis))
+            np.testing.assert_array_equal(self.field(plot, name), -np.flip(self.field(plot, name), axis))
+            np.testing.assert_allclose(density, density.swapaxes(axis, axis - 1), rtol=1e-13)
+        for name in "density_sum", "energy_sum":
+            np.testing.assert_allclose(self.history()[name], self.history()[name][0], rtol=1e-14)
+
+    def assert_the_same_bits(self, text):
+        def final(*overrides, **options):
+            done, plot = self.simulate("euler3d", self.write(text), *overrides, **options)
+            state = np.array([self.field(plot, name) for name in CONSERVED])
+            (self.folder / plot).unlink()
+            return done["time"], state
+
+        expected = final()
+        np.testing.assert_equal(final("grid.max_grid_size=3", threads=3), expected)
+        np.testing.assert_equal(final("checkpoint.every=5", ranks=3), expected)
+        np.testing.assert_equal(final("restart=chk_00005.hdf", "grid.max_grid_size=5", ranks=2), expected)
+
+    def test_an_inflow_that_varies_has_the_same_bits_however_it_is_run(self):
+        self.assert_the_same_bits(MOVING_JET)
+
+    def test_the_fallback_has_the_same_bits_however_it_is_run(self):
+        self.assert_the_same_bits(COLD_STREAMS)
+
+
+class Messages(ProgramTest):
+    def test_refuses_bad_inputs(self):
+        for override, words in {
+            "boundary.x.lo={inflow: {pressure: 1}}": "boundary.x.lo.inflow.density: is required",
+            "boundary.x.lo={inflow: {density: 1, pressure: -1}}": "boundary.x.lo.inflow.pressure: must be above 0",
+            "boundary.x.lo={inflow: {density: 1, pressure: 1, speed: 2}}":
+                "boundary.x.lo.inflow.speed: unknown key (expected density, vx, vy, vz or pressure)",
+            "boundary={x: outflow, y: {inflow: {density: 1, pressure: 1}}}": "boundary.y: y is flat",
+            "euler.gravity=-9.81": "euler.gravity: expected a list, such as [0, -9.81, 0]",
+            "time.method=muscl": "time.method: expected explicit or hancock, but found 'muscl'",
+        }.items():
+            with self.subTest(override):
+                self.refused(words, self.write(PIPE), override, app="euler3d")
+
+    def test_an_inflow_whose_pressure_turns_negative_stops_the_run(self):
+        wall = "boundary.x.lo={inflow: {density: 1, pressure: 1 - 10*t}}"
+        errors = self.launch("euler3d", self.write(PIPE), wall, status=1).stderr
+        self.assertRegex(errors, r"beyond the lo wall of x, .*at time 0\.10\d*: pressure is -0\.0\d+; .*above 0")
+
+    def test_a_state_that_stays_bad_is_explained(self):
+        # A forward-Euler stage of free fall takes (g dt)^2 / 2 from the heat, and one cell has hardly any.
+        cold_cell = "euler={gravity: [-1, 0, 0], pressure: 'abs(x - 0.305) < 0.004 ? 1e-7 : 1e-3'}"
+        errors = self.launch("euler3d", self.write(PIPE), "boundary.x.lo=outflow", "time.method=explicit", cold_cell,
+                             status=1).stderr
+        self.assertRegex(errors, r"at cell \(30,0,0\), position \(0\.305, 0\.5, 0\.5\), in the step to time 0\.\d+, "
+                                 r"even with first-order fluxes: pressure is -\S+; try .*time\.method: hancock")
+
+    def test_a_pressure_that_is_lost_in_rounding_is_explained(self):
+        errors = self.launch("euler3d", self.write(PIPE), "boundary.x.lo=outflow", "euler.vx=x > 0.5 ? 1e9 : 0",
+                             status=1).stderr
+        self.assertRegex(errors, r"at cell \(50,0,0\), .*pressure is 0, lost in the rounding .*; raise the lowest")
