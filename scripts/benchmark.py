@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmark_blast import Blast
 from benchmark_poisson import Contest
 from benchmark_steps import Race
 
@@ -62,14 +63,23 @@ def time_poisson(options: argparse.Namespace) -> str:
     return f"{options.cells}^3 cells, {contest.machine}\n\n{contest.table()}\n"
 
 
+def time_blast(options: argparse.Namespace) -> str:
+    blast = Blast(output_of, [*shlex.split(options.launcher), options.bin / "euler3d"], options.blast_cells)
+    repeat(blast.run_round, options.rounds)
+    if faults := blast.faults():
+        sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
+    return f"{options.blast_cells}^3 cells\n\n{blast.table()}\n"
+
+
 # Steps go last, since drawing their plot can bind this process to one core.
-PARTS = {"poisson": time_poisson, "mesh": time_meshes, "files": time_files, "step": time_steps}
+PARTS = {"poisson": time_poisson, "blast": time_blast, "mesh": time_meshes, "files": time_files, "step": time_steps}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--only", choices=PARTS, help="run one part")
     parser.add_argument("--cells", type=int, default=256, help="along each axis")
+    parser.add_argument("--blast-cells", type=int, default=64, help="the same for the blast, which runs to its end")
     parser.add_argument("--steps", type=int, default=12, help="in each timed run")
     parser.add_argument("--rounds", type=int, default=5, help="of all the cases")
     parser.add_argument("--launcher", default="", help="what starts Ashlar's programs, such as 'mpirun -np 16'")
@@ -77,8 +87,8 @@ def main() -> None:
     parser.add_argument("--amrex", action="store_true", help="that folder has the AMReX programs too")
     parser.add_argument("--out", type=Path, required=True, help="the folder for the tables and the plot")
     options = parser.parse_args()
-    if min(options.cells, options.steps, options.rounds) < 1:
-        parser.error("--cells, --steps and --rounds must be 1 or more")
+    if min(options.cells, options.blast_cells, options.steps, options.rounds) < 1:
+        parser.error("--cells, --blast-cells, --steps and --rounds must be 1 or more")
 
     options.out.mkdir(parents=True, exist_ok=True)
     text = "\n".join(run(options) for name, run in PARTS.items() if options.only in (None, name))

@@ -19,6 +19,7 @@
 #include "ashlar/field/gather.hpp"
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/reductions.hpp"
+#include "ashlar/finite_volume/finite_volume.hpp"
 #include "ashlar/inputs/boundary_inputs.hpp"
 #include "ashlar/inputs/inputs.hpp"
 #include "ashlar/io/checkpoint.hpp"

@@ -174,6 +174,22 @@ TEST(Walls, FailOnAllRanksHoweverManyTimesHaveGoneBefore) {
   EXPECT_TRUE(holds(field, [](const MFIter&, const IntVect& p, int) { return p[0] == 8 ? 2 : 0; }));
 }
 
+TEST(Walls, FixGhostsInEveryLayerAndInPartOfASide) {
+  const Geometry geom(Box(0, {5, 3, 0}), {0, 0, 0}, {1, 4, 1}, {false, true, true});
+  MultiFab field(chopped(geom, 3), 1, {3, 0, 0});
+  field.set(1);
+  const Formula height = [](double, double y, double) { return y; };
+  const Formula is_low = [](double, double y, double) { return y < 2 ? 1 : 0; };
+  const Wall moving = Wall::fixed(height * Formula([](double t) { return t; }) + 10);
+  field.fill_boundary(Walls(geom)
+                          .set(0, Side::lo, Wall::fixed(Formula(2) * 3 + 1))
+                          .set(0, Side::hi, Wall::where(is_low, moving, Wall::odd())),
+                      4);
+  EXPECT_TRUE(holds(field, [](const MFIter&, const IntVect& p, int) {
+    return p[0] < 0 ? 7 : p[0] <= 5 ? 1 : p[1] < 2 ? 4 * p[1] + 12 : -1;
+  }));
+}
+
 TEST(Walls, RefuseWhatIsMissingOrMeaningless) {
   const Geometry geom(Box(0, 7), {0, 0, 0}, {1, 1, 1}, {true, false, false});
   MultiFab field(chopped(geom, 4), 2, 1);

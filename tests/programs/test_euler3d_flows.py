@@ -144,7 +144,9 @@ class Messages(ProgramTest):
             "boundary.x.lo={inflow: {density: 1, pressure: 1, speed: 2}}":
                 "boundary.x.lo.inflow.speed: unknown key (expected density, vx, vy, vz or pressure)",
             "boundary={x: outflow, y: {inflow: {density: 1, pressure: 1}}}": "boundary.y: y is flat",
-            "euler.gravity=-9.81": "euler.gravity: expected a list, such as [0, -9.81, 0]",
+            "euler.gravity=-9.81": "euler.gravity: expected a list of three, such as [0, -9.81, 0]",
+            "boundary.x.lo={inflw: {density: 1}}": "did you mean inflow?",
+            "boundary.x.lo={inflow: {density: 1, pressure: y - 1}}": "the lo wall of x, at (0, 0.5, 0.5), pressure is -0.5",
             "time.method=muscl": "time.method: expected explicit or hancock, but found 'muscl'",
         }.items():
             with self.subTest(override):
@@ -153,17 +155,24 @@ class Messages(ProgramTest):
     def test_an_inflow_whose_pressure_turns_negative_stops_the_run(self):
         wall = "boundary.x.lo={inflow: {density: 1, pressure: 1 - 10*t}}"
         errors = self.launch("euler3d", self.write(PIPE), wall, status=1).stderr
-        self.assertRegex(errors, r"beyond the lo wall of x, .*at time 0\.10\d*: pressure is -0\.0\d+; .*above 0")
+        self.assertRegex(errors, r"at time 0\.10\d* .*beyond the lo wall of x, .*pressure is -0\.0\d+; correct that")
 
-    def test_a_state_that_stays_bad_is_explained(self):
-        # A forward-Euler stage of free fall takes (g dt)^2 / 2 from the heat, and one cell has hardly any.
-        cold_cell = "euler={gravity: [-1, 0, 0], pressure: 'abs(x - 0.305) < 0.004 ? 1e-7 : 1e-3'}"
-        errors = self.launch("euler3d", self.write(PIPE), "boundary.x.lo=outflow", "time.method=explicit", cold_cell,
-                             status=1).stderr
-        self.assertRegex(errors, r"at cell \(30,0,0\), position \(0\.305, 0\.5, 0\.5\), in the step to time 0\.\d+, "
-                                 r"even with first-order fluxes: pressure is -\S+; try .*time\.method: hancock")
+    def test_cold_gas_falls_and_piles_up_with_no_loss(self):
+        cold = "euler={gravity: [-1, 0, 0], pressure: 1e-8}"
+        for method in ("hancock", "explicit"):
+            done, plot = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}", cold,
+                                       f"time={{method: {method}, stop_time: 0.5}}")
+            self.assertAlmostEqual(done["sum"], 100, delta=1e-12)
+            np.testing.assert_allclose(self.field(plot, "vx").ravel()[30:60], -0.5, rtol=1e-9)
+
+    def test_dirichlet_walls_that_do_not_limit_the_step_are_warned_of(self):
+        wall = "boundary.x.lo=[{dirichlet: 1}, odd, even, even, even]"
+        for method, warns in {"explicit": True, "hancock": False}.items():
+            errors = self.launch("euler3d", self.write(PIPE), wall, f"time={{method: {method}, nsteps: 1}}").stderr
+            self.assertEqual("boundary.x.lo: explicit steps may be too long" in errors, warns, errors)
 
     def test_a_pressure_that_is_lost_in_rounding_is_explained(self):
-        errors = self.launch("euler3d", self.write(PIPE), "boundary.x.lo=outflow", "euler.vx=x > 0.5 ? 1e9 : 0",
+        errors = self.launch("euler3d", self.write(PIPE), "boundary.x.lo=outflow", "euler.gravity=[1e20,0,0]",
                              status=1).stderr
-        self.assertRegex(errors, r"at cell \(50,0,0\), .*pressure is 0, lost in the rounding .*; raise the lowest")
+        self.assertRegex(errors, r"in the step to time \S+, even with first-order fluxes: at cell \(0,0,0\), position "
+                                 r"\(0\.005, 0\.5, 0\.5\), pressure is \S+ \(lost in the rounding .*gas\); try ")

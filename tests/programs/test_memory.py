@@ -41,10 +41,19 @@ class Memory(ProgramTest):
                                      ("heat3d", 100, f"heat: {{initial: 0, diffusivity: {bad}}}"),
                                      ("gray_scott", 100, f"gray_scott: {{v: {bad}}}"),
                                      ("wave3d", 70, f"wave: {{u: {bad}}}"),
-                                     ("euler3d", 16, f"euler: {{density: {bad}, pressure: 1}}")):
+                                     ("euler3d", 26, f"euler: {{density: {bad}, pressure: 1}}")):
             with self.subTest(section):
                 inputs = self.write(f"{{grid: {{n_cell: [256, 256, {planes}]}}, time: {{nsteps: 1}}, {section}}}")
                 status, errors, _ = self.attempt(app, inputs, mebibytes=220)
                 self.assertEqual(status, 1, errors)
                 self.assertIn("out of memory", errors)
                 self.refused("it must be finite", inputs, "grid.n_cell=4", app=app)
+
+    def test_hancock_holds_two_copies_of_the_state_even_when_it_plots(self):
+        if on_gpu() or self.attempt("heat3d", "--version", mebibytes=150)[0] != 0:
+            self.skipTest("this build's resident memory is not that of its fields")
+        inputs = self.write("{euler: {density: 1, pressure: 1 + x}, time: {method: hancock, nsteps: 2}}")
+        (_, _, small), (status, errors, large) = (
+            self.attempt("euler3d", inputs, f"grid.n_cell={cells}", "plot.every=2") for cells in (4, 128))
+        self.assertEqual(status, 0, errors)
+        self.assertAlmostEqual((large - small) / (5 * 8 * 132**3 / 2**20), 2.1, delta=0.25)

@@ -15,6 +15,8 @@ RUNS = {
     "gray_scott": ("gray_scott", INPUTS / "gray_scott" / "labyrinth.yaml", *SMALL, "gray_scott.v=0.2"),
     "wave3d": ("wave3d", INPUTS / "wave3d" / "pulse.yaml", *SMALL),
     "euler3d": ("euler3d", INPUTS / "euler3d" / "sedov.yaml", *SMALL),
+    "euler3d, explicit": ("euler3d", INPUTS / "euler3d" / "sedov.yaml", *SMALL, "time.method=explicit"),
+    "euler3d, inflow": ("euler3d", INPUTS / "euler3d" / "noh.yaml", *SMALL, "euler.gravity=[1,-2,3]"),
 }
 
 

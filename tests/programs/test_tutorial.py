@@ -32,6 +32,34 @@ class Tutorial(ProgramTest):
         self.assertAlmostEqual(np.mean(self.field(last, "dudt")), 2)  # the flux that enters
         self.assertEqual(self.history("burgers.csv")["squares"][0], 50 * 4)
 
+    def test_shallow_water_follows_stokers_dam_break(self):
+        gravity, deep, shallow, time = 9.81, 2, 0.1, 0.5
+        c = np.sqrt(gravity * deep)
+        # The depth between the rarefaction and the bore gives the same speed through both.
+        middle = np.linspace(shallow, deep, 10**6)
+        speed = 2 * (c - np.sqrt(gravity * middle))
+        by_bore = (middle - shallow) * np.sqrt(gravity / 2 * (1 / middle + 1 / shallow))
+        middle, speed = (values[np.argmin(abs(speed - by_bore))] for values in (middle, speed))
+        errors = []
+        for cells in (200, 800):
+            self.launch("6_shallow_water", DOCS / "tutorial" / "dam_break.yaml", f"grid.n_cell=[{cells},1,1]")
+            depth = self.field(self.series("dam")[-1][0], "depth").ravel()
+            ray = (-4 + 8 * (np.arange(cells) + 0.5) / cells) / time
+            fan = np.clip((2 * c - np.minimum(ray, 2 * c))**2 / (9 * gravity), middle, deep)
+            errors.append(np.mean(abs(depth - np.where(ray < middle * speed / (middle - shallow), fan, shallow))))
+            self.assertAlmostEqual(depth.mean(), (deep + shallow) / 2, delta=1e-14)
+        self.assertLess(errors[0], 0.007)
+        self.assertGreater(errors[0] / errors[1], 3, errors)
+
+    def test_a_round_dam_between_walls_stays_symmetric(self):
+        self.launch("6_shallow_water", DOCS / "tutorial" / "dam_break.yaml", "grid.n_cell=[24,24,1]",
+                    "boundary.y=reflect", "water.depth=x^2 + y^2 < 4 ? 2 : 0.1", "time.stop_time=2", ranks=2)
+        first, last = (self.field(self.series("dam")[n][0], "depth")[0] for n in (0, -1))
+        np.testing.assert_array_equal(last, last.T)
+        np.testing.assert_array_equal(last, last[::-1])
+        self.assertGreater(last[0, 0], 0.2)
+        self.assertAlmostEqual(last.mean(), first.mean(), delta=1e-14)
+
     def test_the_page_quotes_the_programs(self):
         programs = " ".join(" ".join(path.read_text() for path in (DOCS / "tutorial").glob("*.cpp")).split())
         quotes = re.findall(r"```cpp\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL)

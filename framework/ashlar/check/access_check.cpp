@@ -173,6 +173,12 @@ bool check_face(int axis, int n, int ncomp) {
                        ", and its stencil has axes 0 to 2, with ", ncomp, " component(s) on faces");
 }
 
+bool check_reach(const IntVect& offset, int axis, int reach) {
+  return Box(-reach, reach - IntVect::unit(axis)).contains(offset) ||
+         refuse_access(" read the cell at ", offset, " from a face across ", axis_name(axis),
+                       ", beyond its law's reach of ", reach);
+}
+
 void note_raw_pointer(BoxWatch* watch) {
   if (watch != nullptr) watch->raw_pointer_taken = true;
 }

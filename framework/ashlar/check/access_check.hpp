@@ -49,6 +49,7 @@ bool check_access(const Box& box, int ncomp, BoxWatch* watch, int i, int j, int 
 bool check_element(std::size_t size, const BoxWatch* watch, std::int64_t index);
 bool check_offset(int di, int dj, int dk, int n, int radius, int ncomp);
 bool check_face(int axis, int n, int ncomp);
+bool check_reach(const IntVect& offset, int axis, int reach);
 
 void note_raw_pointer(BoxWatch* watch);
 
@@ -78,6 +79,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool face_allowed([[maybe_unused]] int axis, [[maybe
                                               [[maybe_unused]] int ncomp) {
 #ifdef ASHLAR_DETAIL_CHECKS
   return check_face(axis, n, ncomp);
+#else
+  return true;
+#endif
+}
+
+/// Whether a flux across `axis` may read the cell at `offset` from the one on its right.
+KOKKOS_FORCEINLINE_FUNCTION bool cell_in_reach([[maybe_unused]] const IntVect& offset,
+                                               [[maybe_unused]] int axis, [[maybe_unused]] int reach) {
+#ifdef ASHLAR_DETAIL_CHECKS
+  return check_reach(offset, axis, reach);
 #else
   return true;
 #endif

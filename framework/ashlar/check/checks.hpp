@@ -26,6 +26,9 @@
 #define ASHLAR_DETAIL_FLATTEN __attribute__((flatten))
 #endif
 
+// The same for a large loop that has several callers, and is compiled once for them all.
+#define ASHLAR_DETAIL_ROW_LOOP ASHLAR_DETAIL_FLATTEN __attribute__((noinline))
+
 namespace ashlar::detail {
 
 #ifdef ASHLAR_CHECKED

@@ -74,7 +74,7 @@ std::optional<Walls> robin_walls(const DiffusionProblem& problem, const Layout& 
       if (wall == nullptr || !detail::has_walls(geom, axis)) continue;
       const HeatTransfer& terms = wall->transfer;
       if (!detail::is_zero(terms.emissivity) || terms.h.varies_in_time() ||
-          wall->is_thermal.varies_in_time() || wall->other.highest_order > 0)
+          wall->is_thermal.varies_in_time() || wall->other.highest_order > 0 || wall->other.fixes_ghosts)
         return std::nullopt;
       const auto conductivity = detail::diffusion::conductivity_beside({geom, IndexType::cell(), axis, side},
                                                                        problem.conductivity[axis], layout);

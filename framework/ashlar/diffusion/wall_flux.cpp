@@ -92,6 +92,7 @@ std::vector<WallFlux> WallFlux::of_each_wall(const DiffusionProblem& problem, co
       require(given != nullptr, "Diffusion: ", name_of(where),
               " has no condition, and the axis is not periodic");
       require(!is_custom(*given), "Diffusion: ", name_of(where), " is custom, and gives no heat flux");
+      require(!fixes_ghosts(*given), "Diffusion: ", name_of(where), " is fixed; use dirichlet");
       const ThermalWall wall = as_thermal(*given);
       if (wall.other.highest_order > 0)
         throw InputError(cat(name_of(where),

@@ -11,6 +11,7 @@
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
 #include "ashlar/field/reductions.hpp"
+#include "ashlar/finite_volume/finite_volume.hpp"
 #include "ashlar/inputs/definitions.hpp"
 
 namespace ashlar {
@@ -50,9 +51,9 @@ Layout Driver::make_layout(const BoxArray& boxes) const {
   return {boxes, DistributionMapping(boxes, rank_weights_), runtime_.comm()};
 }
 
-Walls Driver::walls(int ncomp, const std::vector<WallWord>& words) const {
+Walls Driver::walls(int ncomp, const std::vector<WallWord>& words, const std::vector<WallKey>& keys) const {
   return boundary_->read(geom_, ncomp, [&](Walls& walls, int axis, const InputValue& value) {
-    read_walls(walls, axis, value, ncomp, words);
+    read_walls(walls, axis, value, ncomp, words, keys);
   });
 }
 
@@ -143,7 +144,7 @@ bool Driver::check_only() const { return loop_->check_only(); }
 LoopEnd Driver::loop(double dt, const Advance& advance) { return loop_->run_fixed(dt, advance); }
 
 LoopEnd Driver::loop(const std::function<double()>& limit, const Advance& advance) {
-  return loop_->run_within(limit, advance);
+  return loop_->run_within(limit, detail::never_short(advance));
 }
 
 LoopEnd Driver::loop_with_retries(const std::function<double()>& next_dt, const Attempt& attempt) {
@@ -152,6 +153,20 @@ LoopEnd Driver::loop_with_retries(const std::function<double()>& next_dt, const 
     detail::require_same_on_all_ranks(runtime_.comm(), std::bit_cast<std::uint64_t>(taken),
                                       "the dt that a step took");
     return taken;
+  });
+}
+
+LoopEnd Driver::loop(FiniteVolume& solver) {
+  detail::FluxEngine& engine = *detail::Access::data(solver);
+  fields_->take_turns_with([&engine] { engine.release_memory(); });
+  double start = 0;
+  on_restart([&start](std::int64_t /*step*/, double time) { start = time; });
+  std::optional<double> limit;
+  const auto current_limit = [&] { return limit ? *limit : limit.emplace(engine.stability_limit(start)); };
+  return loop_->run_within(current_limit, [&](const Steps& steps) {
+    const auto outcome = engine.step(steps.time_at(0), steps.dt, steps.time_at(1), /*may_refuse=*/true);
+    limit = outcome.limit;
+    return outcome.is_taken ? steps.dt : 0;
   });
 }
 

@@ -15,6 +15,9 @@
 #include "ashlar/stencil/stencil_options.hpp"
 
 namespace ashlar {
+
+class FiniteVolume;
+
 namespace detail {
 class BoundarySection;
 class FieldState;
@@ -91,8 +94,10 @@ class Driver {
   /// Whether this is --check. An app with a loop of its own should then return before it writes or steps.
   bool check_only() const;
 
-  /// The boundary section, for a field of `ncomp` components. `words` are conditions of the app's own.
-  Walls walls(int ncomp = 1, const std::vector<WallWord>& words = {}) const;
+  /// The boundary section, for a field of `ncomp` components. `words` and `keys` are conditions of the app's
+  /// own.
+  Walls walls(int ncomp = 1, const std::vector<WallWord>& words = {},
+              const std::vector<WallKey>& keys = {}) const;
 
   /// The same for a Diffusion: a wall may also be `insulated`, or have `flux`, `convection` and `radiation`.
   Walls thermal_walls() const;
@@ -156,6 +161,10 @@ class Driver {
   /// if it rejected the step and left the fields as they were. The loop then asks `next_dt` again. That must
   /// not change the state, and time.dt and time.cfl apply only if it calls `time_step`.
   LoopEnd loop_with_retries(const std::function<double()>& next_dt, const Attempt& attempt);
+
+  /// Steps a conservation law, each step `time_step` of its stability limit. Only the solver may change the
+  /// state, since each step finds the limit of the next.
+  LoopEnd loop(FiniteVolume& solver);
 
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
   LoopEnd solve_steady(const std::function<void()>& solve);

@@ -60,11 +60,18 @@ std::vector<NamedField> FieldState::prepare_plot(const std::vector<std::string>&
 }
 
 void FieldState::plot(const std::string& path, const Moment& now, const PlotOptions& options) {
+  const auto is_wanted = [&](const Derived& derived) { return is_plotted(derived.names, options.fields); };
+  if (make_room_ && std::ranges::any_of(derived_, is_wanted)) make_room_();
   const std::vector<NamedField> fields = prepare_plot(options.fields);
   for (Derived& derived : derived_) {
-    if (is_plotted(derived.names, options.fields)) derived.fill(*derived.values, now.time);
+    if (is_wanted(derived)) derived.fill(*derived.values, now.time);
   }
   write_plotfile(path, fields, geom_, now.time, now.step, options);
+  if (make_room_) drop_derived();
+}
+
+void FieldState::drop_derived() {
+  for (Derived& derived : derived_) derived.values.reset();
 }
 
 void FieldState::save(const std::string& path, CheckpointHeader header, CheckpointNotes notes) const {

@@ -29,6 +29,12 @@ class FieldState final : public RunState {
     derived_.push_back({std::move(names), std::move(fill), std::nullopt});
   }
 
+  /// From now on derived values are held only during a plot, in the room that `make_room` frees before it.
+  void take_turns_with(std::function<void()> make_room) {
+    make_room_ = std::move(make_room);
+    drop_derived();
+  }
+
   /// Those of the fields that are not hidden, and then the derived ones.
   std::vector<std::string> plottable_names() const;
 
@@ -55,6 +61,7 @@ class FieldState final : public RunState {
   };
 
   const Layout& layout() const { return shape_of(shown_.front()).layout; }
+  void drop_derived();
   void move_to_saved_boxes(const std::string& path);
 
   Geometry geom_;
@@ -65,6 +72,7 @@ class FieldState final : public RunState {
   std::set<std::string> optional_numbers_;
   std::vector<Derived> derived_;
   std::function<void(const std::vector<BoxArray>&)> move_to_;
+  std::function<void()> make_room_;
   std::optional<Refill> refill_;
 };
 

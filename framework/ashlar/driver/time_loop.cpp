@@ -17,14 +17,14 @@ namespace {
 constexpr Cadence finite_checks{.every = 100};
 constexpr int max_rejections = 1000;
 
+}  // namespace
+
 Driver::Attempt never_short(const Driver::Advance& advance) {
   return [&advance](const Steps& steps) {
     advance(steps);
     return steps.dt;
   };
 }
-
-}  // namespace
 
 TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, const Comm& comm,
                    bool check_only)
@@ -133,13 +133,13 @@ LoopEnd TimeLoop::run_fixed(double dt, const Driver::Advance& advance) {
   return run(schedule, never_short(advance));
 }
 
-LoopEnd TimeLoop::run_within(const std::function<double()>& limit, const Driver::Advance& advance) {
+LoopEnd TimeLoop::run_within(const std::function<double()>& limit, const Driver::Attempt& attempt) {
   const auto next_dt = [&] {
     const double dt = times_.step_within(require_a_step("the stability limit", limit()));
     if (now_.step == 0) require_an_end(dt);
     return dt;
   };
-  return run_with_retries(next_dt, never_short(advance));
+  return run_with_retries(next_dt, attempt);
 }
 
 LoopEnd TimeLoop::run_with_retries(const std::function<double()>& next_dt, const Driver::Attempt& attempt) {

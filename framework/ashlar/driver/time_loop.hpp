@@ -10,6 +10,9 @@
 
 namespace ashlar::detail {
 
+/// An attempt that always takes all of its steps. `advance` must outlive it.
+Driver::Attempt never_short(const Driver::Advance& advance);
+
 class TimeLoop {
  public:
   TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, const Comm& comm, bool check_only);
@@ -26,7 +29,7 @@ class TimeLoop {
   void on_end(std::function<void(double)> report) { reports_.push_back(std::move(report)); }
 
   LoopEnd run_fixed(double dt, const Driver::Advance& advance);
-  LoopEnd run_within(const std::function<double()>& limit, const Driver::Advance& advance);
+  LoopEnd run_within(const std::function<double()>& limit, const Driver::Attempt& attempt);
   LoopEnd run_with_retries(const std::function<double()>& next_dt, const Driver::Attempt& attempt);
   LoopEnd run_steady(const std::function<void()>& solve);
 

@@ -45,6 +45,22 @@ double Formula::operator()(const RealVect& position, double time, std::span<cons
 
 bool Formula::uses_variable(int n) const { return graph_ && graph_->uses_variable(n); }
 
+Formula Formula::joined(const Formula& other, bool multiplies) const {
+  detail::require_variables(*this, 0);
+  detail::require_variables(other, 0);
+  if (graph_ && other.graph_) {
+    Graph graph;
+    const int a = graph.copy(*graph_, graph_->last());
+    const int b = graph.copy(*other.graph_, other.graph_->last());
+    const auto operation = multiplies ? detail::Operation::multiply : detail::Operation::add;
+    return detail::formula_of(graph, graph.apply(operation, a, b));
+  }
+  const auto join = [a = *this, b = other, multiplies](const RealVect& position, double time) {
+    return multiplies ? a(position, time) * b(position, time) : a(position, time) + b(position, time);
+  };
+  return {join, in_space_ || other.in_space_, in_time_ || other.in_time_};
+}
+
 Formula detail::formula_of(const Graph& graph, int node) {
   return Access::make<Formula>(std::make_shared<const Graph>(graph.only(node)));
 }

@@ -67,11 +67,17 @@ class Formula {
     return copy;
   }
 
+  /// An expression if both are, so kernels can still evaluate it. Neither may use variables.
+  friend Formula operator+(const Formula& a, const Formula& b) { return a.joined(b, /*multiplies=*/false); }
+  friend Formula operator*(const Formula& a, const Formula& b) { return a.joined(b, /*multiplies=*/true); }
+
  private:
   friend struct detail::Access;
   friend Formula detail::choice_of(const Formula&, const Formula&, const Formula&);
   friend const Formula* detail::undecided_condition(const Formula&, const RealVect&, double);
   explicit Formula(const std::shared_ptr<const detail::Graph>& graph);
+
+  Formula joined(const Formula& other, bool multiplies) const;
 
   /// Null for a host function.
   const std::shared_ptr<const detail::Graph>& data() const { return graph_; }

@@ -1,5 +1,7 @@
 #include "ashlar/inputs/boundary_inputs.hpp"
 
+#include <algorithm>
+
 #include "ashlar/core/error.hpp"
 
 namespace ashlar {
@@ -35,7 +37,8 @@ Wall read_heat_transfer(const InputValue& value) {
   return Wall::heat_transfer(terms);
 }
 
-Wall read_condition(const InputValue& value, std::string other_words, bool is_thermal) {
+Wall read_condition(const InputValue& value, std::string other_words, std::vector<std::string> other_keys,
+                    bool is_thermal) {
   if (is_thermal && value.is("insulated")) return Wall::even();
   if (is_thermal)
     other_words +=
@@ -54,7 +57,9 @@ Wall read_condition(const InputValue& value, std::string other_words, bool is_th
                       "where", "then", "else"});
     if (is_heat_transfer(value)) return read_heat_transfer(value);
   }
-  value.allow_only({"dirichlet", "neumann", "robin", "extrapolate", "where", "then", "else"});
+  other_keys.insert(other_keys.end(),
+                    {"dirichlet", "neumann", "robin", "extrapolate", "where", "then", "else"});
+  value.allow_only(other_keys);
   int given = 0;
   for (const char* kind : {"dirichlet", "neumann", "robin", "extrapolate"})
     given += value[kind].present() ? 1 : 0;
@@ -72,6 +77,7 @@ Wall read_condition(const InputValue& value, std::string other_words, bool is_th
 // A flat axis carries no flux, so a condition that would drive one must not pass unnoticed.
 bool drives_flux(const Wall& wall) {
   using detail::is_zero;
+  if (detail::fixes_ghosts(wall)) return true;
   if (const auto* thermal = std::get_if<detail::ThermalWall>(&detail::Access::data(wall))) {
     const HeatTransfer& terms = thermal->transfer;
     return !(is_zero(terms.flux) && is_zero(terms.h) && is_zero(terms.emissivity));
@@ -86,6 +92,7 @@ struct SideReader {
   int axis;
   int ncomp;
   const std::vector<WallWord>& words;
+  const std::vector<WallKey>& keys;
   bool is_thermal;
 
   std::vector<Wall> read(const InputValue& value, bool in_a_list = false) const {
@@ -97,15 +104,34 @@ struct SideReader {
       for (int comp = 0; comp < ncomp && value.is(word); ++comp) each.push_back(meaning(axis, comp));
       if (!each.empty()) return each;
     }
+    std::vector<std::string> other_keys;
+    for (const WallKey& key : keys) {
+      if (in_a_list) break;
+      other_keys.push_back(key.key);
+      other_words += '{' + key.key + ": ...}, ";
+      if (value.is_map() && value[key.key].present()) return read_keyed(key, value);
+    }
     if (value.is_map() && (value["where"].present() || value["then"].present() || value["else"].present()))
       return read_split(value, in_a_list);
     if (value.is_list() && !in_a_list) return read_list(value);
-    each.push_back(read_condition(value, other_words, is_thermal));
-    if (geom.is_flat(axis) && drives_flux(each[0])) {
-      value.fail(detail::cat(detail::axis_name(axis),
-                             " is flat (one cell long), so this would have no effect; ",
-                             "make it periodic or {neumann: 0}, or give the axis 2 cells or more"));
-    }
+    each.push_back(read_condition(value, other_words, other_keys, is_thermal));
+    refuse_if_flat(value, each);
+    return each;
+  }
+
+  void refuse_if_flat(const InputValue& value, const std::vector<Wall>& each) const {
+    if (!geom.is_flat(axis) || std::ranges::none_of(each, drives_flux)) return;
+    value.fail(detail::cat(detail::axis_name(axis),
+                           " is flat (one cell long), so this would have no effect; ",
+                           "make it periodic or {neumann: 0}, or give the axis 2 cells or more"));
+  }
+
+  std::vector<Wall> read_keyed(const WallKey& key, const InputValue& value) const {
+    value.allow_only({key.key});
+    std::vector<Wall> each = key.read(axis, value[key.key]);
+    detail::require(std::ssize(each) == ncomp, "WallKey: ", key.key, " gave ", each.size(),
+                    " condition(s) for ", ncomp, " component(s)");
+    refuse_if_flat(value, each);
     return each;
   }
 
@@ -160,13 +186,14 @@ bool reads_as_periodic(const InputValue& axis) {
 }
 
 void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
-                const std::vector<WallWord>& words) {
-  read_axis(walls, value, {walls.geometry(), axis, ncomp, words, /*is_thermal=*/false});
+                const std::vector<WallWord>& words, const std::vector<WallKey>& keys) {
+  read_axis(walls, value, {walls.geometry(), axis, ncomp, words, keys, /*is_thermal=*/false});
 }
 
 void detail::read_thermal_walls(Walls& walls, int axis, const InputValue& value) {
   const std::vector<WallWord> no_words;
-  read_axis(walls, value, {walls.geometry(), axis, 1, no_words, /*is_thermal=*/true});
+  const std::vector<WallKey> no_keys;
+  read_axis(walls, value, {walls.geometry(), axis, 1, no_words, no_keys, /*is_thermal=*/true});
 }
 
 }  // namespace ashlar

@@ -16,12 +16,19 @@ struct WallWord {
   std::function<Wall(int axis, int comp)> meaning;
 };
 
+/// One that takes values, such as `{inflow: {density: 8}}`. `read` gets what follows the key, and returns a
+/// condition for each component.
+struct WallKey {
+  std::string key;
+  std::function<std::vector<Wall>(int axis, const InputValue& value)> read;
+};
+
 /// Sets the walls of one axis from `value`: one condition, or `{lo: ..., hi: ...}`. A condition is `even`,
 /// `odd`, `{dirichlet: v}`, `{neumann: v}`, `{robin: {a: v, b: v, c: v}}` or `{extrapolate: order}`, and a
-/// list of `ncomp` of them gives each component its own. One of `words` stands for such a list.
+/// list of `ncomp` of them gives each component its own. One of `words` or `keys` stands for such a list.
 /// `{where: v, then: ..., else: ...}` splits a side between any two of these.
 void read_walls(Walls& walls, int axis, const InputValue& value, int ncomp,
-                const std::vector<WallWord>& words = {});
+                const std::vector<WallWord>& words = {}, const std::vector<WallKey>& keys = {});
 
 namespace detail {
 /// The same for one temperature. A condition may also be `insulated`, or any of `flux`, `convection` and

@@ -189,11 +189,14 @@ InputValue InputValue::operator[](std::string_view name) const {
 }
 
 void InputValue::allow_only(std::initializer_list<std::string_view> names) const {
-  const std::vector<std::string> allowed(names.begin(), names.end());
-  if (!is_map()) fail(mismatch(cat("a map with ", detail::one_of(allowed)), node()));
+  allow_only(std::vector<std::string>(names.begin(), names.end()));
+}
+
+void InputValue::allow_only(const std::vector<std::string>& names) const {
+  if (!is_map()) fail(mismatch(cat("a map with ", detail::one_of(names)), node()));
   for (const YamlNode& entry : node().children) {
     if (std::find(names.begin(), names.end(), entry.key) == names.end()) {
-      (*this)[entry.key].fail(cat("unknown key ", detail::suggestion(entry.key, allowed)));
+      (*this)[entry.key].fail(cat("unknown key ", detail::suggestion(entry.key, names)));
     }
   }
 }

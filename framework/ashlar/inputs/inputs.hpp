@@ -81,6 +81,7 @@ class InputValue {
 
   /// Refuses anything but a map whose keys are all among `names`.
   void allow_only(std::initializer_list<std::string_view> names) const;
+  void allow_only(const std::vector<std::string>& names) const;
 
   /// Such as `inputs.yaml:12: time.dt` or `command line: time.dt`.
   std::string place() const;

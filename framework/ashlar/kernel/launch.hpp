@@ -17,6 +17,13 @@
 #define ASHLAR_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+// The same for a loop of one vector's length, which g++ must not unroll before it has vectorised it.
+#if defined(__CUDACC__) || defined(__clang__)
+#define ASHLAR_DETAIL_VECTOR_LOOP ASHLAR_DETAIL_INDEPENDENT
+#else
+#define ASHLAR_DETAIL_VECTOR_LOOP ASHLAR_DETAIL_INDEPENDENT _Pragma("GCC unroll 1")
+#endif
+
 // Unrolls the next loop, whose length is a small constant, so that the arrays it indexes become registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define ASHLAR_DETAIL_UNROLL _Pragma("unroll")

@@ -16,11 +16,12 @@ RobinWall as_robin(const Walls& walls, int axis, Side side) {
   require(wall != nullptr, wall_name(axis, side), " has no condition, and the axis is not periodic");
   if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
   const auto* split = std::get_if<SplitWall>(&Access::data(*wall));
-  if (split != nullptr && split->highest_order == 0) return split->robin;
+  if (split != nullptr && split->highest_order == 0 && !split->fixes_ghosts) return split->robin;
   const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
   if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
   throw InputError(cat(wall_name(axis, side), " is ",
-                       extrapolated != nullptr || split != nullptr                ? "extrapolate 1"
+                       fixes_ghosts(*wall)                                        ? "fixed"
+                       : extrapolated != nullptr || split != nullptr              ? "extrapolate 1"
                        : std::holds_alternative<ThermalWall>(Access::data(*wall)) ? "heat_transfer"
                                                                                   : "custom",
                        "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));

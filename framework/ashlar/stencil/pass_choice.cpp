@@ -25,7 +25,8 @@ std::string obstacle(const StencilShape& shape, const Walls& walls, int steps, b
         const WallRule& rule = Access::data(*wall);
         if (std::holds_alternative<ExtrapolatedWall>(rule)) continue;
         if (std::holds_alternative<SplitWall>(rule))
-          return cat("one of the ", axis_name(axis), " walls extrapolates only in places");
+          return cat("one of the ", axis_name(axis), " walls ",
+                     fixes_ghosts(*wall) ? "is fixed" : "extrapolates only in places");
         if (!std::holds_alternative<RobinWall>(rule))
           return cat("a condition on the ", axis_name(axis), " walls is a custom one");
       }

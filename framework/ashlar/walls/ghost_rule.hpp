@@ -71,6 +71,9 @@ struct GhostRule {
 /// On a split wall, the scale in this layer of the weights is the order of extrapolation, or -1 to mirror.
 inline constexpr int order_layer = -1;
 
+/// The order there of a ghost that is given outright. It mirrors, with a scale of 0.
+inline constexpr int fixed_order = -2;
+
 /// The rule on one side of one box, as kernels see it.
 struct WallSegment : GhostRule {
   const WallWeights* weights = nullptr;  ///< by a ghost's index: origin + index . stride
@@ -81,11 +84,16 @@ struct WallSegment : GhostRule {
     return weights[origin + i * stride[0] + j * stride[1] + k * stride[2]];
   }
 
+  /// A split wall's order in line with `ghost`.
+  KOKKOS_FORCEINLINE_FUNCTION double order_at(const IntVect& ghost) const {
+    const IntVect mark = ghost.with(axis, last_inside + outward * order_layer);
+    return weights_at(mark[0], mark[1], mark[2]).scale;
+  }
+
   /// The rule in line with `ghost`, if this wall is split. `order` is then the highest that the domain
   /// allows.
   KOKKOS_FORCEINLINE_FUNCTION WallSegment split_at(const IntVect& ghost) const {
-    const IntVect mark = ghost.with(axis, last_inside + outward * order_layer);
-    const double wanted = weights_at(mark[0], mark[1], mark[2]).scale;
+    const double wanted = order_at(ghost);
     WallSegment here = *this;
     here.mirrors = wanted < 0;
     here.order = wanted > 0 ? order : 0;

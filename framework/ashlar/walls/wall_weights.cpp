@@ -31,17 +31,15 @@ struct WeighWall {
     };
     const Robin here = condition(point);
     if (!here.is_finite()) return Kokkos::atomic_min(first_fault, point);
-    if (first_layer < 0) {
-      const double chosen = sample(order, point);
-      if (!Kokkos::isfinite(chosen)) return Kokkos::atomic_min(first_fault, point);
-      weights[order_layer * points + point] = {chosen, 0};
-    }
+    const double chosen = first_layer < 0 ? sample(order, point) : -1;
+    if (!Kokkos::isfinite(chosen)) return Kokkos::atomic_min(first_fault, point);
+    if (first_layer < 0) weights[order_layer * points + point] = {chosen, 0};
     weights[point] = here.weights_on_wall();
     for (int layer = 1; layer <= layers; ++layer) {
       const double h = wall.distance_to_mirror(layer);
       const Robin sound = here.divisor(h) != 0 ? here : condition(inside[point]);
       if (!sound.is_finite() || sound.divisor(h) == 0) return Kokkos::atomic_min(first_fault, point);
-      weights[layer * points + point] = sound.weights(h);
+      weights[layer * points + point] = chosen == fixed_order ? sound.weights_on_wall() : sound.weights(h);
     }
   }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "ashlar/core/error.hpp"
+#include "ashlar/walls/ghost_rule.hpp"
 
 namespace ashlar {
 namespace {
@@ -28,6 +29,8 @@ bool detail::is_custom(const Wall& wall) {
          std::holds_alternative<CustomWall<float>>(rule) || std::holds_alternative<CustomWall<int>>(rule);
 }
 
+bool detail::fixes_ghosts(const Wall& wall) { return !is_custom(wall) && as_split(wall).fixes_ghosts; }
+
 detail::ThermalWall detail::as_thermal(const Wall& wall) {
   if (const auto* thermal = std::get_if<ThermalWall>(&Access::data(wall))) return *thermal;
   return {0, {}, as_split(wall)};
@@ -46,6 +49,10 @@ Wall Wall::extrapolate(int order) {
   return Wall(detail::ExtrapolatedWall{order});
 }
 
+Wall Wall::fixed(Formula value) {
+  return Wall(detail::SplitWall{{1, 0, std::move(value)}, detail::fixed_order, -1, true});
+}
+
 Wall Wall::where(const Formula& condition, const Wall& then, const Wall& otherwise) {
   const detail::SplitWall first = as_split(then);
   const detail::SplitWall second = as_split(otherwise);
@@ -53,11 +60,13 @@ Wall Wall::where(const Formula& condition, const Wall& then, const Wall& otherwi
   const detail::RobinWall robin{choose(first.robin.a, second.robin.a), choose(first.robin.b, second.robin.b),
                                 choose(first.robin.c, second.robin.c)};
   const int highest_order = std::max(first.highest_order, second.highest_order);
-  const detail::SplitWall split{robin, choose(first.order, second.order), highest_order};
+  const detail::SplitWall split{robin, choose(first.order, second.order), highest_order,
+                                first.fixes_ghosts || second.fixes_ghosts};
   const auto is_thermal = [](const Wall& wall) {
     return std::holds_alternative<detail::ThermalWall>(wall.rule_);
   };
-  if (!is_thermal(then) && !is_thermal(otherwise)) return highest_order < 0 ? Wall(robin) : Wall(split);
+  if (!is_thermal(then) && !is_thermal(otherwise))
+    return highest_order < 0 && !split.fixes_ghosts ? Wall(robin) : Wall(split);
 
   const detail::ThermalWall a = detail::as_thermal(then);
   const detail::ThermalWall b = detail::as_thermal(otherwise);

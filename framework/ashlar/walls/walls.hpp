@@ -104,11 +104,12 @@ struct ExtrapolatedWall {
 };
 
 /// It extrapolates in places, to the `order` there, and is `robin` where that is -1. Wherever it
-/// extrapolates, `robin` is even.
+/// extrapolates, `robin` is even. Where the order is `fixed_order`, the ghosts are `robin.c`.
 struct SplitWall {
   RobinWall robin;
   Formula order;
   int highest_order;
+  bool fixes_ghosts = false;
 };
 
 /// It is `transfer` where `is_thermal` is not 0, and `other` elsewhere.
@@ -143,6 +144,8 @@ class Wall {
   static Wall odd() { return dirichlet(0); }
   /// Order 0 repeats the last point inside. Order 1 continues the line through the last two.
   static Wall extrapolate(int order);
+  /// ghost = value, in every layer: the state outside, as at an inflow. Multigrid and Diffusion refuse it.
+  static Wall fixed(Formula value);
 
   /// For a Diffusion, which knows the conductivity. `fill_boundary` and Multigrid refuse it.
   static Wall heat_transfer(HeatTransfer terms);
@@ -172,6 +175,9 @@ class Wall {
 
 namespace detail {
 bool is_custom(const Wall& wall);
+
+/// Whether it is `fixed`, in whole or part.
+bool fixes_ghosts(const Wall& wall);
 
 /// Any wall but a custom one, in the most general form.
 ThermalWall as_thermal(const Wall& wall);
