@@ -51,8 +51,7 @@ std::vector<Wall> read_inflow(const InputValue& inflow, const Gas& gas) {
   const Formula energy =
       gas.energy_per_pressure * w[4] + 0.5 * w[0] * (w[1] * w[1] + w[2] * w[2] + w[3] * w[3]);
   std::vector<Wall> each = {Wall::fixed(w[0])};
-  for (int comp = 1; comp <= 3; ++comp)
-    each.push_back(Wall::fixed((w[0] * w[comp]).named(w[comp].name() + " times the density")));
+  for (int comp = 1; comp <= 3; ++comp) each.push_back(Wall::fixed(w[0] * w[comp]));
   each.push_back(Wall::fixed(energy.named(inflow.place() + ": the energy, from its pressure and speeds")));
   return each;
 }

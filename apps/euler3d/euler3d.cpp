@@ -63,7 +63,7 @@ void simulate(Driver& driver) {
   const FiniteVolumeOptions options{
       .method = is_hancock ? FiniteVolume::Method::hancock : FiniteVolume::Method::ssp2,
       .walls_limit_every_step = boundary.limit_every_step,
-      .describe = describe};
+      .describe_state = describe};
   MultiFab state(driver.layout(), nvar, driver.geometry().reach(2));
   FiniteVolume solver = make_solver(state, boundary.walls, gas, gravity, options);
   set_initial(state, driver, gas);         // The slow part comes once every field has found room.

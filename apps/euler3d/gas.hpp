@@ -52,9 +52,8 @@ struct Gas {
   KOKKOS_FORCEINLINE_FUNCTION State hllc(const State& left, const State& right, int axis) const {
     using ashlar::multiply_add;
     const int normal = 1 + axis;
-    const double over_both = gamma / (left[0] * right[0]);
-    const double c_left = Kokkos::sqrt(left[4] * right[0] * over_both);
-    const double c_right = Kokkos::sqrt(right[4] * left[0] * over_both);
+    const double c_left = Kokkos::sqrt(gamma * left[4] / left[0]);
+    const double c_right = Kokkos::sqrt(gamma * right[4] / right[0]);
     const double slowest = Kokkos::min(left[normal] - c_left, right[normal] - c_right);
     const double fastest = Kokkos::max(right[normal] + c_right, left[normal] + c_left);
     const double mass_left = left[0] * (slowest - left[normal]);

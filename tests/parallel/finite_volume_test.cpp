@@ -39,10 +39,10 @@ FiniteVolume drift_and_spread(MultiFab& u, const Walls& walls, Method method, do
   const auto flux = KOKKOS_LAMBDA(const Plane::Face& face) {
     const IntVect back = -IntVect::unit(face.axis);
     const IntVect side = IntVect::unit(1 - face.axis);
-    const double along = (face.cell(0)[0] - face.cell(-1)[0]) / face.cell_size()[face.axis];
-    const double across =
-        (face.cell(side)[0] + face.cell(back + side)[0] - face.cell(-side)[0] - face.cell(back - side)[0]) /
-        (4 * face.cell_size()[1 - face.axis]);
+    const double along = (face.conserved(0)[0] - face.conserved(-1)[0]) / face.cell_size()[face.axis];
+    const double across = (face.conserved(side)[0] + face.conserved(back + side)[0] -
+                           face.conserved(-side)[0] - face.conserved(back - side)[0]) /
+                          (4 * face.cell_size()[1 - face.axis]);
     return Plane::State{{(face.axis == 0 ? face.left[0] : 0) - nu * (along + across)}};
   };
   const auto speeds = KOKKOS_LAMBDA(const Plane::Cell& cell) {
@@ -58,7 +58,7 @@ FiniteVolume drift_and_spread(MultiFab& u, const Walls& walls, Method method, do
 // Advection at unit speed, from the fifth-order polynomial through the cells.
 FiniteVolume fifth_order(MultiFab& u, const Walls& walls, int reach) {
   const auto flux = KOKKOS_LAMBDA(const Line::Face& face) {
-    const auto at = [&](int cell) { return face.cell(cell)[0]; };
+    const auto at = [&](int cell) { return face.conserved(cell)[0]; };
     return Line::State{{(2 * at(-3) - 13 * at(-2) + 47 * at(-1) + 27 * at(0) - 3 * at(1)) / 60}};
   };
   const auto speeds = KOKKOS_LAMBDA(const Line::Cell&) { return RealVect(1, 0, 0); };

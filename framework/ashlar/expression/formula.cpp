@@ -22,6 +22,13 @@ int select_unless_nan(Graph& graph, int condition, int then, int otherwise) {
   return graph.apply(select, graph.apply(equal, condition, condition), chosen, condition);
 }
 
+// It leaves out one that has no name, and repeats none.
+std::string joined_name(const Formula& a, const char* between, const Formula& b) {
+  const std::string unnamed = Formula(0).name();
+  if (a.name() == unnamed) return b.name();
+  return b.name() == unnamed || b.name() == a.name() ? a.name() : a.name() + between + b.name();
+}
+
 }  // namespace
 
 Formula::Formula(double value) : in_space_(false), in_time_(false) {
@@ -48,17 +55,18 @@ bool Formula::uses_variable(int n) const { return graph_ && graph_->uses_variabl
 Formula Formula::joined(const Formula& other, bool multiplies) const {
   detail::require_variables(*this, 0);
   detail::require_variables(other, 0);
+  const std::string name = joined_name(*this, multiplies ? " times " : " plus ", other);
   if (graph_ && other.graph_) {
     Graph graph;
     const int a = graph.copy(*graph_, graph_->last());
     const int b = graph.copy(*other.graph_, other.graph_->last());
     const auto operation = multiplies ? detail::Operation::multiply : detail::Operation::add;
-    return detail::formula_of(graph, graph.apply(operation, a, b));
+    return detail::formula_of(graph, graph.apply(operation, a, b)).named(name);
   }
   const auto join = [a = *this, b = other, multiplies](const RealVect& position, double time) {
     return multiplies ? a(position, time) * b(position, time) : a(position, time) + b(position, time);
   };
-  return {join, in_space_ || other.in_space_, in_time_ || other.in_time_};
+  return Formula(join, in_space_ || other.in_space_, in_time_ || other.in_time_).named(name);
 }
 
 Formula detail::formula_of(const Graph& graph, int node) {
@@ -70,10 +78,7 @@ bool detail::is_zero(const Formula& formula) {
 }
 
 Formula detail::choice_of(const Formula& condition, const Formula& then, const Formula& otherwise) {
-  const std::string unnamed = Formula(0).name();
-  const std::string name = otherwise.name() == unnamed ? then.name()
-                           : then.name() == unnamed    ? otherwise.name()
-                                                       : cat(then.name(), " or ", otherwise.name());
+  const std::string name = joined_name(then, " or ", otherwise);
   Graph graph;
   std::vector<int> operands;
   bool in_space = false;

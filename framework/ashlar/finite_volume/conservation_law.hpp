@@ -115,7 +115,7 @@ class ConservationLaw {
     return with<6>(f);
   }
 
-  /// How many cells `Face::cell` may go from the face, in any direction. The default is 1.
+  /// How many cells `Face::conserved` may go from the face, in any direction. The default is 1.
   [[nodiscard]] ConservationLaw reach(int cells) const {
     detail::require(cells >= 1 && cells <= 8, "ConservationLaw::reach: must be 1 to 8, and is ", cells);
     Parts parts = parts_;

@@ -24,29 +24,49 @@ struct MarkInadmissible {
   }
 };
 
+/// The body of a launch over a WorkTable, for a kernel that takes (local box, index).
+template <class Kernel>
+struct ByLocalBox {
+  Kernel kernel;
+
+  struct Bound {
+    const Kernel& kernel;
+    int local_box;
+    KOKKOS_FORCEINLINE_FUNCTION auto operator()(int i, int j, int k) const {
+      return kernel(local_box, {i, j, k});
+    }
+  };
+  KOKKOS_FORCEINLINE_FUNCTION Bound operator()(int local_box) const { return {kernel, local_box}; }
+};
+
 /// A condition such as Dirichlet's makes ghost = 2 value - mirror, which need not be admissible where both of
-/// those are. The value on the wall then stands for the ghost.
+/// those are. The value on the wall then stands for the ghost or, failing that, the cell's own.
 template <class Law>
 KOKKOS_FUNCTION typename Scheme<Law>::State usable_neighbour(const Scheme<Law>& scheme,
                                                              const CellInField& neighbour,
                                                              const CellInField& cell) {
   const auto own = cell.load<Law::ncomp>();
-  const auto other = neighbour.load<Law::ncomp>();
-  const bool is_usable = scheme.rate(other, neighbour.index) < inadmissible_rate;
-  return Scheme<Law>::each([&](int n) { return is_usable ? other[n] : (own[n] + other[n]) / 2; });
+  auto other = neighbour.load<Law::ncomp>();
+  ASHLAR_DETAIL_NO_UNROLL
+  for (int tries = 0; tries < 2; ++tries) {
+    if (scheme.rate(other, neighbour.index) < inadmissible_rate) return other;
+    other = Scheme<Law>::each([&](int n) { return (own[n] + other[n]) / 2; });
+  }
+  return own;
 }
 
-/// The rate of each ghost that touches a wall.
+/// The rate of each ghost of `from` that touches a wall. A fixed one is taken as it was given.
 template <class Law>
 struct WallRate {
   Scheme<Law> scheme;
-  bool takes_ghosts_as_given;
 
-  KOKKOS_FUNCTION double operator()(int i, int j, int k, const Array4<const double>& state) const {
-    const Box domain = scheme.pass.setting.geom.domain();
-    const CellInField ghost = CellInField::at(state, 0, {i, j, k});
-    const CellInField inside = CellInField::at(state, 0, max(domain.lo(), min(ghost.index, domain.hi())));
-    return scheme.rate(usable_neighbour(scheme, ghost, takes_ghosts_as_given ? ghost : inside), ghost.index);
+  KOKKOS_FUNCTION double operator()(int local_box, const IntVect& index) const {
+    const FluxWallView& walls = scheme.pass.walls;
+    const Array4<const double> state = scheme.pass.from[local_box];
+    const CellInField ghost = CellInField::at(state, 0, index);
+    const CellInField inside =
+        CellInField::at(state, 0, walls.is_fixed(local_box, index) ? index : walls.nearest_inside(index));
+    return scheme.rate(usable_neighbour(scheme, ghost, inside), index);
   }
 };
 
@@ -60,22 +80,13 @@ struct RetakeStage {
   Kernel scheme;
   const Array4<int>* marks;
 
-  struct InBox {
-    const RetakeStage& stage;
-    int local_box;
-    KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k) const {
-      stage.retake(local_box, {i, j, k});
-    }
-  };
-  KOKKOS_FORCEINLINE_FUNCTION InBox operator()(int local_box) const { return {*this, local_box}; }
-
   // Neighbour 0 is the cell itself, and then come the low and high ones along each axis.
   static constexpr int neighbours = 1 + 2 * Law::naxes;
   KOKKOS_FORCEINLINE_FUNCTION static IntVect to_neighbour(int m) {
     return m == 0 ? IntVect(0) : IntVect::unit((m - 1) / 2) * (m % 2 == 1 ? -1 : 1);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void retake(int local_box, const IntVect& index) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int local_box, const IntVect& index) const {
     const FluxPass& pass = scheme.pass;
     const IntVect varies = pass.setting.geom.reach(1);
     const Array4<const int> mark = marks[local_box];

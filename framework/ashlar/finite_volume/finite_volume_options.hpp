@@ -22,7 +22,7 @@ struct FiniteVolumeOptions {
   bool walls_limit_every_step = true;
 
   /// For an error: what is wrong with these primitive variables, such as `pressure is -2`.
-  std::function<std::string(std::span<const double> primitive)> describe{};
+  std::function<std::string(std::span<const double> primitive)> describe_state{};
 };
 
 }  // namespace ashlar

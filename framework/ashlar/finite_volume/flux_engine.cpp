@@ -81,7 +81,7 @@ FluxPass FluxEngine::pass_for(const RungeKuttaStage& stage, double end_time) con
           .stage = stage,
           .end_time = end_time,
           .is_hancock = options_.method == Method::hancock,
-          .walls = traits_.half_step,
+          .walls = traits_.view,
           .work = {}};
 }
 
@@ -96,7 +96,7 @@ std::string FluxEngine::describe(const MultiFab& field, const Site& site) const 
   const NoTraps no_traps;
   const std::vector<double> primitive = kernels_->primitive(
       read_sites(storage(field), std::span(&site, 1), Components::range(0, field.ncomp())));
-  if (options_.describe) return options_.describe(primitive);
+  if (options_.describe_state) return options_.describe_state(primitive);
   std::string values;
   for (const double value : primitive) values += cat(values.empty() ? "" : ", ", value);
   return cat("the state (", values, ") is not admissible, or has no finite wave speed");
@@ -122,10 +122,12 @@ double FluxEngine::wall_limit(double time) {
   if (!traits_.any) return std::numeric_limits<double>::infinity();
   const Geometry& geom = walls_.geometry();
   const Storage<double>& field = storage(state_);
-  WallPlan::get(field, walls_, {.faces_only = true, .width = geom.reach(1)})->fill(field, time);
-  const auto rate_of = [this, pass = pass_for({}, time)](const WorkTable& ghosts) {
-    return kernels_->wall_rate(pass, state_, ghosts.work(), traits_.fixes_ghosts);
-  };
+  const auto plan = WallPlan::get(field, walls_, {.faces_only = true, .width = geom.reach(1)});
+  plan->fill(field, time);
+  FluxPass pass = pass_for({}, time);
+  pass.from = field.table();
+  pass.walls.segments = plan->segments();
+  const auto rate_of = [&](const WorkTable& ghosts) { return kernels_->wall_rate(pass, ghosts.work()); };
   const double rate = state_.layout().comm().all_reduce(rate_of(wall_ghost_table(field, geom)), Max{});
   if (rate < inadmissible_rate) return limit_for(rate);
 

@@ -3,11 +3,11 @@
 
 #include <limits>
 
+#include "ashlar/finite_volume/flux_wall_view.hpp"
 #include "ashlar/kernel/array4.hpp"
 #include "ashlar/kernel/work_table.hpp"
 #include "ashlar/mesh/geometry.hpp"
 #include "ashlar/stepping/stages.hpp"
-#include "ashlar/walls/ghost_rule.hpp"
 
 namespace ashlar::detail {
 
@@ -79,36 +79,6 @@ struct CellInField {
   }
 };
 
-/// What Hancock's half step must know of the walls.
-struct HalfStepWalls {
-  /// Along each axis, the faces whose states the source may change. A ghost's source is not the mirror image
-  /// of the one inside, and would drive a flux through a solid wall.
-  Box open_faces;
-
-  /// The ghosts beyond `unfixed` are `Wall::fixed` in whole or part, for the side's `fixed_comp`.
-  Box unfixed;
-  int fixed_comp[3][2] = {};
-  const WallSegment* segments = nullptr;
-
-  /// 1 or 0.
-  KOKKOS_FORCEINLINE_FUNCTION double openness(int axis, int face) const {
-    return face >= open_faces.lo()[axis] && face <= open_faces.hi()[axis] ? 1 : 0;
-  }
-
-  /// A fixed ghost is given for the middle of the step, and must not be carried further.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_fixed(int local_box, int ncomp, const IntVect& index) const {
-    int segment = -1;
-    ASHLAR_DETAIL_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (index[axis] < unfixed.lo()[axis])
-        segment = wall_segment_index(local_box, fixed_comp[axis][0], ncomp, axis, 0);
-      if (index[axis] > unfixed.hi()[axis])
-        segment = wall_segment_index(local_box, fixed_comp[axis][1], ncomp, axis, 1);
-    }
-    return segment >= 0 && segments[segment].order_at(index) == fixed_order;
-  }
-};
-
 /// What a cell gives for its rate if it is not admissible or not finite, so that one maximum reports both.
 inline constexpr double inadmissible_rate = std::numeric_limits<double>::infinity();
 
@@ -119,7 +89,7 @@ struct FluxPass {
   RungeKuttaStage stage;
   double end_time = 0;  ///< of the wave speeds in `to`
   bool is_hancock = false;
-  HalfStepWalls walls;
+  FluxWallView walls;
   TableWork work;
   const Array4<double>* start = nullptr;  ///< at the start of the step
   const Array4<double>* from = nullptr;

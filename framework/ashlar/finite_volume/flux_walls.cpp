@@ -15,40 +15,44 @@ std::vector<Box> wall_ghosts(const Box& valid, const Geometry& geom) {
   return ghosts;
 }
 
+Box with_end(const Box& box, const WallSide& wall, int end) {
+  return wall.side == Side::lo ? Box(box.lo().with(wall.axis, end), box.hi())
+                               : Box(box.lo(), box.hi().with(wall.axis, end));
+}
+
+void add_condition(WallTraits& traits, const WallSide& where, int comp, const Wall& wall) {
+  FluxWallView& view = traits.view;
+  const SplitWall rule = as_thermal(is_custom(wall) ? Wall::odd() : wall).other;
+  traits.any = true;
+  traits.fixes_ghosts = traits.fixes_ghosts || rule.fixes_ghosts;
+  traits.vary_in_time =
+      traits.vary_in_time || is_custom(wall) || rule.robin.varies_in_time() || rule.order.varies_in_time();
+  view.inside = with_end(view.inside, where, where.last_inside());
+  if (!is_zero(rule.robin.a))
+    view.open_faces =
+        with_end(view.open_faces, where, where.last_inside() + (where.side == Side::lo ? 1 : 0));
+  int& split_comp = view.split_comp[where.axis][static_cast<int>(where.side)];
+  if (std::holds_alternative<SplitWall>(Access::data(wall)) && (split_comp < 0 || rule.fixes_ghosts)) {
+    split_comp = comp;
+    view.unsplit = with_end(view.unsplit, where, where.last_inside() - where.outward());
+  }
+}
+
 }  // namespace
 
 WallTraits traits_of(const Walls& walls, int ncomp) {
   const Geometry& geom = walls.geometry();
-  WallTraits traits;
-  IntVect open[2] = {geom.domain().lo() - 2, geom.domain().hi() + 3};
-  IntVect unfixed[2] = {open[0], open[1]};
+  const Box everywhere = grow(geom.domain(), 3);
+  WallTraits traits{.view = {everywhere, everywhere, everywhere, geom.reach(1), ncomp}};
   for (int axis = 0; axis < 3; ++axis) {
     for (const Side side : {Side::lo, Side::hi}) {
-      const auto end = static_cast<int>(side);
-      const int last_inside = WallSide{geom, IndexType::cell(), axis, side}.last_inside();
       for (int comp = 0; comp < ncomp && has_walls(geom, axis); ++comp) {
-        const Wall* wall = walls.find(axis, side, comp);
-        if (wall == nullptr) continue;  // The first fill says so.
-        traits.any = true;
-        bool is_closed = is_custom(*wall);
-        bool varies = is_closed;
-        if (!is_closed) {
-          const SplitWall rule = as_thermal(*wall).other;
-          is_closed = !is_zero(rule.robin.a);
-          varies = rule.robin.varies_in_time() || rule.order.varies_in_time();
-        }
-        if (fixes_ghosts(*wall)) {
-          traits.fixes_ghosts = true;
-          traits.half_step.fixed_comp[axis][end] = comp;
-          unfixed[end][axis] = last_inside;
-        }
-        traits.vary_in_time = traits.vary_in_time || varies;
-        if (is_closed) open[end][axis] = last_inside + (side == Side::lo ? 1 : 0);
+        // A missing condition is for the first fill to report.
+        if (const Wall* wall = walls.find(axis, side, comp))
+          add_condition(traits, {geom, IndexType::cell(), axis, side}, comp, *wall);
       }
     }
   }
-  traits.half_step.open_faces = {open[0], open[1]};
-  traits.half_step.unfixed = {unfixed[0], unfixed[1]};
   return traits;
 }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ashlar/field/sites.hpp"
-#include "ashlar/finite_volume/flux_pass.hpp"
+#include "ashlar/finite_volume/flux_wall_view.hpp"
+#include "ashlar/kernel/work_table.hpp"
 #include "ashlar/walls/walls.hpp"
 
 namespace ashlar::detail {
@@ -11,7 +12,7 @@ struct WallTraits {
   bool any = false;
   bool fixes_ghosts = false;
   bool vary_in_time = false;  ///< or may, as a custom one does
-  HalfStepWalls half_step;    ///< with no segments
+  FluxWallView view;          ///< with no segments
 };
 
 WallTraits traits_of(const Walls& walls, int ncomp);

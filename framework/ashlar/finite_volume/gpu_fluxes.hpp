@@ -43,6 +43,7 @@ struct GpuFluxTile {
   static constexpr int length = shape.length;
   static constexpr int rows = shape.rows;
   static constexpr int ring = shape.ring();
+  static constexpr int edge_threads = shape.threads() - length * rows;
   static constexpr int margin = shape.margin();
   static constexpr int plane_cells = shape.plane_cells();
   static constexpr int faces_i = shape.faces_i();
@@ -115,7 +116,7 @@ struct GpuFluxTile {
     };
     const auto load_outer_ring = [&](const CellInField& at) {
       ASHLAR_DETAIL_NO_UNROLL
-      for (int n = on_edge; on_edge >= 0 && n < ring + 4; n += shape_edge_threads) {
+      for (int n = on_edge; on_edge >= 0 && n < ring + 4; n += edge_threads) {
         const Spot outer = on_ring(n, 2, size);
         if (!outer.exists) continue;
         plane.put(outer.in_plane(),
@@ -123,15 +124,11 @@ struct GpuFluxTile {
       }
     };
 
-    State behind{};     // the primitives of the plane before
-    State left_of_k{};  // on the high face of that plane
+    State left_of_k{};  // on the high face of the plane before
     State flux_k{};     // on its low face
     State change{};     // of that plane, by all but z
     double greatest = 0;
-    if constexpr (count == 3) {
-      if (spot.exists) behind = scheme.primitive(cell.moved({0, 0, -2}));
-      cell = cell.moved({0, 0, -1});
-    }
+    if constexpr (count == 3) cell = cell.moved({0, 0, -1});
     if (spot.exists) plane.put(centre, scheme.primitive(cell));
     load_outer_ring(cell);
     team.team_barrier();
@@ -141,8 +138,10 @@ struct GpuFluxTile {
       const bool has_k = k >= 0 && k < size[2];
       typename Kernel::Reconstruction faces{};
       State ahead{};
+      State behind{};  // Working it out again costs less than the registers that would keep it.
       if constexpr (count == 3) {
         if (spot.exists) ahead = scheme.primitive(cell.moved({0, 0, 1}));
+        if (spot.exists) behind = scheme.primitive(cell.moved({0, 0, -1}));
       }
       if (has_k ? spot.exists : is_inside) {
         const State state = plane.get(centre);
@@ -156,7 +155,11 @@ struct GpuFluxTile {
         if (along_i && spot.i < size[0]) across_i.put(face_i + 1, faces.hi[first_axis]);
         if (along_j && spot.j < size[1]) across_j.put(face_j + length, faces.hi[second_axis]);
       }
+      team.team_barrier();
+
       if constexpr (count == 3) {
+        if (spot.exists) plane.put(centre, ahead);
+        if (k < size[2]) load_outer_ring(cell.moved({0, 0, 1}));
         if (is_inside && k >= 0) {
           const State flux = scheme.flux(2, left_of_k, faces.lo[2], cell);
           if (k >= 1) {
@@ -168,15 +171,7 @@ struct GpuFluxTile {
         left_of_k = faces.hi[2];
         if (k == size[2]) break;
       }
-      team.team_barrier();
 
-      if constexpr (count == 3) {
-        if (spot.exists) {
-          behind = plane.get(centre);
-          plane.put(centre, ahead);
-        }
-        load_outer_ring(cell.moved({0, 0, 1}));
-      }
       State low_i{};
       State low_j{};
       if (has_k && along_i && spot.i >= 0) {
@@ -213,8 +208,6 @@ struct GpuFluxTile {
         greatest > Kokkos::bit_cast<double>(Kokkos::atomic_load(pass.greatest_rate)))
       pass.note_rate(greatest);
   }
-
-  static constexpr int shape_edge_threads = shape.threads() - length * rows;
 };
 
 template <class Law, unsigned Mask, bool Hancock>

@@ -204,7 +204,7 @@ class HostTile {
   }
 
   CellInField cell(int j, int k) const { return first_.moved(axes.offset({0, j, k})); }
-  double* primitives(int j, int k) const { return primitives_(k * (size_[1] + 4) + j); }
+  double* primitives(int j, int k) const { return primitives_((is_3d ? k * (size_[1] + 4) : 0) + j); }
   int number(int j, int k) const { return k * size_[1] + j; }
 
   void find_primitives(int j, int k) const {
@@ -223,15 +223,15 @@ class HostTile {
   }
 
   const double* kept(const CellInField& first) const {
-    const HalfStepWalls& walls = rows_.shared.pass.walls;
+    const FluxWallView& walls = rows_.shared.pass.walls;
     const Box row(first.index - rows_.along, first.index + rows_.along * size_[0]);
-    if (!Hancock || walls.unfixed.contains(row)) return kept_(0);
+    if (!Hancock || walls.unsplit.contains(row)) return kept_(0);
     double* const flags = kept_(1);
     std::fill_n(flags, size_[0], 1.0);
-    const int stride =
-        walls.unfixed.contains(first.index) ? size_[0] + 1 : 1;  // Only its ends may be ghosts.
-    for (int i = -1; i <= size_[0]; i += stride)
-      flags[i] = walls.is_fixed(box_, Law::ncomp, first.index + rows_.along * i) ? 0 : 1;
+    const bool only_at_ends =
+        walls.unsplit.contains(first.index + rows_.along * (size_[0] / 2)) && size_[0] > 2;
+    for (int i = -1; i <= size_[0]; i = only_at_ends && i == 0 ? size_[0] - 1 : i + 1)
+      flags[i] = walls.is_constant(box_, first.index + rows_.along * i) ? 0 : 1;
     return flags;
   }
 
@@ -292,7 +292,7 @@ class HostTile {
   Ring flux_k_ = ring(plane_rows_ + 1, 0);
   Ring gains_ = ring(plane_rows_, 0);
   Ring openness_ = ring(1, -1);
-  Ring kept_ = ring(2, -1);  // all 1, and a row that meets a fixed wall
+  Ring kept_ = ring(2, -1);  // all 1, and a row that meets a split or fixed wall
   Ring rates_ = ring(1, 0);
 };
 

@@ -70,10 +70,12 @@ class LawFace : public LawPoint {
 
   /// The conserved variables of a cell in line with the face, at the start of the stage: -1 is the one on its
   /// left, and 0 the one on its right.
-  KOKKOS_FORCEINLINE_FUNCTION State cell(int along) const { return cell(IntVect::unit(axis) * along); }
+  KOKKOS_FORCEINLINE_FUNCTION State conserved(int along) const {
+    return conserved(IntVect::unit(axis) * along);
+  }
 
   /// The same for any offset from the one on its right. Along a flat axis every offset gives the same cell.
-  KOKKOS_FORCEINLINE_FUNCTION State cell(const IntVect& offset) const {
+  KOKKOS_FORCEINLINE_FUNCTION State conserved(const IntVect& offset) const {
     if (!cell_in_reach(offset, axis, reach())) return {};
     return right_cell_.moved(offset).template load<NComp>();
   }

@@ -34,8 +34,7 @@ class LawKernels {
   /// These three launch the kernels of fallback.hpp.
   virtual double mark(const FluxPass& pass, const MultiFab& result, FabArray<int>& marks) const = 0;
   virtual void retake_stage(const FluxPass& pass, const FabArray<int>& marks) const = 0;
-  virtual double wall_rate(const FluxPass& pass, const MultiFab& state, const TableWork& ghosts,
-                           bool takes_ghosts_as_given) const = 0;
+  virtual double wall_rate(const FluxPass& pass, const TableWork& ghosts) const = 0;
 };
 
 template <class Law>
@@ -59,13 +58,12 @@ class KernelsOf final : public LawKernels {
 
   void retake_stage(const FluxPass& pass, const FabArray<int>& marks) const override {
     begin_sweep(marks.layout());
-    const RetakeStage<Law> body{{law_, pass}, storage(marks).table()};
+    const ByLocalBox<RetakeStage<Law>> body{{{law_, pass}, storage(marks).table()}};
     for_each_cell(grown_table(storage(marks), 0), body, "ashlar::fall_back", Coverage::of_fields(0));
   }
 
-  double wall_rate(const FluxPass& pass, const MultiFab& state, const TableWork& ghosts,
-                   bool takes_ghosts_as_given) const override {
-    const auto body = fuse(WallRate<Law>{{law_, pass}, takes_ghosts_as_given}, 0, std::tie(state));
+  double wall_rate(const FluxPass& pass, const TableWork& ghosts) const override {
+    const ByLocalBox<WallRate<Law>> body{{{law_, pass}}};
     return reduce_locally<double, Max>(ghosts, body, "ashlar::wall_speeds");
   }
 

@@ -85,13 +85,11 @@ struct Scheme {
 
     Reconstruction faces;
     const auto on_face = [&](int axis, int side) {
-      const State face = each([&](int n) {
-        const double middle =
-            Hancock && has_source ? multiply_add(open(axis, side), push[n], centre[n]) : centre[n];
-        return multiply_add(side - 0.5, slopes[axis][n], middle);
-      });
+      const State face = each([&](int n) { return multiply_add(side - 0.5, slopes[axis][n], centre[n]); });
       if constexpr (Hancock) kept = admits(face) ? kept : 0;
-      return face;
+      if constexpr (!Hancock || !has_source) return face;
+      const State moved = each([&](int n) { return multiply_add(open(axis, side), push[n], face[n]); });
+      return each([&](int n) { return admits(moved) ? moved[n] : face[n]; });
     };
     ASHLAR_DETAIL_UNROLL
     for (int axis = 0; axis < Law::naxes; ++axis) {
@@ -121,8 +119,8 @@ struct Scheme {
                                                                const State (&slopes)[3],
                                                                const IntVect& varies, int local_box) const {
     const auto open = [&](int axis, int side) { return pass.walls.openness(axis, cell.index[axis] + side); };
-    const bool is_fixed = Hancock && pass.walls.is_fixed(local_box, ncomp, cell.index);
-    return reconstruct<Hancock>(cell, state, slopes, varies, open, is_fixed ? 0 : 1);
+    const bool is_constant = Hancock && pass.walls.is_constant(local_box, cell.index);
+    return reconstruct<Hancock>(cell, state, slopes, varies, open, is_constant ? 0 : 1);
   }
 
   /// Stores the new conserved variables of `cell` at `to`, and returns their rate. `start` is where the
