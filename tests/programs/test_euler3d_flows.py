@@ -96,6 +96,47 @@ class Invariants(ProgramTest):
             for name, value in {"density": 2, "vx": 1, "vy": -1, "vz": -1.5, "pressure": 1}.items():
                 np.testing.assert_allclose(self.field(plot, name), value, rtol=1e-14, err_msg=f"{method}: {name}")
 
+    def test_cold_gas_falls_and_piles_up_with_no_loss(self):
+        cold = "euler={gravity: [-1, 0, 0], pressure: 1e-8}"
+        for method in ("hancock", "explicit"):
+            done, plot = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}", cold,
+                                       f"time={{method: {method}, stop_time: 0.5}}")
+            self.assertAlmostEqual(done["sum"], 100, delta=1e-12)
+            np.testing.assert_allclose(self.field(plot, "vx").ravel()[30:60], -0.5, rtol=1e-9)
+
+    def test_moving_cold_gas_does_not_leak_under_gravity(self):
+        gas = "euler={gravity: [-1, 0, 0], pressure: 1e-6, vx: -0.3 * sin(pi*x)}"
+        done, _ = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}", gas,
+                                "time.stop_time=1")
+        self.assertAlmostEqual(done["sum"], 100, delta=1e-12)
+
+    def test_a_solid_wall_beside_an_inflow_is_the_same_along_either_axis(self):
+        text = """
+            grid: {n_cell: [16, 16, 1], max_grid_size: 5}
+            boundary:
+              A: {lo: {inflow: {density: 2, vA: 2, vB: 1, pressure: 2}}, hi: outflow}
+              B: {lo: reflect, hi: {where: A < 0.3, then: outflow, else: reflect}}
+            euler: {density: 1, pressure: 1}
+            time: {method: hancock, stop_time: 0.2}"""
+        densities = [self.field(self.simulate("euler3d", self.write(text.replace("A", a).replace("B", b)))[1], "density")
+                     for a, b in ("xy", "yx")]
+        np.testing.assert_array_equal(densities[0][0], densities[1][0].T)
+
+    def test_no_mass_crosses_the_solid_part_of_a_split_wall(self):
+        # In one step the open part's cells trade mass only with their neighbours, and the flow has no vy.
+        inputs = self.write("""
+            grid: {n_cell: [8, 4, 1]}
+            boundary: {x: reflect, y: {lo: {where: x < 0.5, then: outflow, else: reflect}, hi: reflect}}
+            euler: {density: 1, pressure: 1, vx: x, vy: "x < 0.5 ? 0 : 0.3 * x"}
+            time: {method: hancock, nsteps: 1, dt: 0.02}""")
+        self.assertAlmostEqual(self.simulate("euler3d", inputs)[0]["sum"], 32, delta=1e-13)
+
+    def test_the_units_of_density_do_not_matter(self):
+        for scale in (1e-160, 1e160):
+            done, _ = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}",
+                                    f"euler={{density: {scale} * (1 + x), pressure: {scale}}}", "time.nsteps=3")
+            self.assertAlmostEqual(done["sum"] / scale, 150, delta=1e-10)
+
     def test_the_fallback_conserves(self):
         for method in METHODS:
             with self.subTest(method):
@@ -157,46 +198,11 @@ class Messages(ProgramTest):
         errors = self.launch("euler3d", self.write(PIPE), wall, status=1).stderr
         self.assertRegex(errors, r"at time 0\.10\d* .*beyond the lo wall of x, .*pressure is -0\.0\d+; correct that")
 
-    def test_cold_gas_falls_and_piles_up_with_no_loss(self):
-        cold = "euler={gravity: [-1, 0, 0], pressure: 1e-8}"
-        for method in ("hancock", "explicit"):
-            done, plot = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}", cold,
-                                       f"time={{method: {method}, stop_time: 0.5}}")
-            self.assertAlmostEqual(done["sum"], 100, delta=1e-12)
-            np.testing.assert_allclose(self.field(plot, "vx").ravel()[30:60], -0.5, rtol=1e-9)
-
-    def test_moving_cold_gas_does_not_leak_under_gravity(self):
-        gas = "euler={gravity: [-1, 0, 0], pressure: 1e-6, vx: -0.3 * sin(pi*x)}"
-        done, _ = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}", gas,
-                                "time.stop_time=1")
-        self.assertAlmostEqual(done["sum"], 100, delta=1e-12)
-
-    def test_a_solid_wall_beside_an_inflow_is_the_same_along_either_axis(self):
-        text = """
-            grid: {n_cell: [16, 16, 1], max_grid_size: 5}
-            boundary:
-              A: {lo: {inflow: {density: 2, vA: 2, vB: 1, pressure: 2}}, hi: outflow}
-              B: {lo: reflect, hi: {where: A < 0.3, then: outflow, else: reflect}}
-            euler: {density: 1, pressure: 1}
-            time: {method: hancock, stop_time: 0.2}"""
-        densities = [self.field(self.simulate("euler3d", self.write(text.replace("A", a).replace("B", b)))[1], "density")
-                     for a, b in ("xy", "yx")]
-        np.testing.assert_array_equal(densities[0][0], densities[1][0].T)
-
-    def test_no_mass_crosses_the_solid_part_of_a_split_wall(self):
-        # In one step the open part's cells trade mass only with their neighbours, and the flow has no vy.
-        inputs = self.write("""
-            grid: {n_cell: [8, 4, 1]}
-            boundary: {x: reflect, y: {lo: {where: x < 0.5, then: outflow, else: reflect}, hi: reflect}}
-            euler: {density: 1, pressure: 1, vx: x, vy: "x < 0.5 ? 0 : 0.3 * x"}
-            time: {method: hancock, nsteps: 1, dt: 0.02}""")
-        self.assertAlmostEqual(self.simulate("euler3d", inputs)[0]["sum"], 32, delta=1e-13)
-
-    def test_the_units_of_density_do_not_matter(self):
-        for scale in (1e-160, 1e160):
-            done, _ = self.simulate("euler3d", self.write(PIPE), "boundary.x={lo: reflect, hi: reflect}",
-                                    f"euler={{density: {scale} * (1 + x), pressure: {scale}}}", "time.nsteps=3")
-            self.assertAlmostEqual(done["sum"] / scale, 150, delta=1e-10)
+    def test_a_pulse_with_no_landings_is_warned_of(self):
+        pulse = "boundary.x.lo={inflow: {density: 1, pressure: 't >= 0.1 && t < 0.101 ? 2 : 1'}}"
+        for landings in ([], ["time.land_on=[0.1,0.101]"]):
+            errors = self.launch("euler3d", self.write(PIPE), pulse, *landings).stderr
+            self.assertEqual("the lo wall of x switches in time" in errors, not landings, errors)
 
     def test_dirichlet_walls_that_do_not_limit_the_step_are_warned_of(self):
         wall = "boundary.x.lo=[{dirichlet: 1}, odd, even, even, even]"

@@ -6,7 +6,7 @@
 #include "ashlar/diffusion/stored_heat.hpp"
 #include "ashlar/diffusion/thin_features.hpp"
 #include "ashlar/diffusion/wall_flux.hpp"
-#include "ashlar/expression/graph.hpp"
+#include "ashlar/expression/jumps.hpp"
 
 namespace ashlar {
 namespace detail::diffusion {
@@ -15,16 +15,6 @@ namespace {
 using Lines = std::vector<std::string>;
 
 constexpr const char* refine = "; use more cells, or put its edges on the cells' faces";
-
-template <class Test>
-bool has_jump(const Formula& formula, const Test& is_of_interest) {
-  using enum Operation;
-  constexpr std::array jumps{less, less_equal, equal, not_equal, sign, floor, ceil, round, fmod, array};
-  const auto& graph = Access::data(formula);
-  return graph && std::ranges::any_of(graph->nodes(), [&](const Graph::Node& node) {
-           return std::ranges::count(jumps, node.operation) > 0 && is_of_interest(node.uses);
-         });
-}
 
 std::vector<std::pair<WallSide, ThermalWall>> walls_of(const DiffusionProblem& problem) {
   std::vector<std::pair<WallSide, ThermalWall>> all;
@@ -123,8 +113,8 @@ std::vector<std::string> switches_in_time(const DiffusionProblem& problem) {
     std::ranges::copy(WallLaw::formulas_of(wall), std::back_inserter(formulas));
   std::vector<std::string> names;
   for (const Formula& formula : formulas) {
-    const bool switches = has_jump(formula, [](unsigned uses) { return uses == detail::Graph::on_time; });
-    if (switches && formula.name() != Formula(0).name() && std::ranges::count(names, formula.name()) == 0)
+    if (detail::jumps_in_time(formula) && formula.name() != Formula(0).name() &&
+        std::ranges::count(names, formula.name()) == 0)
       names.push_back(formula.name());
   }
   return names;

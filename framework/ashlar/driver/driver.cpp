@@ -159,6 +159,9 @@ LoopEnd Driver::loop_with_retries(const std::function<double()>& next_dt, const 
 LoopEnd Driver::loop(FiniteVolume& solver) {
   detail::FluxEngine& engine = *detail::Access::data(solver);
   fields_->take_turns_with([&engine] { engine.release_memory(); });
+  const std::string& switching = engine.wall_traits().first_that_switches;
+  if (!switching.empty() && !detail::unless_taken(inputs_, "time.land_on").present())
+    warn(switching + " switches in time, and a step can miss a pulse or stretch it; give time.land_on");
   double start = 0;
   on_restart([&start](std::int64_t /*step*/, double time) { start = time; });
   std::optional<double> limit;

@@ -119,8 +119,9 @@ struct RetakeStage {
           scheme.slope(scheme.primitive(cell.moved(-step)), state, scheme.primitive(cell.moved(step)));
     }
     return scheme.pass.is_hancock
-               ? scheme.template reconstruct_alone<true>(cell, state, slopes, varies, local_box)
-               : scheme.template reconstruct_alone<false>(cell, state, slopes, varies, local_box);
+               ? scheme.template reconstruct_alone<true>(cell, state, slopes, varies,
+                                                         scheme.pass.walls.is_constant(local_box, cell.index))
+               : scheme.template reconstruct_alone<false>(cell, state, slopes, varies, false);
   }
 
   // A marked cell takes its source after its fluxes, by the midpoint rule. A uniform force then changes no

@@ -9,7 +9,7 @@
 
 namespace ashlar::detail {
 
-/// All members but `release_memory` are collective.
+/// It is made, limited and stepped collectively.
 class FluxEngine {
  public:
   struct StepOutcome {
@@ -25,6 +25,8 @@ class FluxEngine {
   /// `end_time` is time + dt, rounded as the caller will round the next step's time. If it `may_refuse`, it
   /// leaves a step untaken that turns out too long for the walls.
   StepOutcome step(double time, double dt, double end_time, bool may_refuse);
+
+  const WallTraits& wall_traits() const { return traits_; }
 
   /// Frees the working fields until the next step.
   void release_memory() { work_.clear(); }

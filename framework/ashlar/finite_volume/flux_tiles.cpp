@@ -12,7 +12,8 @@ IntVect largest_tile(int ncomp, const Axes& axes, std::int64_t cells) {
   if (on_gpu()) {
     const FluxTeamShape team = flux_team_shape(ncomp, axes.count);
     constexpr int enough_teams = 2048;
-    const auto planes = std::clamp<std::int64_t>(cells / (team.length * team.rows * enough_teams), 4, 64);
+    const auto planes =
+        std::clamp<std::int64_t>(cells / (team.length * team.rows * enough_teams), 4, max_flux_planes);
     return {team.length, team.rows, static_cast<int>(planes)};
   }
   const int threads = state().threads;

@@ -11,8 +11,9 @@ namespace ashlar::detail {
 struct WallTraits {
   bool any = false;
   bool fixes_ghosts = false;
-  bool vary_in_time = false;  ///< or may, as a custom one does
-  FluxWallView view;          ///< with no segments
+  bool vary_in_time = false;          ///< or may, as a custom one does
+  std::string first_that_switches{};  ///< such as `the lo wall of x`, if any jumps in time
+  FluxWallView view;                  ///< with no segments
 };
 
 WallTraits traits_of(const Walls& walls, int ncomp);

@@ -24,6 +24,9 @@ struct FluxTeamShape {
   constexpr int scratch_doubles() const { return ncomp * (plane_cells() + faces_i() + faces_j()); }
 };
 
+/// The longest march, which with a plane at each end fits a 64-bit mask.
+inline constexpr int max_flux_planes = 62;
+
 /// The largest whose scratch fits in the 48 KiB that Kokkos allows a team.
 constexpr FluxTeamShape flux_team_shape(int ncomp, int naxes) {
   FluxTeamShape shape{ncomp, naxes, naxes == 1 ? 126 : 16, naxes == 1 ? 1 : 16};
@@ -81,6 +84,20 @@ struct GpuFluxTile {
     return {n % 2 == 0 ? -1 : size[0], n - ring < 2 ? -1 : size[1], count > 1 && n - ring < 4};
   }
 
+  // Bit k + 1 is set if the walls keep plane k of a column constant. Asking in the march would cost
+  // registers.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t constant_planes(const WorkItem& item,
+                                                            const IntVect& first) const {
+    const FluxWallView& walls = scheme.pass.walls;
+    if (walls.unsplit.contains(grow(item.box(), 1))) return 0;
+    std::uint64_t bits = 0;
+    ASHLAR_DETAIL_NO_UNROLL
+    for (int k = count == 3 ? -1 : 0; k <= (count == 3 ? item.size[2] : 0); ++k) {
+      if (walls.is_constant(item.id, first.with(2, first[2] + k))) bits |= std::uint64_t{1} << (k + 1);
+    }
+    return bits;
+  }
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr Axes axes = Axes::of(Mask);
@@ -124,6 +141,7 @@ struct GpuFluxTile {
       }
     };
 
+    const std::uint64_t constant = Hancock && spot.exists ? constant_planes(item, cell.index) : 0;
     State left_of_k{};  // on the high face of the plane before
     State flux_k{};     // on its low face
     State change{};     // of that plane, by all but z
@@ -151,7 +169,8 @@ struct GpuFluxTile {
           slopes[second_axis] =
               scheme.slope(plane.get(centre - (length + 4)), state, plane.get(centre + (length + 4)));
         if constexpr (count == 3) slopes[2] = scheme.slope(behind, state, ahead);
-        faces = scheme.template reconstruct_alone<Hancock>(cell, state, slopes, axes.offset(1), item.id);
+        faces = scheme.template reconstruct_alone<Hancock>(cell, state, slopes, axes.offset(1),
+                                                           (constant >> (k + 1) & 1U) != 0);
         if (along_i && spot.i < size[0]) across_i.put(face_i + 1, faces.hi[first_axis]);
         if (along_j && spot.j < size[1]) across_j.put(face_j + length, faces.hi[second_axis]);
       }

@@ -13,8 +13,10 @@ class LawPoint {
   KOKKOS_FORCEINLINE_FUNCTION IntVect index() const { return {wrapped(0), wrapped(1), wrapped(2)}; }
 
   /// Of its centre.
-  KOKKOS_FORCEINLINE_FUNCTION RealVect position() const { return setting_.geom.position(index(), type_); }
-  KOKKOS_FORCEINLINE_FUNCTION RealVect cell_size() const { return setting_.geom.cell_size(); }
+  KOKKOS_FORCEINLINE_FUNCTION RealVect position() const {
+    return by_elements(setting_.geom.position(index(), type_));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION RealVect cell_size() const { return by_elements(setting_.geom.cell_size()); }
   KOKKOS_FORCEINLINE_FUNCTION double time() const { return time_; }
 
  protected:
@@ -25,6 +27,9 @@ class LawPoint {
   KOKKOS_FORCEINLINE_FUNCTION int reach() const { return setting_.reach; }
 
  private:
+  // g++ 12 leaves a whole copy into a const variable in memory, and then cannot vectorise the loop.
+  KOKKOS_FORCEINLINE_FUNCTION static RealVect by_elements(RealVect v) { return {v[0], v[1], v[2]}; }
+
   // No point is more than a period away.
   KOKKOS_FORCEINLINE_FUNCTION int wrapped(int axis) const {
     const bool is_periodic = setting_.geom.is_periodic(axis);

@@ -113,13 +113,13 @@ struct Scheme {
     return faces;
   }
 
-  /// The same, with the flags worked out. The cell is in or beside `local_box`.
+  /// The same, with the openness worked out.
   template <bool Hancock>
   KOKKOS_FORCEINLINE_FUNCTION Reconstruction reconstruct_alone(const CellInField& cell, const State& state,
                                                                const State (&slopes)[3],
-                                                               const IntVect& varies, int local_box) const {
+                                                               const IntVect& varies,
+                                                               bool is_constant) const {
     const auto open = [&](int axis, int side) { return pass.walls.openness(axis, cell.index[axis] + side); };
-    const bool is_constant = Hancock && pass.walls.is_constant(local_box, cell.index);
     return reconstruct<Hancock>(cell, state, slopes, varies, open, is_constant ? 0 : 1);
   }
 
