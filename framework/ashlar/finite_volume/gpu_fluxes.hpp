@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ashlar/finite_volume/scheme.hpp"
+#include "ashlar/kernel/gpu_prefetch.hpp"
 #include "ashlar/kernel/warp.hpp"
 
 namespace ashlar::detail {
@@ -27,9 +28,10 @@ struct FluxTeamShape {
 /// The longest march, which with a plane at each end fits a 64-bit mask.
 inline constexpr int max_flux_planes = 62;
 
-/// The largest whose scratch fits in the 48 KiB that Kokkos allows a team.
+/// Tiles divide boxes of 16. In 3D two teams of 16 x 8 have the registers for a gas with a source, and two of
+/// 16 x 16 do not. It shrinks until its scratch fits in the 48 KiB that Kokkos allows a team.
 constexpr FluxTeamShape flux_team_shape(int ncomp, int naxes) {
-  FluxTeamShape shape{ncomp, naxes, naxes == 1 ? 126 : 16, naxes == 1 ? 1 : 16};
+  FluxTeamShape shape{ncomp, naxes, naxes == 1 ? 126 : 16, naxes == 1 ? 1 : naxes == 2 ? 16 : 8};
   while (shape.scratch_doubles() > 5700) (shape.length > shape.rows ? shape.length : shape.rows) /= 2;
   return shape;
 }
@@ -160,6 +162,11 @@ struct GpuFluxTile {
       if constexpr (count == 3) {
         if (spot.exists) ahead = scheme.primitive(cell.moved({0, 0, 1}));
         if (spot.exists) behind = scheme.primitive(cell.moved({0, 0, -1}));
+        ASHLAR_DETAIL_UNROLL
+        for (int n = 0; n < Law::ncomp; ++n) {
+          if (spot.exists && k < size[2])
+            prefetch_on_gpu(cell.moved({0, 0, 2}).values + n * cell.comp_stride);
+        }
       }
       if (has_k ? spot.exists : is_inside) {
         const State state = plane.get(centre);
