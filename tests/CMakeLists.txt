@@ -44,11 +44,11 @@ list(TRANSFORM suites REPLACE "\\.py$" "")
 if(NOT ASHLAR_TEST_PARAVIEW)
   list(REMOVE_ITEM suites test_paraview test_vtk)
 endif()
-# Each launch is spared 0.2 s, in which Open MPI would look for networks, and one without mpirun starts no daemon.
+# Naming ob1 spares each launch 0.2 s, in which Open MPI would look for networks that one node does not need.
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND ${ASHLAR_PYTHON} -B -m unittest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/programs)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT
-    "${mpi_environment};OMPI_MCA_pml=ob1;OMPI_MCA_ess_singleton_isolated=1;ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
+    "${mpi_environment};OMPI_MCA_pml=ob1;ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endforeach()
 
 # Like the parallel tests, it watches the free memory, which a neighbour would change.
