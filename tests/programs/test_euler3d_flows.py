@@ -118,8 +118,8 @@ class Invariants(ProgramTest):
               B: {lo: reflect, hi: {where: A < 0.3, then: outflow, else: reflect}}
             euler: {density: 1, pressure: 1}
             time: {method: hancock, stop_time: 0.2}"""
-        densities = [self.field(self.simulate("euler3d", self.write(text.replace("A", a).replace("B", b)))[1], "density")
-                     for a, b in ("xy", "yx")]
+        files = (text.replace("A", a).replace("B", b) for a, b in ("xy", "yx"))
+        densities = [self.field(self.simulate("euler3d", self.write(file))[1], "density") for file in files]
         np.testing.assert_array_equal(densities[0][0], densities[1][0].T)
 
     def test_no_mass_crosses_the_solid_part_of_a_split_wall(self):
@@ -187,7 +187,8 @@ class Messages(ProgramTest):
             "boundary={x: outflow, y: {inflow: {density: 1, pressure: 1}}}": "boundary.y: y is flat",
             "euler.gravity=-9.81": "euler.gravity: expected a list of three, such as [0, -9.81, 0]",
             "boundary.x.lo={inflw: {density: 1}}": "did you mean inflow?",
-            "boundary.x.lo={inflow: {density: 1, pressure: y - 1}}": "the lo wall of x, at (0, 0.5, 0.5), pressure is -0.5",
+            "boundary.x.lo={inflow: {density: 1, pressure: y - 1}}":
+                "the lo wall of x, at (0, 0.5, 0.5), pressure is -0.5",
             "time.method=muscl": "time.method: expected explicit or hancock, but found 'muscl'",
         }.items():
             with self.subTest(override):
