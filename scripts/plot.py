@@ -76,6 +76,7 @@ def new_parser() -> argparse.ArgumentParser:
     contours = parser.add_mutually_exclusive_group()
     contours.add_argument("--contours", type=int, metavar="N", help="up to N contours on a slice, at round values")
     contours.add_argument("--levels", type=numbers, default=[], metavar="A,B,...", help="contours at these values")
+    parser.add_argument("--boxes", action="store_true", help="outline the boxes, in a colour for each level")
     parser.add_argument("--unit", type=unit, action="append", default=[], metavar="NAME=UNIT",
                         help="of length, time, a component or a column; may be repeated (default: the plotfile's)")
     parser.add_argument("--cmap", default="viridis", help="a matplotlib colour map (default: viridis)")
@@ -116,8 +117,9 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
     options.series = options.file.name.endswith(SERIES)
     options.history = not options.file.name.endswith((SERIES, ".hdf")) and not is_hdf5(options.file)
-    if options.history and options.file.exists() and (options.axes or options.at or options.contours or options.levels):
-        parser.error(f"--axes, --at, --contours and --levels are for plotfiles, and {options.file} is not one")
+    for_plotfiles = options.axes or options.at or options.boxes or options.contours or options.levels
+    if options.history and options.file.exists() and for_plotfiles:
+        parser.error(f"--axes, --at, --boxes, --contours and --levels are for plotfiles, and {options.file} is not one")
     suffix = ".gif" if options.series else ".png"
     if options.output is None:
         stem = options.file.name.removesuffix(".csv" if options.history else SERIES).removesuffix(".hdf")
@@ -137,14 +139,15 @@ def figures_for(options: argparse.Namespace) -> Iterator[Figure]:
     files = read_series(options.file) if options.series else [options.file]
     # A series is read once for its scale and once to draw it, so that it need not fit in memory.
     read = functools.lru_cache(1)(lambda path: read_cut(path, field, options.axes, dict(options.at)))
-    scale = scale_for((read(path).values for path in files), options.min, options.max, options.log)
-    if options.levels and (ends := extremes((read(path).values for path in files), log=False)):
+    scale = scale_for((read(path).uncovered() for path in files), options.min, options.max, options.log)
+    if options.levels and (ends := extremes((read(path).uncovered() for path in files), log=False)):
         low, high = min(ends), max(ends)
         if not any(low < level < high for level in options.levels):
             print(f"plot.py: warning: none of --levels lies inside the values' range, {low:g} to {high:g}",
                   file=sys.stderr)
     levels = scale.round_levels(options.contours) if options.contours else options.levels
-    return draw_cuts(map(read, files), Style(scale, options.title, options.cmap, levels, dict(options.unit)))
+    outlined = max(len(read(path).boxes) for path in files) if options.boxes else 0
+    return draw_cuts(map(read, files), Style(scale, options.title, options.cmap, levels, dict(options.unit), outlined))
 
 
 def main(arguments: list[str]) -> int:

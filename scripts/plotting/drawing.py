@@ -16,6 +16,8 @@ from PIL import Image
 
 from . import BadInput
 from .history import Curves
+from .levels import interpolated, line, mosaic
+from .outlines import add_key, draw_outlines
 from .plotfile import Cut
 from .scale import Scale
 
@@ -30,6 +32,7 @@ class Style:
     cmap: str
     levels: list[float]  # of the contours, in rising order
     units: dict[str, str]  # which come before a file's
+    outlined: int = 0  # how many levels the key to the boxes lists; with 0 no boxes are drawn
 
 
 def label(name: str, unit: str | None) -> str:
@@ -68,36 +71,54 @@ def start_cut(cut: Cut, style: Style) -> Axes:
     name = label(cut.field, units.get(cut.field))
     panel.set_xlim(cut.domain[:2])
     panel.set_xlabel(label(cut.axes[0], units.get("length")), **PLAIN_TEXT)
+    if style.outlined:
+        add_key(panel, style.outlined, len(cut.axes) == 2)
     if len(cut.axes) == 1:
-        count = len(cut.values)
         set_value_axis(panel, scale, name)
-        panel.plot(centres(cut.extent[0], cut.extent[1], count), cut.values, marker="." if count <= 100 else "")
+        panel.plot([], [])
         return panel
 
     width, height = np.diff(cut.domain)[::2]
     place = {"origin": "lower", "extent": cut.extent, "aspect": "equal" if 0.25 <= width / height <= 4 else "auto"}
+    blank = [[np.nan]]
     # Resampling the values, and not their colours, would lose those that are many decades below the greatest.
-    image = panel.imshow(cut.values, norm=(LogNorm if scale.log else Normalize)(scale.low, scale.high),
+    image = panel.imshow(blank, norm=(LogNorm if scale.log else Normalize)(scale.low, scale.high),
                          cmap=style.cmap, interpolation_stage="rgba" if scale.log else "data", **place)
     if scale.log:
-        panel.imshow(cut.values, cmap=ListedColormap([NOT_POSITIVE]), interpolation="nearest", **place)
+        panel.imshow(blank, cmap=ListedColormap([NOT_POSITIVE]), interpolation="nearest", **place)
     panel.set_ylim(cut.domain[2:])
     panel.set_ylabel(label(cut.axes[1], units.get("length")), **PLAIN_TEXT)
     panel.figure.colorbar(image).set_label(name, **PLAIN_TEXT)
     return panel
 
 
+def draw_line(panel: Axes, cut: Cut, scale: Scale) -> None:
+    places, values = line(cut.levels)
+    cells = len(cut.levels[0].patches[0]) - cut.levels[0].nodal[0]
+    panel.lines[0].set_data(np.interp(places, [0, cells], cut.domain), scale.shown(values))
+    panel.lines[0].set_marker("." if len(values) <= 100 else "")
+
+
+def draw_slice(panel: Axes, cut: Cut, scale: Scale) -> None:
+    """All levels go into one image, which leaves no seams between boxes."""
+    values = mosaic(cut.levels).T
+    panel.images[0].set_data(scale.shown(values))
+    if scale.log:
+        panel.images[1].set_data(np.where(np.isfinite(values) & (values <= 0), 0.0, np.nan))
+
+
 def draw_contours(panel: Axes, cut: Cut, levels: list[float]) -> None:
     for earlier in (panel.collections, panel.texts):
         while earlier:
             earlier[0].remove()
-    finite = cut.values[np.isfinite(cut.values)]
+    values = interpolated(cut.levels).T
+    finite = values[np.isfinite(values)]
     crossed = [level for level in levels if finite.size and finite.min() < level < finite.max()]
     if not crossed:
         return
-    rows, columns = cut.values.shape
+    rows, columns = values.shape
     lines = panel.contour(centres(cut.extent[0], cut.extent[1], columns), centres(cut.extent[2], cut.extent[3], rows),
-                          cut.values, crossed, colors="white", linewidths=0.8, linestyles="solid")
+                          values, crossed, colors="white", linewidths=0.8, linestyles="solid")
     panel.clabel(lines, fmt="%g", fontsize=8)
     # With a dark edge they show on any colour.
     for artist in (*panel.collections, *panel.texts):
@@ -107,28 +128,26 @@ def draw_contours(panel: Axes, cut: Cut, levels: list[float]) -> None:
 def caption(cut: Cut, style: Style) -> str:
     units = cut.units | style.units
     parts = [quantity("t", cut.time, units.get("time")), f"step {cut.step}"]
-    parts += ["coarsest level"] * cut.has_finer_levels
+    parts += [f"{len(cut.levels)} levels"] * (len(cut.levels) > 1)
     parts += [quantity(axis, value, units.get("length")) for axis, value in cut.centre.items()]
-    return ",  ".join(parts + note_on_log(style, [cut.values], "in grey" if len(cut.axes) == 2 else "left out"))
+    return ",  ".join(parts + note_on_log(style, [cut.uncovered()], "in grey" if len(cut.axes) == 2 else "left out"))
 
 
 def draw_cuts(cuts: Iterable[Cut], style: Style) -> Iterator[Figure]:
     """One figure, redrawn for each cut."""
     for frame, cut in enumerate(cuts):
+        shape = cut.levels[0].patches[0].shape
         if frame == 0:
-            if style.levels and (len(cut.axes) == 1 or 1 in cut.values.shape):
+            if style.levels and (len(cut.axes) == 1 or 1 in shape):
                 raise BadInput("contours need a slice with two or more cells along each axis")
-            first, panel = cut, start_cut(cut, style)
-        elif (cut.field, cut.extent, cut.values.shape) != (first.field, first.extent, first.values.shape):
+            first, panel = (cut.field, cut.extent, shape), start_cut(cut, style)
+        elif (cut.field, cut.extent, shape) != first:
             raise BadInput(f"file {frame + 1} of the series has another grid or field than the first")
-        if len(cut.axes) == 1:
-            panel.lines[0].set_ydata(style.scale.shown(cut.values))
-        else:
-            panel.images[0].set_data(style.scale.shown(cut.values))
-            if style.scale.log:
-                panel.images[1].set_data(np.where(np.isfinite(cut.values) & (cut.values <= 0), 0.0, np.nan))
-            if style.levels:
-                draw_contours(panel, cut, style.levels)
+        (draw_line if len(cut.axes) == 1 else draw_slice)(panel, cut, style.scale)
+        if style.levels:
+            draw_contours(panel, cut, style.levels)
+        if style.outlined:
+            draw_outlines(panel, cut)
         title = cut.field if style.title is None else style.title
         panel.set_title(f"{title}\n{caption(cut, style)}", loc="left", size=10, **PLAIN_TEXT)
         yield panel.figure

@@ -22,6 +22,7 @@ from plot_harness import StaggeredPlotTest, bowl
 SCRIPT = INPUTS.parent / "scripts/plot.py"
 sys.path.insert(0, str(SCRIPT.parent))
 import plot  # noqa: E402
+from plotting.levels import mosaic  # noqa: E402
 
 
 class PlotTest(ProgramTest):
@@ -56,7 +57,7 @@ class Sample(PlotTest, SamplePlotTest):
                 for index in itertools.product(*(range(len(points[axis])) for axis in others)):
                     at = {axis: points[axis][i] + 0.02 * (-1) ** i for axis, i in zip(others, index)}
                     cut = plot.read_cut(self.folder / name, field, axes, at)
-                    np.testing.assert_allclose(cut.values, exact[index], rtol=1e-14, err_msg=f"{name} {at}")
+                    np.testing.assert_allclose(mosaic(cut.levels).T, exact[index], rtol=1e-14, err_msg=f"{name} {at}")
 
     def test_a_slice_is_labelled_and_its_pixels_lie_at_their_coordinates(self):
         figure = self.figure("plots/line_00010.hdf", "--field", "product", "--at", "y=2.5")
@@ -168,13 +169,6 @@ class Runs(PlotTest):
         self.launch("scenarios", "plot_as", r"$\no{$", "b")
         for axes in ("xy", "x"):
             self.plot("named.hdf", "--axes", axes, "--title", "$a^^b$")
-
-    def test_a_file_of_several_levels_shows_its_coarsest(self):
-        shutil.copy(INPUTS.parent / "tests/fixtures/plot_v2.hdf", self.folder)
-        panel = self.figure("plot_v2.hdf").axes[0]
-        x, y, z = centres((6, 4, 2), (-1, 0.5, 2), (0.5, 2.5, 2.3))
-        np.testing.assert_allclose(panel.images[0].get_array(), (x + 10 * y + 100 * z)[1], rtol=1e-14)
-        self.assertEqual(panel.get_title("left"), "phi\nt = 0.25,  step 7,  coarsest level,  z = 2.225")
 
     def test_units_are_in_the_labels_as_text(self):
         self.launch("scenarios", "plot_units", "a.hdf", "length=µm", "mass=kg", "time=10 ms", "T=$^^$")
@@ -290,6 +284,7 @@ class Histories(PlotTest):
                                      ("#\ntime,a\n0,one\n", [], "line 3: a is 'one'"),
                                      ("time,a\n0\n1,1\n", [], "line 2 has 1 cells"),
                                      ("time,a\n0,1,5\n", [], "line 2 has 3 cells"),
-                                     ("time,a\n0,1\n", ["--at", "x=1"], "are for plotfiles")):
+                                     ("time,a\n0,1\n", ["--at", "x=1"], "are for plotfiles"),
+                                     ("time,a\n0,1\n", ["--boxes"], "are for plotfiles")):
             (self.folder / "h.csv").write_text(text)
             self.assertIn(words, self.plot("h.csv", *options, status=2))
