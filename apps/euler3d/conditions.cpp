@@ -74,10 +74,10 @@ FlowWalls read_walls(const Driver& driver, const Gas& gas, bool is_hancock) {
   return {walls, limit_every_step};
 }
 
-void set_initial(MultiFab& state, const Driver& driver, const Gas gas) {
+void set_initial(MultiFab& state, const Geometry& geom, const Inputs& inputs, const Gas gas) {
   for (int comp = 0; comp < nvar; ++comp) {
-    const InputValue value = driver.inputs()[std::string("euler.") + primitive_names[comp]];
-    state.set(value.formula(), driver.geometry(), comp);
+    const InputValue value = inputs[std::string("euler.") + primitive_names[comp]];
+    state.set(value.formula(), geom, comp);
     if (const auto [least, cell] = min_location(state, comp); must_be_positive(comp) && least <= 0) {
       std::ostringstream why;
       why << "is " << least << " at cell " << cell << "; it must be above 0";

@@ -66,14 +66,16 @@ void simulate(Driver& driver) {
       .describe_state = describe};
   MultiFab state(driver.layout(), nvar, driver.geometry().reach(2));
   FiniteVolume solver = make_solver(state, boundary.walls, gas, gravity, options);
-  set_initial(state, driver, gas);         // The slow part comes once every field has found room.
-  state.fill_boundary(boundary.walls, 0);  // A wall with no value at the start is refused before any output.
 
   driver.add_state(state, {"density", "momentum_x", "momentum_y", "momentum_z", "energy"},
                    {.walls = boundary.walls});
   driver.add_derived({"vx", "vy", "vz", "pressure"},
-                     [&](MultiFab& derived, double /*time*/) { set_derived(derived, state, gas); });
-  driver.loop(solver);
+                     [&](MultiFab& derived, const FieldLevel& level, double /*time*/) {
+                       set_derived(derived, level.field, gas);
+                     });
+  driver.loop(solver, {.initial = [&](MultiFab& level, const Geometry& geom) {
+                set_initial(level, geom, inputs, gas);
+              }});
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ struct FlowWalls {
 FlowWalls read_walls(const ashlar::Driver& driver, const Gas& gas, bool is_hancock);
 
 /// The conserved variables at time 0.
-void set_initial(ashlar::MultiFab& state, const ashlar::Driver& driver, Gas gas);
+void set_initial(ashlar::MultiFab& state, const ashlar::Geometry& geom, const ashlar::Inputs& inputs,
+                 Gas gas);
 
 /// What is wrong with a primitive state that is not admissible.
 std::string describe(std::span<const double> state);

@@ -117,11 +117,26 @@ void take_explicit_steps(Driver& driver, Job& job) {
   solve(driver, job);
 }
 
+void take_refined_steps(Driver& driver, Job& job) {
+  const Inputs& inputs = driver.inputs();
+  if (job.method != Method::forward_euler)
+    inputs["time.method"].fail("only explicit steps can refine the mesh; use explicit, or amr.max_level=0");
+  if (driver.stencil_options().steps_per_pass.value_or(1) > 1)
+    inputs["run.steps_per_pass"].fail("a refined mesh takes one step a pass; use 1 or auto");
+  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
+  start(driver, job, phi);
+  const auto initial = [&](MultiFab& level, const Geometry& geom) {
+    level.set(inputs["heat.initial"].formula(), geom);
+  };
+  driver.loop(phi, job.problem, {initial}, job.has_balance ? &job.balance : nullptr);
+}
+
 // heat3d's own methods keep no balance, and their implicit steps see the walls past a landing.
 void run_job(Driver& driver, Job& job) {
   const Formula& conductivity = job.problem.conductivity[0];
   if (is_plain(job) && !conductivity.varies_in_space() && conductivity({}, 0) < 0)
     throw InputError(conductivity.name() + ": is negative at every cell, such as (0,0,0)");
+  if (driver.max_level() > 0) return take_refined_steps(driver, job);
   if (job.method == Method::forward_euler) return take_explicit_steps(driver, job);
   if (!is_plain(job) || job.method == Method::tr_bdf2) return solve(driver, job);
   if (job.method == Method::steady) return find_plain_steady_state(driver, job);

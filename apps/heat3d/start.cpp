@@ -17,27 +17,50 @@ void for_each_side(const F& f) {
   }
 }
 
+// It is made again after a regrid.
+class CurrentFlows {
+ public:
+  CurrentFlows(const Driver& driver, const MultiFab& phi, const DiffusionProblem& problem)
+      : driver_(driver), phi_(phi), problem_(problem), layouts_{phi.layout()}, flows_(phi, problem) {}
+
+  HeatFlows& get() {
+    const std::vector<FieldLevel> levels = driver_.levels(phi_);
+    std::vector<Layout> layouts;
+    layouts.reserve(levels.size());
+    for (const FieldLevel& level : levels) layouts.push_back(level.field.layout());
+    if (std::exchange(layouts_, layouts) != layouts) flows_ = HeatFlows(levels, problem_);
+    return flows_;
+  }
+
+ private:
+  const Driver& driver_;
+  const MultiFab& phi_;
+  const DiffusionProblem& problem_;
+  std::vector<Layout> layouts_;
+  HeatFlows flows_;
+};
+
 void add_balance(Driver& driver, Job& job, const MultiFab& phi) {
-  const auto flows = std::make_shared<HeatFlows>(phi, job.problem);
+  const auto flows = std::make_shared<CurrentFlows>(driver, phi, job.problem);
   const bool is_steady = job.method == DiffusionMethod::steady;
   for (const auto& [name, heat] :
        {std::pair{"stored", &job.balance.stored}, {"supplied", &job.balance.supplied}}) {
     driver.add_state(*heat, name, {.optional = is_steady});
     driver.add_history(name, [is_steady, value = heat](double /*time*/) { return is_steady ? 0 : *value; });
   }
-  driver.add_history("source", [flows](double time) { return flows->source(time); });
+  driver.add_history("source", [flows](double time) { return flows->get().source(time); });
   for_each_side([&](int axis, Side side, const std::string& name) {
-    driver.add_history(name, [=](double time) { return flows->wall(axis, side, time); });
+    driver.add_history(name, [=](double time) { return flows->get().wall(axis, side, time); });
   });
 }
 
 void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double time) {
   const Geometry& geom = driver.geometry();
-  const auto [peak, cell] = max_location(phi);
+  const auto [peak, place] = composite_peak(driver.levels(phi));
   std::ostringstream text;
-  text << "peak: phi=" << peak << " at " << geom.position(cell);
+  text << "peak: phi=" << peak << " at " << place;
   try {
-    HeatFlows flows(phi, job.problem);
+    HeatFlows flows(driver.levels(phi), job.problem);
     if (const auto wall = flows.wall_peak(time); wall && wall->first > peak)
       text << ", and on a wall " << wall->first << " at " << wall->second;
     double net = flows.source(time);

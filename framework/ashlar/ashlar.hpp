@@ -4,6 +4,10 @@
 #include <cstdio>
 #include <utility>
 
+#include "ashlar/amr/average_down.hpp"
+#include "ashlar/amr/composite.hpp"
+#include "ashlar/amr/fill_patch.hpp"
+#include "ashlar/amr/flux_register.hpp"
 #include "ashlar/core/error.hpp"
 #include "ashlar/core/version.hpp"
 #include "ashlar/diffusion/diffusion.hpp"

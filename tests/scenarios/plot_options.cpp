@@ -53,8 +53,8 @@ void staggered(Runtime& runtime) {
   MultiFab fine(Layout(refine(corners, 2), comm), 1, 0, IndexType::node());
   coarse.set(bowl(1), geom);
   fine.set(bowl(1), finer);
-  detail::write_plot_levels(name + "_levels.hdf", {{geom, {{coarse, {"u"}}}}, {finer, {{fine, {"u"}}}}}, 0, 0,
-                            {.staggered = true, .quantities = options.quantities});
+  write_plotfile(name + "_levels.hdf", {{geom, {{coarse, {"u"}}}}, {finer, {{fine, {"u"}}}}}, 0, 0,
+                 {.staggered = true, .quantities = options.quantities});
 
   for (const char* wrong : {"pp", "w"}) {
     options.fields = {"w", wrong};

@@ -8,7 +8,7 @@
 namespace saved_levels {
 
 using namespace ashlar;
-using detail::FileLevel;
+using FileLevel;
 using detail::require;
 using saved_fields::same_bits;
 
@@ -78,7 +78,7 @@ void save(Runtime& runtime) {
   const Comm& comm = runtime.comm();
   Levels levels = painted(three_levels(comm, 2));
   save_with("checkpoint_v2.hdf", levels, numbers);
-  detail::write_plot_levels("plot_v2.hdf", plotted(levels), 0.25, 7);
+  write_plotfile("plot_v2.hdf", plotted(levels), 0.25, 7);
 
   const Geometry plane(Box(0, {7, 5, 0}), coarsest.lo(), coarsest.hi(), {});
   Levels flat;
@@ -86,7 +86,7 @@ void save(Runtime& runtime) {
   flat.emplace_back(refine(plane, {4, 4, 1}), BoxArray(Box({8, 4, 0}, {19, 11, 0}), 4), comm);
   flat.emplace_back(refine(plane, {16, 16, 1}), BoxArray(std::vector<Box>{}), comm);
   flat = painted(std::move(flat));
-  detail::write_plot_levels("flat.hdf", plotted(flat), 0, 0);
+  write_plotfile("flat.hdf", plotted(flat), 0, 0);
 }
 
 void load(Runtime& runtime) {
@@ -95,9 +95,8 @@ void load(Runtime& runtime) {
   const std::string plot = runtime.args().at(1) + "/plot_v2.hdf";
   require(!detail::checkpoint_damage(checkpoint, comm), "the checkpoint is called damaged");
   const Levels written = three_levels(comm, 2);
-  for (const auto& [found, name] :
-       {std::pair(detail::levels_of_checkpoint(checkpoint, coarsest, comm), "flux"),
-        std::pair(detail::levels_of_plotfile(plot), "phi")}) {
+  for (const auto& [found, name] : {std::pair(levels_of_checkpoint(checkpoint, coarsest, comm), "flux"),
+                                    std::pair(levels_of_plotfile(plot), "phi")}) {
     require(found.size() == written.size(), "there are ", found.size(), " levels of ", name);
     for (std::size_t level = 0; level < found.size(); ++level) {
       const BoxArray& boxes = written[level].u.layout().boxes();
@@ -111,7 +110,7 @@ void load(Runtime& runtime) {
     Levels levels = three_levels(comm, size);
     const detail::CheckpointHeader header = detail::load_checkpoint(checkpoint, saved(levels));
     require(header.numbers == numbers && header.step == 7 && header.time == 0.25, "the header was misread");
-    detail::read_plot_levels(plot, plotted(levels));
+    read_plotfile(plot, plotted(levels));
     for (std::size_t level = 0; level < levels.size(); ++level) {
       levels[level].phi.add(expected[level].phi, -1);  // which another compiler may have rounded otherwise
       require(same_bits(levels[level].u, expected[level].u) &&
@@ -147,7 +146,7 @@ void misuse(Runtime& runtime) {
     const MultiFab field(Layout(BoxArray(box, 100), comm), 1, 0);
     named.erase(named.begin() + static_cast<int>(std::max<std::size_t>(level, 1)) + 1, named.end());
     named[level] = {geom, {{field, {name}}}};
-    refused([&] { detail::write_plot_levels("refused.hdf", named, 0, 0); });
+    refused([&] { write_plotfile("refused.hdf", named, 0, 0); });
   };
   const Geometry finer = refine(coarsest, 2);
   const Box patch({-6, 6, 15}, {-1, 11, 17});
@@ -161,7 +160,7 @@ void misuse(Runtime& runtime) {
   Levels levels = three_levels(comm, 2);
   refused([&] { save_with("refused.hdf", levels, {{"rank", std::int64_t{comm.rank()}}}); });
   levels.emplace_back(refine(coarsest, 8), BoxArray(std::vector<Box>{}), comm);
-  refused([&] { detail::read_plot_levels("plot_v2.hdf", plotted(levels)); });
+  refused([&] { read_plotfile("plot_v2.hdf", plotted(levels)); });
 }
 
 }  // namespace saved_levels

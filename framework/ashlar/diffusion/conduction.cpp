@@ -17,6 +17,17 @@ struct AddHeat {
   }
 };
 
+template <class Law>
+struct HeatBetween {
+  Law law;
+  CellReader capacity;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& from, const Values& to,
+                                                const Values& capacities) const {
+    return law.heat({i, j, k}, from(i, j, k), to(i, j, k), capacity(capacities(i, j, k)));
+  }
+};
+
 struct ExcessChange {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& phi,
                                                 const Values& next) const {
@@ -68,11 +79,23 @@ double limit_for(double decay_rate) {
 
 }  // namespace
 
-Conduction::Conduction(const DiffusionProblem& problem, const Layout& layout, bool has_slope)
+MultiFab& with_ghosts(MultiFab& phi, const Geometry& geom) {
+  const BoxArray& boxes = phi.layout().boxes();
+  require(phi.ncomp() == 1 && phi.type() == IndexType::cell(),
+          "Diffusion: phi must have one component, on cells");
+  require(boxes.bounds() == geom.domain() && boxes.num_cells() == geom.domain().num_points(),
+          "Diffusion: phi must cover the domain, ", geom.domain());
+  if (all_le(geom.reach(1), phi.nghost())) return phi;
+  MultiFab wider(phi.layout(), 1, max(phi.nghost(), geom.reach(1)));
+  wider.copy_from(phi);
+  return phi = std::move(wider);
+}
+
+Conduction::Conduction(const DiffusionProblem& problem, const Layout& layout, Purpose purpose)
     : insulated_(Walls(problem.walls.geometry()).set(Wall::even())),
-      conductivity_(problem, layout, has_slope),
+      conductivity_(problem, layout, purpose),
       capacity_(problem.capacity, layout, geometry(), positive),
-      source_(problem, layout),
+      source_(problem, layout, /*is_scaled_by_caller=*/purpose == Purpose::level),
       walls_(WallFlux::of_each_wall(problem, layout)),
       interior_(clear_of(walls_, geometry().domain())),
       is_linear_(!follows_phi(problem.capacity) && !follows_phi(problem.source) &&
@@ -169,15 +192,41 @@ ExplicitStep Conduction::advance_and_check(MultiFab& next, const MultiFab& phi, 
   return {limit_for(decay_rate), excess > 0};
 }
 
-std::pair<double, double> Conduction::power() {
-  double net = source_.power();
+// Heating can raise the conductivity so far within a step that the limit at its start means nothing.
+Conduction::Attempt Conduction::try_to_advance(MultiFab& next, const MultiFab& phi, double dt) {
+  const ExplicitStep taken = advance_and_check(next, phi, dt);
+  if (is_unstable(dt, taken.limit)) return {false, taken.limit};
+  if (!taken.is_large) return {true, taken.limit};
+  update(next, time_ + dt);
+  const double limit = stability_limit(next);
+  return {limit >= dt / 2, limit < dt / 2 ? std::max(limit, dt / 10) : limit, true};
+}
+
+void Conduction::fill_for_slopes(MultiFab& phi, double time) {
+  phi.fill_boundary(insulated_, 0);
+  for (WallFlux& wall : walls_) {
+    wall.update(phi, time);
+    wall.set_ghosts(phi);
+  }
+}
+
+std::pair<double, double> Conduction::power(const Cover& cover) {
+  double net = source_.power(cover);
   double gross = std::abs(net);
   for (const WallFlux& wall : walls_) {
-    const double flow = wall.flow();
+    const double flow = wall.flow(cover);
     net += flow;
     gross += std::abs(flow);
   }
   return {net, gross};
+}
+
+double Conduction::heat_between(const MultiFab& from, const MultiFab& sampled, const MultiFab& phi,
+                                const Cover& cover) const {
+  return cell_volume(geometry()) * with_capacity_law(phi, [&]<class Law>(const Law& law) {
+           return reduce_uncovered<Sum>(std::tie(from, sampled, capacity_.field_or(sampled)), cover,
+                                        HeatBetween<Law>{law, capacity_.reader()}, "ashlar::stored_heat");
+         });
 }
 
 std::vector<double> Conduction::varying_flows(const MultiFab& phi, double time) {

@@ -20,8 +20,8 @@ struct ExplicitStep {
 /// All is collective. After `update`, the rest are for that phi and time.
 class Conduction {
  public:
-  /// Only one that `has_slope` may be asked for it.
-  Conduction(const DiffusionProblem& problem, const Layout& layout, bool has_slope);
+  /// Only one whose purpose is the slope may be asked for it.
+  Conduction(const DiffusionProblem& problem, const Layout& layout, Purpose purpose);
 
   const Geometry& geometry() const { return insulated_.geometry(); }
   bool is_linear() const { return is_linear_; }
@@ -40,7 +40,11 @@ class Conduction {
   void set_rate(MultiFab& rate, const MultiFab& phi) const;
 
   /// The heat a second from the source and the walls, and the sum of those flows' magnitudes.
-  std::pair<double, double> power();
+  std::pair<double, double> power(const Cover& cover = {});
+
+  /// The heat that takes the body from `from` to `sampled`, which the last `update` was for. `phi` is either.
+  double heat_between(const MultiFab& from, const MultiFab& sampled, const MultiFab& phi,
+                      const Cover& cover = {}) const;
 
   /// The heat a second from each of the source and the walls that varies in time. The rest then need an
   /// `update_time`.
@@ -51,11 +55,22 @@ class Conduction {
 
   /// A step of forward Euler.
   void advance(MultiFab& next, const MultiFab& phi, double dt) const;
-  /// The same, in one pass with its checks where that is possible. If `dt` is over the limit, `next` is
-  /// undefined.
-  ExplicitStep advance_and_check(MultiFab& next, const MultiFab& phi, double dt) const;
 
   const CellValues& capacity() const { return capacity_; }
+  const Conductivity& conductivity() const { return conductivity_; }
+  Source& source() { return source_; }
+
+  /// Fills phi's ghosts, so that its mean with a cell is the temperature of the wall between them.
+  void fill_for_slopes(MultiFab& phi, double time);
+
+  /// Forward Euler, unless `dt` is unstable at the step's start, or far too long for its end. If `dt` is
+  /// refused, the result is a shorter one to try.
+  struct Attempt {
+    bool is_taken;
+    double limit;
+    bool has_moved_on = false;  ///< whether the last `update` was for `next`
+  };
+  Attempt try_to_advance(MultiFab& next, const MultiFab& phi, double dt);
 
   /// Calls `f` with a FixedCapacity or a VaryingCapacity, for changes to or from `phi`.
   template <class F>
@@ -71,6 +86,7 @@ class Conduction {
   Walls slope_walls() const;
 
  private:
+  ExplicitStep advance_and_check(MultiFab& next, const MultiFab& phi, double dt) const;
   VaryingCapacity varying_capacity(const MultiFab& phi) const {
     return {capacity_.coefficient().view(0), geometry(), norm_inf(phi)};
   }
@@ -89,6 +105,9 @@ class Conduction {
   bool is_linear_;
   double time_ = 0;
 };
+
+/// Gives `phi` ghosts if it lacks them. An Error unless it has one component on all the cells of `geom`.
+MultiFab& with_ghosts(MultiFab& phi, const Geometry& geom);
 
 /// Whether `dt` is over a stability limit by more than rounding.
 inline bool is_unstable(double dt, double limit) { return dt > limit * (1 + 1e-14); }

@@ -30,7 +30,7 @@ bool is_isotropic(const std::array<Formula, 3>& conductivity) {
 
 }  // namespace
 
-Conductivity::Conductivity(const DiffusionProblem& problem, const Layout& layout, bool for_multigrid)
+Conductivity::Conductivity(const DiffusionProblem& problem, const Layout& layout, Purpose purpose)
     : geom_(problem.walls.geometry()) {
   for (const Formula& each : problem.conductivity) {
     require(!each.varies_in_time(), "Diffusion: the conductivity must not depend on the time");
@@ -39,11 +39,14 @@ Conductivity::Conductivity(const DiffusionProblem& problem, const Layout& layout
   const int count = is_isotropic(problem.conductivity) ? 1 : 3;
   for (int n = 0; n < count; ++n)
     coefficients_.emplace_back(problem.conductivity[n], layout, geom_, not_negative);
-  if (!std::ranges::all_of(problem.conductivity, is_uniform)) cells_.emplace(layout, count, geom_.reach(1));
+  if (purpose == Purpose::level || !std::ranges::all_of(problem.conductivity, is_uniform))
+    cells_.emplace(layout, count, geom_.reach(1));
+  if (purpose == Purpose::level) cells_->set(0);
   for (int axis = 0; axis < 3; ++axis) {
     if (geom_.is_flat(axis)) continue;
     weights_[axis] = 2 / (geom_.cell_size()[axis] * geom_.cell_size()[axis]);
-    if (for_multigrid && (cells_ || count > 1)) faces_[axis].emplace(layout, 1, 0, IndexType::face(axis));
+    if (purpose == Purpose::slope && (cells_ || count > 1))
+      faces_[axis].emplace(layout, 1, 0, IndexType::face(axis));
   }
 }
 

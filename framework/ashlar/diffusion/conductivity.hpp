@@ -7,11 +7,15 @@
 
 namespace ashlar::detail::diffusion {
 
+/// Explicit steps, implicit ones, or explicit steps of one level among several.
+enum class Purpose : std::uint8_t { steps, slope, level };
+
 /// All is collective.
 class Conductivity {
  public:
-  /// It holds fields on faces only `for_multigrid`, and none at all for one value everywhere.
-  Conductivity(const DiffusionProblem& problem, const Layout& layout, bool for_multigrid);
+  /// It holds fields on faces only for a slope. For one value everywhere it holds none at all, except on a
+  /// level, whose ghosts over the level below conduct nothing.
+  Conductivity(const DiffusionProblem& problem, const Layout& layout, Purpose purpose);
 
   /// An InputError for a value that is not allowed. A ghost beyond one of `mirrors` takes its cell's value.
   void update(const MultiFab& phi, const Walls& mirrors);

@@ -11,17 +11,6 @@
 namespace ashlar {
 namespace detail::diffusion {
 
-template <class Law>
-struct HeatBetween {
-  Law law;
-  CellReader capacity;
-
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Values& from, const Values& to,
-                                                const Values& capacities) const {
-    return law.heat({i, j, k}, from(i, j, k), to(i, j, k), capacity(capacities(i, j, k)));
-  }
-};
-
 struct Weigh {
   double factor;
   CellReader capacity;
@@ -55,18 +44,6 @@ struct Ends {
   }
 };
 
-MultiFab& with_ghosts(MultiFab& phi, const Geometry& geom) {
-  const BoxArray& boxes = phi.layout().boxes();
-  require(phi.ncomp() == 1 && phi.type() == IndexType::cell(),
-          "Diffusion: phi must have one component, on cells");
-  require(boxes.bounds() == geom.domain() && boxes.num_cells() == geom.domain().num_points(),
-          "Diffusion: phi must cover the domain, ", geom.domain());
-  if (all_le(geom.reach(1), phi.nghost())) return phi;
-  MultiFab wider(phi.layout(), 1, max(phi.nghost(), geom.reach(1)));
-  wider.copy_from(phi);
-  return phi = std::move(wider);
-}
-
 }  // namespace
 }  // namespace detail::diffusion
 
@@ -79,7 +56,8 @@ class Diffusion::Stepper {
       : options_(options),
         phi_(df::with_ghosts(phi, problem.walls.geometry())),
         next_(phi.layout(), 1, phi.nghost()),
-        conduction_(problem, phi.layout(), /*has_slope=*/!is(DiffusionMethod::forward_euler)) {
+        conduction_(problem, phi.layout(),
+                    is(DiffusionMethod::forward_euler) ? df::Purpose::steps : df::Purpose::slope) {
     detail::require(options.tolerance >= 0 && options.accuracy.value_or(1) > 0,
                     "Diffusion: the tolerance must not be negative, and the accuracy must be above 0");
     if (is(DiffusionMethod::forward_euler)) return;
@@ -121,18 +99,11 @@ class Diffusion::Stepper {
   bool try_explicit_step(double time, double dt, StepControl& control) {
     require_a_length(dt);
     conduction_.update(phi_, time);
-    const df::ExplicitStep taken = conduction_.advance_and_check(next_, phi_, dt);
-    control.dt = taken.limit;
-    if (df::is_unstable(dt, taken.limit)) return false;
+    const auto [is_taken, limit, has_moved_on] = conduction_.try_to_advance(next_, phi_, dt);
+    control.dt = limit;
+    if (!is_taken) return false;
+    if (has_moved_on && options_.balance != nullptr) conduction_.update(phi_, time);
     supplied_ = dt * power();
-    // Heating can raise the conductivity so far within a step that the limit at its start means nothing.
-    if (taken.is_large) {
-      conduction_.update(next_, time + dt);
-      const double limit = conduction_.stability_limit(next_);
-      control.dt = limit < dt / 2 ? std::max(limit, dt / 10) : limit;
-      if (limit < dt / 2) return false;
-      if (options_.balance != nullptr) conduction_.update(phi_, time);
-    }
     accept();
     return true;
   }
@@ -285,12 +256,8 @@ class Diffusion::Stepper {
       const bool is_explicit = is(DiffusionMethod::forward_euler);
       const MultiFab& sampled = is_explicit ? phi_ : next_;
       const MultiFab& other = is_explicit ? next_ : phi_;
-      const df::CellValues& capacity = conduction_.capacity();
-      const double heat = conduction_.with_capacity_law(phi_, [&]<class Law>(const Law& law) {
-        return ParallelReduce(std::tie(other, sampled, capacity.field_or(sampled)), Sum{},
-                              df::HeatBetween<Law>{law, capacity.reader()}, "ashlar::stored_heat");
-      });
-      options_.balance->stored += (is_explicit ? -heat : heat) * df::cell_volume(conduction_.geometry());
+      const double heat = conduction_.heat_between(other, sampled, phi_);
+      options_.balance->stored += is_explicit ? -heat : heat;
       options_.balance->supplied += supplied_;
     }
     std::swap(phi_, next_);

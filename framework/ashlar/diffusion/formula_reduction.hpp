@@ -70,11 +70,11 @@ struct FormulaTerms {
 /// The ParallelReduce of `Term{}(value)` over phi's cells. The formula's only variable is phi. Collective.
 template <class Op, class Term>
 auto reduce_formula(const DeviceFormula& formula, double time, const MultiFab& phi,
-                    const SamplePoints& points, const Label& label) {
+                    const SamplePoints& points, const Label& label, const Cover& cover = {}) {
   const FormulaTerms<Term> terms{Access::data(formula).at(time), points, storage(phi).table()};
   require(terms.routine.variables <= 1, "Diffusion: an expression's only variable may be phi");
   begin_fused({&storage(phi)}, 0);
-  const WorkTable& table = owned_table(storage(phi), Periodicity());
+  const WorkTable& table = uncovered_table(storage(phi), cover);
   return join_ranks<Op>(std::tie(phi), reduce_locally<decltype(Term{}(0.0)), Op>(table.work(), terms, label));
 }
 

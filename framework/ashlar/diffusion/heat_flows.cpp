@@ -64,16 +64,47 @@ Wall solved_on_the_host(const ThermalWall& wall, const Formula& conductivity) {
 }  // namespace detail::diffusion
 
 struct HeatFlows::Parts {
-  const MultiFab& phi;
+  struct Level {
+    std::vector<detail::diffusion::WallFlux> walls;
+    detail::Cover cover;
+    std::optional<DeviceFormula> source{};
+  };
+
+  std::vector<FieldLevel> phi;
   DiffusionProblem problem;
-  std::vector<detail::diffusion::WallFlux> walls;
-  std::optional<DeviceFormula> source{};
+  std::vector<Level> levels{};
   std::optional<double> constant_power{};
+
+  double source_on(int level, double time);
 };
 
-HeatFlows::HeatFlows(const MultiFab& phi, DiffusionProblem problem) {
-  auto walls = detail::diffusion::WallFlux::of_each_wall(problem, phi.layout());
-  parts_ = std::make_unique<Parts>(Parts{phi, std::move(problem), std::move(walls)});
+double HeatFlows::Parts::source_on(int level, double time) {
+  namespace df = detail::diffusion;
+  const Formula& formula = problem.source;
+  const auto& [field, geom, number] = phi[level];
+  auto& [walls, cover, compiled] = levels[level];
+  if (df::is_uniform(formula))
+    return formula({}, time) * static_cast<double>(cover.cells_left_of(field.layout().boxes().num_cells()));
+  if (detail::Access::data(formula)) {
+    if (!compiled) compiled.emplace(formula, field.layout(), geom);
+    return df::reduce_formula<Sum, df::Itself>(*compiled, time, field, {geom}, "ashlar::source_power", cover);
+  }
+  MultiFab values = MultiFab::scratch(field.layout(), 1, 0);
+  values.set(formula, geom, 0, time);
+  return detail::uncovered_sum(values, 0, cover);
+}
+
+HeatFlows::HeatFlows(const MultiFab& phi, DiffusionProblem problem)
+    : HeatFlows(std::vector<FieldLevel>{{phi, problem.walls.geometry()}}, problem) {}
+
+HeatFlows::HeatFlows(const std::vector<FieldLevel>& phi, DiffusionProblem problem)
+    : parts_(std::make_unique<Parts>(Parts{phi, std::move(problem)})) {
+  detail::require(!phi.empty(), "HeatFlows: there are no levels");
+  for (int level = 0; level < std::ssize(phi); ++level) {
+    const DiffusionProblem own = detail::diffusion::on_geometry(parts_->problem, phi[level].geom);
+    parts_->levels.push_back({detail::diffusion::WallFlux::of_each_wall(own, phi[level].field.layout()),
+                              detail::cover_of(phi, level)});
+  }
 }
 
 HeatFlows::HeatFlows(HeatFlows&&) noexcept = default;
@@ -87,43 +118,39 @@ HeatFlows::Parts& HeatFlows::parts() const {
 
 double HeatFlows::source(double time) {
   namespace df = detail::diffusion;
-  auto& [phi, problem, walls, compiled, constant_power] = parts();
-  const Formula& formula = problem.source;
-  const Geometry& geom = problem.walls.geometry();
+  auto& [phi, problem, levels, constant_power] = parts();
   if (problem.total_source) return (*problem.total_source)({}, time);
   if (constant_power) return *constant_power;
-  double sum = 0;
-  if (df::is_uniform(formula)) {
-    sum = formula({}, time) * static_cast<double>(geom.domain().num_points());
-  } else if (detail::Access::data(formula)) {
-    if (!compiled) compiled.emplace(formula, phi.layout(), geom);
-    sum = df::reduce_formula<Sum, df::Itself>(*compiled, time, phi, {geom}, "ashlar::source_power");
-  } else {
-    MultiFab values = MultiFab::scratch(phi.layout(), 1, 0);
-    values.set(formula, geom, 0, time);
-    sum = values.sum();
-  }
-  if (formula.varies_in_time() || df::follows_phi(formula)) return sum * df::cell_volume(geom);
-  compiled.reset();
-  return constant_power.emplace(sum * df::cell_volume(geom));
+  double power = 0;
+  for (int level = 0; level < std::ssize(levels); ++level)
+    power += parts().source_on(level, time) * df::cell_volume(phi[level].geom);
+  if (problem.source.varies_in_time() || df::follows_phi(problem.source)) return power;
+  for (Parts::Level& level : levels) level.source.reset();
+  return constant_power.emplace(power);
 }
 
 double HeatFlows::wall(int axis, Side side, double time) {
   detail::require(axis >= 0 && axis < 3, "HeatFlows::wall: the axis must be 0, 1 or 2, and is ", axis);
-  for (auto& each : parts().walls) {
-    if (each.side().axis != axis || each.side().side != side) continue;
-    each.update(parts().phi, time);
-    return each.flow();
+  double flow = 0;
+  for (std::size_t level = 0; level < parts().levels.size(); ++level) {
+    for (auto& each : parts().levels[level].walls) {
+      if (each.side().axis != axis || each.side().side != side) continue;
+      each.update(parts().phi[level].field, time);
+      flow += each.flow(parts().levels[level].cover);
+    }
   }
-  return 0;
+  return flow;
 }
 
 std::optional<std::pair<double, RealVect>> HeatFlows::wall_peak(double time) {
   std::optional<std::pair<double, RealVect>> peak;
-  for (auto& each : parts().walls) {
-    each.update(parts().phi, time);
-    const auto [value, cell] = each.hottest_face();
-    if (!peak || value > peak->first) peak.emplace(value, each.side().position(cell));
+  for (std::size_t level = 0; level < parts().levels.size(); ++level) {
+    for (auto& each : parts().levels[level].walls) {
+      each.update(parts().phi[level].field, time);
+      const auto face = each.hottest_face(parts().levels[level].cover);
+      if (face && (!peak || face->first > peak->first))
+        peak.emplace(face->first, each.side().position(face->second));
+    }
   }
   return peak;
 }
@@ -131,7 +158,7 @@ std::optional<std::pair<double, RealVect>> HeatFlows::wall_peak(double time) {
 double HeatFlows::mean_ambient(double time) {
   double sum = 0;
   double count = 0;
-  for (auto& each : parts().walls) {
+  for (auto& each : parts().levels[0].walls) {
     const auto [its_sum, its_count] = each.sum_of_ambients(time);
     sum += its_sum;
     count += its_count;

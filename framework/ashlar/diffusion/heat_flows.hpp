@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "ashlar/amr/field_level.hpp"
 #include "ashlar/diffusion/problem.hpp"
-#include "ashlar/field/fab_array.hpp"
 
 namespace ashlar {
 
@@ -13,6 +13,9 @@ class HeatFlows {
  public:
   /// `phi` must outlive it, and keep its layout.
   HeatFlows(const MultiFab& phi, DiffusionProblem problem);
+
+  /// For the finest cells at each place. A regrid outdates it.
+  HeatFlows(const std::vector<FieldLevel>& phi, DiffusionProblem problem);
 
   HeatFlows(HeatFlows&&) noexcept;
   HeatFlows& operator=(HeatFlows&&) noexcept;

@@ -23,4 +23,14 @@ struct DiffusionProblem {
   std::optional<Formula> total_source{};
 };
 
+namespace detail::diffusion {
+
+/// The same problem, for a finer level of its domain.
+inline DiffusionProblem on_geometry(DiffusionProblem problem, const Geometry& geom) {
+  problem.walls = detail::on_geometry(problem.walls, geom);
+  return problem;
+}
+
+}  // namespace detail::diffusion
+
 }  // namespace ashlar

@@ -49,7 +49,7 @@ std::optional<Formula> conductivity_beside(const WallSide& wall, const Formula& 
       return array->map().along(wall.axis, edge) == array->map().along(wall.axis, centre);
     };
     if (std::ranges::all_of(graph->arrays(), agrees)) {
-      const Graph pinned = graph->with_coordinate(wall.axis, centre);
+      const Graph pinned = graph->with_constant(Operation::coordinate, wall.axis, centre);
       return formula_of(pinned, pinned.last()).named(conductivity.name());
     }
   }

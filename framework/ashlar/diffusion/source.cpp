@@ -17,9 +17,11 @@ Geometry shifted(const Geometry& geom, const RealVect& cells) {
   return {geom.domain(), lo, hi, {false, false, false}};
 }
 
-Source::Source(const DiffusionProblem& problem, const Layout& layout)
+Source::Source(const DiffusionProblem& problem, const Layout& layout, bool is_scaled_by_caller)
     : geom_(problem.walls.geometry()),
-      values_(problem.source, layout, geom_, problem.total_source ? not_negative : Allowed{}) {
+      cells_(layout.boxes().num_cells()),
+      values_(problem.source, layout, geom_, problem.total_source ? not_negative : Allowed{}),
+      is_scaled_by_caller_(is_scaled_by_caller) {
   if (!problem.total_source) return;
   total_.emplace(*problem.total_source, layout, geom_);
   if (!is_uniform(total_->formula()))
@@ -29,12 +31,15 @@ Source::Source(const DiffusionProblem& problem, const Layout& layout)
 
 void Source::update(const MultiFab& phi, double time) {
   if (values_.update(phi, time)) integral_.reset();
-  if (!total_) return;
+  if (!total_ || is_scaled_by_caller_) return;
   scale_ = total_->uniform_value(time);
   if (scale_ == 0 && values_.formula().varies_in_time()) return;  // It may have left the grid.
   if (integral() == 0 && values_.field() != nullptr) sample_between_centres(*values_.field(), time);
   scale_ /= integral();
-  if (std::isfinite(scale_)) return;
+  if (!std::isfinite(scale_)) refuse_empty_shape(time);
+}
+
+void Source::refuse_empty_shape(double time) const {
   throw InputError(cat(values_.formula().name(), ": is 0 all over the grid at t = ", time,
                        ", so it cannot be scaled to a total; check that it lies in the domain, and use more "
                        "cells if it is small"));
@@ -46,12 +51,13 @@ double Source::power_at(const MultiFab& phi, double time) {
   return power();
 }
 
-double Source::integral() {
+double Source::integral(const Cover& cover) {
   if (integral_) return *integral_;
   const MultiFab* field = values_.field();
-  const auto cells = static_cast<double>(geom_.domain().num_points());
-  return integral_.emplace((field != nullptr ? field->sum() : values_.uniform().value() * cells) *
-                           cell_volume(geom_));
+  const auto cells = static_cast<double>(cover.cells_left_of(cells_));
+  return integral_.emplace(
+      (field != nullptr ? uncovered_sum(*field, 0, cover) : values_.uniform().value() * cells) *
+      cell_volume(geom_));
 }
 
 // The trapezoid rule over each cell, for a shape that misses every centre.

@@ -1,6 +1,7 @@
 // The source in each cell: a formula's values, or a shape that is scaled to a total.
 #pragma once
 
+#include "ashlar/amr/composite.hpp"
 #include "ashlar/diffusion/cell_values.hpp"
 #include "ashlar/diffusion/problem.hpp"
 
@@ -15,7 +16,8 @@ inline constexpr double near_the_face = 0.499;
 /// All is collective.
 class Source {
  public:
-  Source(const DiffusionProblem& problem, const Layout& layout);
+  /// On one level of several a shape's scale depends on the others, so its caller sets that.
+  Source(const DiffusionProblem& problem, const Layout& layout, bool is_scaled_by_caller = false);
 
   bool varies_in_time() const {
     return values_.formula().varies_in_time() || (total_ && total_->formula().varies_in_time());
@@ -28,18 +30,28 @@ class Source {
   const CellValues& values() const { return values_; }
   double scale() const { return scale_; }
 
-  double power() { return scale_ == 0 ? 0 : scale_ * integral(); }
+  /// For one that has a total.
+  double total(double time) const { return total_.value().uniform_value(time); }
+  void set_scale(double scale) { scale_ = scale; }
+  [[noreturn]] void refuse_empty_shape(double time) const;
+
+  /// Of the values, over the cells that `cover` leaves. That must be the same until `forget_integral`.
+  double integral(const Cover& cover = {});
+  void forget_integral() { integral_.reset(); }
+
+  double power(const Cover& cover = {}) { return scale_ == 0 ? 0 : scale_ * integral(cover); }
 
   /// The power at another time. It may update the values.
   double power_at(const MultiFab& phi, double time);
 
  private:
-  double integral();
   void sample_between_centres(MultiFab& values, double time);
 
   Geometry geom_;
+  std::int64_t cells_;
   CellValues values_;
   std::optional<Coefficient> total_;
+  bool is_scaled_by_caller_;
   double scale_ = 1;
   std::optional<double> integral_;  // of the values
 };

@@ -12,6 +12,14 @@ struct FixedCapacity {
   KOKKOS_FUNCTION static double heat(const IntVect& /*cell*/, double from, double to, double at_end) {
     return at_end * (to - from);
   }
+  KOKKOS_FUNCTION static double after(const IntVect& /*cell*/, double from, double heat, double at_start) {
+    return from + heat / at_start;
+  }
+
+  /// The capacity at `phi`, for a caller that has sampled it at another.
+  KOKKOS_FUNCTION static double now(const IntVect& /*cell*/, double /*phi*/, double sampled) {
+    return sampled;
+  }
 };
 
 /// Adaptive quadrature, so that a step across a peak of latent heat pays for it.
@@ -25,6 +33,10 @@ struct VaryingCapacity {
 
   KOKKOS_FUNCTION double heat(const IntVect& cell, double from, double to, double at_end) const {
     return -integrate(geom.position(cell), to, from, at_end);
+  }
+
+  KOKKOS_FUNCTION double now(const IntVect& cell, double phi, double /*sampled*/) const {
+    return at(geom.position(cell), phi);
   }
 
   /// phi once `heat` is added, by Newton's method within a bracket.

@@ -22,6 +22,15 @@ struct SolveWall {
   }
 };
 
+struct MirrorInWall {
+  IntVect outward;
+
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<const double>& phi,
+                                  const Array4<const double>& state, const Array4<double>& ghosts) const {
+    ghosts(IntVect(i, j, k) + outward) = 2 * state(i, j, k, WallFlux::temperature) - phi(i, j, k);
+  }
+};
+
 struct Ambients {
   WallFlux::Terms terms;
 
@@ -159,6 +168,18 @@ void WallFlux::update(const MultiFab& phi, double time, const MultiFab* conducti
               SolveWall{update_terms(time), side_.geom.cell_size()[side_.axis]}, "ashlar::wall_flux");
   if (radiates() || !is_checked_) require_a_solution(time);
   is_checked_ = true;
+}
+
+void WallFlux::set_ghosts(MultiFab& phi) {
+  const IntVect outward = IntVect::unit(side_.axis) * side_.outward();
+  if (!ghosts_) {
+    std::vector<Box> beyond;
+    for (const Box& box : phi_.layout().boxes()) beyond.push_back(shift(box, outward));
+    ghosts_.emplace(matching_layout(phi_.layout(), BoxArray(beyond)), 1, 0);
+  }
+  ParallelFor(std::tie(std::as_const(phi_), std::as_const(state_), *ghosts_), MirrorInWall{outward},
+              "ashlar::wall_ghosts");
+  phi.copy_from(*ghosts_, {.dst_ghosts = side_.geom.reach(1), .periodicity = side_.geom});
 }
 
 void WallFlux::require_a_solution(double time) const {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "ashlar/amr/composite.hpp"
 #include "ashlar/diffusion/coefficient.hpp"
 #include "ashlar/diffusion/problem.hpp"
 #include "ashlar/diffusion/wall_law.hpp"
@@ -38,9 +39,14 @@ class WallFlux {
   /// These give what the last `update` found. The first two add to the cells beside the wall, per volume.
   void add_heating(MultiFab& cells) const { cells.add_from(state_, {.src_comps = heating}); }
   void add_conductance(MultiFab& cells) const { cells.add_from(state_, {.src_comps = conductance}); }
-  double flow() const { return state_.sum(heating) * cell_volume(side_.geom); }
+  double flow(const Cover& cover = {}) const {
+    return uncovered_sum(state_, heating, cover) * cell_volume(side_.geom);
+  }
   bool conducts() const { return state_.max(conductance) > 0; }
-  Extreme<double> hottest_face() const { return max_location(state_, temperature); }
+  auto hottest_face(const Cover& cover) const { return uncovered_peak(state_, temperature, cover); }
+
+  /// Gives the first ghosts beyond the wall the values whose mean with phi is its temperature.
+  void set_ghosts(MultiFab& phi);
 
   /// The sum over the faces of the temperatures that they are drawn towards, and the number of those.
   std::pair<double, double> sum_of_ambients(double time);
@@ -73,6 +79,7 @@ class WallFlux {
   MultiFab values_;  // the conductivity, and then the terms that are not uniform
   Coefficient conductivity_;
   std::vector<Coefficient> terms_;
+  std::optional<MultiFab> ghosts_;  // on the layer beyond the wall
   bool is_checked_ = false;
 };
 

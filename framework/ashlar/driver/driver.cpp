@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ashlar/driver/amr_inputs.hpp"
 #include "ashlar/driver/boundary_section.hpp"
 #include "ashlar/driver/defined_files.hpp"
 #include "ashlar/driver/field_state.hpp"
@@ -10,7 +11,6 @@
 #include "ashlar/driver/probes.hpp"
 #include "ashlar/driver/progress.hpp"
 #include "ashlar/driver/time_loop.hpp"
-#include "ashlar/field/reductions.hpp"
 #include "ashlar/finite_volume/finite_volume.hpp"
 #include "ashlar/inputs/definitions.hpp"
 
@@ -33,8 +33,9 @@ Driver::Driver(Runtime& runtime, Inputs inputs, bool check_only, const AppOption
       geom_(detail::read_geometry(inputs_, boundary_->periodic())),
       rank_weights_(detail::place_ranks(inputs_, runtime)),
       layout_(detail::read_layout(inputs_, geom_.domain(), rank_weights_, runtime.comm())),
+      amr_(std::make_unique<detail::AmrInputs>(inputs_, geom_, rank_weights_)),
       fields_(std::make_unique<detail::FieldState>(geom_, runtime.comm())),
-      probes_(std::make_unique<detail::Probes>(inputs_, geom_)),
+      probes_(std::make_unique<detail::Probes>(inputs_, geom_, *fields_)),
       loop_(std::make_unique<detail::TimeLoop>(inputs_, geom_, *fields_, runtime.comm(), check_only)) {
   const InputValue steps = inputs_["run.steps_per_pass"];
   const InputValue overlap = inputs_["run.overlap"];
@@ -72,12 +73,8 @@ void Driver::add_named_state(const NamedField& field, const StateOptions& option
   probes_->add(field, options.walls);
   for (int n = 0; n < std::ssize(field.names()); ++n) {
     const std::string& name = field.names()[n];
-    loop_->outputs().add_columns({name + "_min", name + "_max", name + "_sum"}, [field, n, this](double) {
-      return field.visit([&](const auto& u) {
-        const auto found = detail::min_max_sum(u, n, geom_);
-        return std::vector<double>{1.0 * found.min, 1.0 * found.max, 1.0 * found.sum};
-      });
-    });
+    loop_->outputs().add_columns({name + "_min", name + "_max", name + "_sum"},
+                                 [field, n, this](double) { return fields_->min_max_sum_of(field, n); });
   }
 }
 
@@ -88,6 +85,8 @@ void Driver::prepare_plot() {
 
 // The order matters: stop_when may use probes, and definitions may use its variables.
 void Driver::end_set_up() {
+  if (max_level() > 0 && !fields_->is_refined())
+    amr_->refuse("this app cannot refine its mesh; use 0, or leave amr out");
   boundary_->require_no_unread_walls();
   detail::check_plot_names(inputs_, fields_->plottable_names());
   detail::warn_of_unknown_units(inputs_, runtime_.comm());
@@ -117,6 +116,16 @@ void Driver::add_derived(std::vector<std::string> names, std::function<void(Mult
   detail::require(!names.empty(), "add_derived: there are no names");
   fields_->add_derived(std::move(names), [this, fill = std::move(fill)](MultiFab& values, double time) {
     fill(values, loop_->times().landings().past_rounding(time));
+  });
+  prepare_plot();
+}
+
+void Driver::add_derived(std::vector<std::string> names,
+                         std::function<void(MultiFab&, const FieldLevel&, double)> fill) {
+  detail::require(!names.empty(), "add_derived: there are no names");
+  fields_->add_derived(std::move(names), [this, fill = std::move(fill)](
+                                             MultiFab& values, const FieldLevel& state, double time) {
+    fill(values, state, loop_->times().landings().past_rounding(time));
   });
   prepare_plot();
 }
@@ -156,12 +165,15 @@ LoopEnd Driver::loop_with_retries(const std::function<double()>& next_dt, const 
   });
 }
 
+void Driver::warn_of_switches(const std::string& wall) const {
+  if (!wall.empty() && !detail::unless_taken(inputs_, "time.land_on").present())
+    warn(wall + " switches in time, and a step can miss a pulse or stretch it; give time.land_on");
+}
+
 LoopEnd Driver::loop(FiniteVolume& solver) {
   detail::FluxEngine& engine = *detail::Access::data(solver);
   fields_->take_turns_with([&engine] { engine.release_memory(); });
-  const std::string& switching = engine.wall_traits().first_that_switches;
-  if (!switching.empty() && !detail::unless_taken(inputs_, "time.land_on").present())
-    warn(switching + " switches in time, and a step can miss a pulse or stretch it; give time.land_on");
+  warn_of_switches(engine.wall_traits().first_that_switches);
   double start = 0;
   on_restart([&start](std::int64_t /*step*/, double time) { start = time; });
   std::optional<double> limit;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "ashlar/amr/refinement.hpp"
 #include "ashlar/inputs/boundary_inputs.hpp"
 #include "ashlar/io/plotfile.hpp"
 #include "ashlar/runtime/runtime.hpp"
@@ -17,12 +18,18 @@
 namespace ashlar {
 
 class FiniteVolume;
+struct DiffusionProblem;
+struct HeatBalance;
 
 namespace detail {
+class AmrInputs;
 class BoundarySection;
 class FieldState;
+class LevelStepper;
 class Probes;
 class TimeLoop;
+struct SolverNeeds;
+struct StepperSetting;
 }  // namespace detail
 
 /// Consecutive steps of one length, for an app to take.
@@ -91,6 +98,13 @@ class Driver {
   /// It sends no message.
   Layout make_layout(const BoxArray& boxes) const;
 
+  /// amr.max_level. Above 0, only a loop that takes a Refinement will run.
+  int max_level() const;
+
+  /// The levels that `field` has now, which a regrid outdates. It has just one unless such a loop is stepping
+  /// it.
+  std::vector<FieldLevel> levels(const MultiFab& field) const;
+
   /// Whether this is --check. An app with a loop of its own should then return before it writes or steps.
   bool check_only() const;
 
@@ -134,6 +148,10 @@ class Driver {
   /// each name. It must not change the state's valid points.
   void add_derived(std::vector<std::string> names, std::function<void(MultiFab& values, double time)> fill);
 
+  /// The same from the first field of the state, on each of its levels in turn.
+  void add_derived(std::vector<std::string> names,
+                   std::function<void(MultiFab& values, const FieldLevel& state, double time)> fill);
+
   /// One more column for the history. Every rank calls `value(time)`, so it can be a reduction.
   void add_history(std::string name, std::function<double(double time)> value);
 
@@ -166,6 +184,14 @@ class Driver {
   /// state, since each step finds the limit of the next.
   LoopEnd loop(FiniteVolume& solver);
 
+  /// The same on the levels that the `amr` section asks for. The solver's field is level 0, and holds the
+  /// mean of whatever covers it. Steps are level 0's.
+  LoopEnd loop(FiniteVolume& solver, const Refinement& refinement);
+
+  /// Explicit steps of a DiffusionProblem, likewise. If there is a `balance`, each step adds to it.
+  LoopEnd loop(MultiFab& phi, const DiffusionProblem& problem, const Refinement& refinement,
+               HeatBalance* balance = nullptr);
+
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
   LoopEnd solve_steady(const std::function<void()>& solve);
 
@@ -176,6 +202,10 @@ class Driver {
   void add_named_state(const NamedField& field, const StateOptions& options);
   void prepare_plot();
   void end_set_up();
+  void warn_of_switches(const std::string& wall) const;
+  detail::StepperSetting set_up_level_0(MultiFab& state, const detail::SolverNeeds& needs,
+                                        const Refinement& refinement);
+  LoopEnd loop_on_levels(std::unique_ptr<detail::LevelStepper> levels);
 
   Runtime& runtime_;
   Inputs inputs_;
@@ -183,6 +213,7 @@ class Driver {
   Geometry geom_;
   std::vector<double> rank_weights_;
   Layout layout_;
+  std::unique_ptr<detail::AmrInputs> amr_;
   StencilOptions stencil_options_;
   std::unique_ptr<detail::FieldState> fields_;
   std::unique_ptr<detail::Probes> probes_;

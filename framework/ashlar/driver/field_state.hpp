@@ -1,9 +1,11 @@
-// The state of a run on one level: named fields, and plain numbers.
+// The state of a run: named fields, one of which may have finer levels, and plain numbers.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <set>
 
+#include "ashlar/driver/finer_levels.hpp"
 #include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/run_state.hpp"
 #include "ashlar/io/plot_levels.hpp"
@@ -24,10 +26,26 @@ class FieldState final : public RunState {
     move_to_ = std::move(move_to);
   }
 
+  using LevelFill = std::function<void(MultiFab&, const FieldLevel&, double)>;
+  using DerivedFill = std::variant<std::function<void(MultiFab&, double)>, LevelFill>;
+
   /// Its values are made when a plot first needs them, on the layout of the first field that is not hidden.
-  void add_derived(std::vector<std::string> names, std::function<void(MultiFab&, double)> fill) {
-    derived_.push_back({std::move(names), std::move(fill), std::nullopt});
+  void add_derived(std::vector<std::string> names, DerivedFill fill) {
+    derived_.push_back({std::move(names), std::move(fill), {}});
   }
+
+  /// An Error unless `field` has been added, and is not hidden.
+  const std::vector<std::string>& names_for(const MultiFab& field) const;
+
+  /// The stepper's state must be the only field that is not hidden. `inputs` must outlive this.
+  void refine(std::unique_ptr<LevelStepper> stepper, const Inputs& inputs);
+  bool is_refined() const { return finer_.has_value(); }
+
+  /// Only the field itself, unless it is the one that is refined.
+  std::vector<FieldLevel> levels_of(const MultiFab& field) const;
+
+  /// Of one component, for the history and the last line.
+  std::vector<double> min_max_sum_of(const NamedField& field, int comp) const;
 
   /// From now on derived values are held only during a plot, in the room that `make_room` frees before it.
   void take_turns_with(std::function<void()> make_room) {
@@ -43,25 +61,27 @@ class FieldState final : public RunState {
   std::vector<NamedField> prepare_plot(const std::vector<std::string>& names);
 
   void end_set_up() override;
+  void start() override;
   void plot(const std::string& path, const Moment& now, const PlotOptions& options) override;
   void save(const std::string& path, CheckpointHeader header, CheckpointNotes notes) const override;
   CheckpointHeader restore(const std::string& path, const CheckpointNotes& notes) override;
-  void resume(const CheckpointNotes& notes, double time) override {
-    refill_->fill(notes.changed_ghosts, time);
-  }
+  void resume(const CheckpointNotes& notes, double time) override;
   void require_finite(std::int64_t step) const override;
-  std::int64_t updates_a_step() const override { return layout().boxes().num_cells(); }
+  double count_updates(std::int64_t steps) override;
+  std::string progress_note() const override { return finer_ ? finer_->cells() : ""; }
   std::string summary() const override;
 
  private:
   struct Derived {
     std::vector<std::string> names;
-    std::function<void(MultiFab&, double)> fill;
-    std::optional<MultiFab> values;
+    DerivedFill fill;
+    std::deque<MultiFab> values;  // for each level
   };
 
   const Layout& layout() const { return shape_of(shown_.front()).layout; }
   void drop_derived();
+  void fill_derived(Derived& derived, double time);
+  std::vector<FileLevel> saved_levels() const;
   void move_to_saved_boxes(const std::string& path);
 
   Geometry geom_;
@@ -70,10 +90,11 @@ class FieldState final : public RunState {
   std::vector<NamedField> shown_;  // those that are not hidden
   std::map<std::string, std::variant<double*, std::int64_t*>> numbers_;
   std::set<std::string> optional_numbers_;
-  std::vector<Derived> derived_;
+  std::deque<Derived> derived_;
   std::function<void(const std::vector<BoxArray>&)> move_to_;
   std::function<void()> make_room_;
   std::optional<Refill> refill_;
+  std::optional<FinerLevels> finer_;
 };
 
 }  // namespace ashlar::detail

@@ -32,7 +32,7 @@ bool is_the_drivers(const Inputs& inputs, const std::string& key) {
 bool can_change_the_answer(const Inputs& inputs, const std::string& key) {
   if (!is_the_drivers(inputs, key)) return true;
   if (key == "time.nsteps" || key.starts_with("time.stop_")) return false;
-  return key.starts_with("time.") || key.starts_with("boundary.");
+  return key == "amr" || key.starts_with("time.") || key.starts_with("boundary.");
 }
 
 // Those that can, and the definitions that they use.

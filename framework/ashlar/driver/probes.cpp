@@ -18,8 +18,10 @@ bool can_name_a_probe(const std::string& name) {
 
 }  // namespace
 
-Probes::Probes(const Inputs& inputs, const Geometry& geom)
-    : geom_(geom), entries_(entries_of(inputs, "history.probes", "{centre: [0.5, 0.5, 0.5]}")) {
+Probes::Probes(const Inputs& inputs, const Geometry& geom, const FieldState& state)
+    : geom_(geom),
+      state_(state),
+      entries_(entries_of(inputs, "history.probes", "{centre: [0.5, 0.5, 0.5]}")) {
   for (const auto& [name, value] : entries_) {
     if (!can_name_a_probe(name))
       value.fail("a probe's name has only letters, digits, '_', '.' and '-', and does not start with '-'");
@@ -96,7 +98,12 @@ std::vector<double> Probes::values(double time) const {
   std::vector<std::vector<double>> by_field;
   by_field.reserve(fields_.size());
   for (const Probed& probed : fields_) {
-    by_field.push_back(probed.field.visit([&](const auto& field) {
+    by_field.push_back(probed.field.visit([&]<class T>(const FabArray<T>& field) {
+      if constexpr (std::is_same_v<T, double>) {
+        if (state_.is_refined())
+          return probe(state_.levels_of(field), probed.walls.value_or(Walls(geom_).set(Wall::extrapolate(1))),
+                       time, points_);
+      }
       return probed.walls ? probe(field, *probed.walls, time, points_) : probe(field, geom_, points_);
     }));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ashlar/driver/boundary_section.hpp"
+#include "ashlar/driver/field_state.hpp"
 #include "ashlar/driver/outputs.hpp"
 
 namespace ashlar::detail {
@@ -9,7 +10,7 @@ namespace ashlar::detail {
 class Probes {
  public:
   /// An InputError for a bad name, or a point outside the domain.
-  Probes(const Inputs& inputs, const Geometry& geom);
+  Probes(const Inputs& inputs, const Geometry& geom, const FieldState& state);
 
   void add(const NamedField& field, const std::optional<Walls>& walls);
 
@@ -28,6 +29,7 @@ class Probes {
   std::vector<double> values(double time) const;
 
   Geometry geom_;
+  const FieldState& state_;
   std::vector<std::pair<std::string, InputValue>> entries_;
   std::vector<RealVect> points_;
   std::vector<Probed> fields_;

@@ -50,7 +50,8 @@ Progress::~Progress() {
   if (terminal_ && shown_step_ > first_step_) std::fputs("\r\033[K", out_);
 }
 
-void Progress::update(std::int64_t step, std::int64_t last, double time, double seconds) {
+void Progress::update(std::int64_t step, std::int64_t last, double time, double seconds,
+                      const std::string& note) {
   const double since = seconds - shown_at_;
   const std::int64_t tenths = 10 * step / last;
   const bool due =
@@ -59,7 +60,8 @@ void Progress::update(std::int64_t step, std::int64_t last, double time, double 
   const double left = seconds * static_cast<double>(last - step) / static_cast<double>(step - first_step_);
   const bool has_end = last != Schedule::max_steps;
   const std::string count = has_end ? cat(step, '/', last, " (", 100 * step / last, "%)") : cat(step);
-  const std::string wait = has_end ? cat("  about ", duration(left), " left") : "";
+  const std::string wait =
+      (note.empty() ? "" : "  " + note) + (has_end ? cat("  about ", duration(left), " left") : "");
   std::fprintf(out_, "%sstep %s  time %.6g%s%s", terminal_ ? "\r" : "", count.c_str(), time, wait.c_str(),
                terminal_ ? "\033[K" : "\n");
   std::fflush(out_);

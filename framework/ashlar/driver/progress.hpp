@@ -26,7 +26,8 @@ class Progress {
 
   /// `seconds` have passed since the first step. Where dt varies, `last` is an estimate. It is
   /// Schedule::max_steps if the end is not known.
-  void update(std::int64_t step, std::int64_t last, double time, double seconds);
+  void update(std::int64_t step, std::int64_t last, double time, double seconds,
+              const std::string& note = "");
 
  private:
   std::FILE* out_;

@@ -120,6 +120,8 @@ int run_app(int argc, char** argv, const AppInfo& app, const std::function<void(
     driver.say(cat(title, ' ', runtime.describe()));
     describe_grid(driver);
     body(driver);
+    if (driver.max_level() > 0 && !detail::Access::data(driver)->has_begun())
+      driver.warn("this app has a loop of its own, and the Driver has refined nothing");
   });
 }
 

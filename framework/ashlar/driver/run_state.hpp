@@ -7,13 +7,16 @@
 
 namespace ashlar::detail {
 
-/// Its mesh is its own affair, and may change in any step. All members but `updates_a_step` are collective.
+/// Its mesh is its own affair, and may change in any step. All members but the two that count are collective.
 class RunState {
  public:
   virtual ~RunState() = default;
 
   /// Called once, when the app's set-up is over. An Error unless files can hold the state.
   virtual void end_set_up() = 0;
+
+  /// Called after that, unless the run is a restart.
+  virtual void start() = 0;
 
   virtual void plot(const std::string& path, const Moment& now, const PlotOptions& options) = 0;
 
@@ -29,8 +32,11 @@ class RunState {
   /// An Error that names a value, its place and `step` unless the whole state is finite.
   virtual void require_finite(std::int64_t step) const = 0;
 
-  /// The cells that the next step updates, on all ranks.
-  virtual std::int64_t updates_a_step() const = 0;
+  /// The updates of cells, on all ranks, in the `steps` that have been taken since the last call.
+  virtual double count_updates(std::int64_t steps) = 0;
+
+  /// The cells on each level, if there can be several.
+  virtual std::string progress_note() const = 0;
 
   /// `min=... max=... sum=...`, for the last line.
   virtual std::string summary() const = 0;

@@ -51,7 +51,7 @@ void TimeLoop::begin() {
   const std::optional<CheckpointHeader> saved = checkpoints_.restore(state_);
   if (!saved) {
     if (checkpoints_.seeks_the_latest()) start_.kind = Start::Kind::afresh;
-    return;
+    return state_.start();
   }
   now_ = {saved->step, saved->time};
   base_ = saved->base;
@@ -261,7 +261,6 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
   }
   while (!is_over(schedule) && pace_.reason_to_stop() == nullptr) {
     const Moment from = now_;
-    const auto updates_a_step = static_cast<double>(state_.updates_a_step());
     const double began = wall_clock();
     for (int tries = 1; !try_batch(schedule, attempt); ++tries) {
       require(tries < max_rejections, "step ", from.step + 1, " was rejected ", tries, " times, at time ",
@@ -270,7 +269,7 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
     synchronize();
     const double seconds = wall_clock() - began;
     const std::int64_t end = now_.step;
-    updates_ += static_cast<double>(end - from.step) * updates_a_step;
+    updates_ += state_.count_updates(end - from.step);
 
     if (dt_ > 0) met_ = stops_.met_at(now_);
 
@@ -286,7 +285,7 @@ bool TimeLoop::take_steps(Schedule schedule, const Driver::Attempt& attempt) {
       save();
     if (!progress || is_last) continue;
     if (next_dt_) last_step = expected_steps(schedule);
-    progress->update(end, last_step, now_.time, wall_clock() - start);
+    progress->update(end, last_step, now_.time, wall_clock() - start, state_.progress_note());
   }
   progress.reset();
   if (is_over(schedule)) return true;

@@ -21,6 +21,8 @@ class TimeLoop {
   Outputs& outputs() { return outputs_; }
   StopConditions& stop_conditions() { return stops_; }
   bool check_only() const { return check_only_; }
+  bool has_begun() const { return begun_; }
+  double seconds_stepping() const { return pace_.seconds_stepping(); }
 
   void set_app(std::string name) { checkpoints_.set_app(std::move(name)); }
   void read_stop_when() { stops_.read(outputs_.columns(), /*has_fixed_steps=*/dt_ > 0); }

@@ -87,12 +87,12 @@ Graph Graph::only(int node) const {
   return graph;
 }
 
-Graph Graph::with_coordinate(int axis, double value) const {
+Graph Graph::with_constant(Operation input, int source, double value) const {
   Graph graph(variables_);
   std::vector<int> own;
   for (const Node& node : nodes_) {
     const auto operand = [&](int n) { return node.operands[n] < 0 ? -1 : own[node.operands[n]]; };
-    if (node.operation == Operation::coordinate && node.source == axis) {
+    if (node.operation == input && node.source == source) {
       own.push_back(graph.constant(value));
     } else if (operand(0) < 0) {
       own.push_back(graph.copy(*this, static_cast<int>(own.size())));

@@ -52,8 +52,9 @@ class Graph {
   /// Just what `node` needs, with the same variables.
   Graph only(int node) const;
 
-  /// With a constant for one coordinate. Arrays still follow the position.
-  Graph with_coordinate(int axis, double value) const;
+  /// With a constant for one coordinate or variable, which `source` numbers. Arrays still follow the
+  /// position.
+  Graph with_constant(Operation input, int source, double value) const;
 
   const std::vector<Node>& nodes() const { return nodes_; }
   int last() const { return static_cast<int>(nodes_.size()) - 1; }

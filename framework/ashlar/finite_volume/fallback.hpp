@@ -24,19 +24,14 @@ struct MarkInadmissible {
   }
 };
 
-/// The body of a launch over a WorkTable, for a kernel that takes (local box, index).
-template <class Kernel>
-struct ByLocalBox {
-  Kernel kernel;
+template <class Law>
+struct CellRate {
+  Scheme<Law> scheme;
 
-  struct Bound {
-    const Kernel& kernel;
-    int local_box;
-    KOKKOS_FORCEINLINE_FUNCTION auto operator()(int i, int j, int k) const {
-      return kernel(local_box, {i, j, k});
-    }
-  };
-  KOKKOS_FORCEINLINE_FUNCTION Bound operator()(int local_box) const { return {kernel, local_box}; }
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k,
+                                                const Array4<const double>& state) const {
+    return scheme.rate(Scheme<Law>::each([&](int n) { return state(i, j, k, n); }), {i, j, k});
+  }
 };
 
 /// A condition such as Dirichlet's makes ghost = 2 value - mirror, which need not be admissible where both of
@@ -53,6 +48,24 @@ KOKKOS_FUNCTION typename Scheme<Law>::State usable_neighbour(const Scheme<Law>& 
     other = Scheme<Law>::each([&](int n) { return (own[n] + other[n]) / 2; });
   }
   return own;
+}
+
+/// One cell's states on its faces, from nothing but the stage's input.
+template <class Law>
+KOKKOS_FORCEINLINE_FUNCTION auto reconstruct_afresh(const Scheme<Law>& scheme, const CellInField& cell,
+                                                    int local_box, const IntVect& varies) {
+  const auto state = scheme.primitive(cell);
+  typename Scheme<Law>::State slopes[3];
+  ASHLAR_DETAIL_NO_UNROLL
+  for (int axis = 0; axis < Law::naxes; ++axis) {
+    const IntVect step = IntVect::unit(axis);
+    slopes[axis] =
+        scheme.slope(scheme.primitive(cell.moved(-step)), state, scheme.primitive(cell.moved(step)));
+  }
+  return scheme.pass.is_hancock
+             ? scheme.template reconstruct_alone<true>(cell, state, slopes, varies,
+                                                       scheme.pass.walls.is_constant(local_box, cell.index))
+             : scheme.template reconstruct_alone<false>(cell, state, slopes, varies, false);
 }
 
 /// The rate of each ghost of `from` that touches a wall. A fixed one is taken as it was given.
@@ -108,20 +121,9 @@ struct RetakeStage {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION auto reconstruct(const CellInField& cell, int local_box,
-                                               const IntVect& varies) const {
-    const State state = scheme.primitive(cell);
-    State slopes[3];
-    ASHLAR_DETAIL_NO_UNROLL
-    for (int axis = 0; axis < Law::naxes; ++axis) {
-      const IntVect step = IntVect::unit(axis);
-      slopes[axis] =
-          scheme.slope(scheme.primitive(cell.moved(-step)), state, scheme.primitive(cell.moved(step)));
-    }
-    return scheme.pass.is_hancock
-               ? scheme.template reconstruct_alone<true>(cell, state, slopes, varies,
-                                                         scheme.pass.walls.is_constant(local_box, cell.index))
-               : scheme.template reconstruct_alone<false>(cell, state, slopes, varies, false);
+  // The marks have one layer of ghosts.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_at_edge(const IntVect& cell, int local_box, int m) const {
+    return !marks[local_box].box().contains(cell + to_neighbour(m) * 2);
   }
 
   // A marked cell takes its source after its fluxes, by the midpoint rule. A uniform force then changes no
@@ -148,7 +150,7 @@ struct RetakeStage {
         outer[m] = scheme.primitive(usable_neighbour(scheme, neighbour, cell));
         continue;
       }
-      const auto faces = reconstruct(neighbour, local_box, varies);
+      const auto faces = reconstruct_afresh(scheme, neighbour, local_box, varies);
       if (m == 0) own = faces;
       if (m > 0) inner[m] = m % 2 == 1 ? own.lo[axis] : own.hi[axis];
       if (m > 0) outer[m] = m % 2 == 1 ? faces.hi[axis] : faces.lo[axis];
@@ -164,6 +166,8 @@ struct RetakeStage {
         const int m = 1 + 2 * axis + side;
         fluxes[side] = scheme.flux(axis, side == 0 ? outer[m] : inner[m], side == 0 ? inner[m] : outer[m],
                                    cell.moved(IntVect::unit(axis) * side), falls_back(m));
+        if (scheme.pass.saves_edges && is_at_edge(cell.index, local_box, m))
+          scheme.save_flux(local_box, cell.moved(to_neighbour(m)), fluxes[side]);
       }
       change = Kernel::sum(change, Kernel::gain(scheme.pass.setting.over_dx[axis], fluxes[0], fluxes[1]));
     }

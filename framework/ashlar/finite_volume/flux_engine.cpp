@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/reductions.hpp"
 #include "ashlar/field/sites.hpp"
 #include "ashlar/finite_volume/flux_tiles.hpp"
@@ -27,8 +28,6 @@ void require_a_state(const MultiFab& state, const LawShape& law, const Geometry&
   require(state.type() == IndexType::cell() && state.ncomp() == law.ncomp, "FiniteVolume: the law needs ",
           law.ncomp, " component(s) on cells, and the field has ", state.ncomp(), " on ", state.type());
   storage(state).require_within(geom.domain());
-  require(state.layout().boxes().num_cells() == geom.domain().num_points(),
-          "FiniteVolume: the field's boxes must cover the domain");
   for (int axis = law.naxes; axis < 3; ++axis) {
     if (geom.is_flat(axis)) continue;
     throw InputError(cat("this conservation law has no flux along ", axis_name(axis),
@@ -40,25 +39,39 @@ void require_a_state(const MultiFab& state, const LawShape& law, const Geometry&
 }  // namespace
 
 FluxEngine::FluxEngine(MultiFab& state, Walls walls, std::shared_ptr<const LawKernels> kernels,
-                       FiniteVolumeOptions options)
+                       FiniteVolumeOptions options, LevelCoupling coupling)
     : state_(state),
       walls_(std::move(walls)),
       kernels_(std::move(kernels)),
       options_(std::move(options)),
+      coupling_(std::move(coupling)),
       traits_(traits_of(walls_, kernels_->shape().ncomp)),
       ghosts_(ghosts_needed(kernels_->shape(), options_.method, walls_.geometry())) {
-  make_room();
-  release_memory();  // There is room, and the first step takes it.
-  WallPlan::get(storage(state_), walls_, {.width = ghosts_})->prepare();
+  if (!coupling_.fill) {
+    make_room();
+    release_memory();  // There is room, and the first step takes it.
+    WallPlan::get(storage(state_), walls_, {.width = ghosts_})->prepare();
+  }
   if (on_gpu()) return;
   const std::size_t rows = std::size_t{host_scratch_rows} * detail::state().threads;
   host_scratch_ = {rows * state.ncomp() * host_row_pitch, "ashlar::flux_scratch"};
+}
+
+// A step that is refused must not have added to the fluxes on a level's edge, so the walls are minded first.
+std::unique_ptr<FluxEngine> FluxEngine::for_level(MultiFab& state, const Geometry& geom,
+                                                  LevelCoupling coupling) const {
+  FiniteVolumeOptions options = options_;
+  options.walls_limit_every_step = true;
+  return std::make_unique<FluxEngine>(state, on_geometry(walls_, geom), kernels_, options,
+                                      std::move(coupling));
 }
 
 // The caller may have given the state another layout since the last call.
 void FluxEngine::shape_state() {
   const Geometry& geom = walls_.geometry();
   require_a_state(state_, kernels_->shape(), geom);
+  require(coupling_.fill || state_.layout().boxes().num_cells() == geom.domain().num_points(),
+          "FiniteVolume: the field's boxes must cover the domain");
   const IntVect nghost = max(ghosts_, state_.nghost() * geom.reach(1));  // Rows must be contiguous.
   if (!work_.empty() && (work_[0].layout() != state_.layout() || work_[0].nghost() != nghost)) work_.clear();
   if (nghost == state_.nghost()) return;
@@ -69,8 +82,23 @@ void FluxEngine::shape_state() {
 
 void FluxEngine::make_room() {
   shape_state();
-  while (work_.size() < (options_.method == Method::hancock ? 1U : 2U))
-    work_.emplace_back(state_.layout(), state_.ncomp(), state_.nghost());
+  while (work_.size() < (options_.method == Method::hancock ? 1U : 2U)) {
+    // A level that regrids remake is not worth the pass that places a field's pages.
+    work_.push_back(coupling_.saves_edges
+                        ? MultiFab::scratch(state_.layout(), state_.ncomp(), state_.nghost())
+                        : MultiFab(state_.layout(), state_.ncomp(), state_.nghost()));
+  }
+}
+
+unsigned FluxEngine::axes_mask() const {
+  const IntVect varies = walls_.geometry().reach(1);
+  return varies[0] + 2 * varies[1] + 4 * varies[2];
+}
+
+void FluxEngine::plan() const {
+  flux_tiles(storage(state_), Axes::of(axes_mask()));
+  ghost_exchange(storage(state_), walls_.geometry(), {.width = ghosts_});
+  WallPlan::get(storage(state_), walls_, {.width = ghosts_});
 }
 
 FluxPass FluxEngine::pass_for(const RungeKuttaStage& stage, double end_time) const {
@@ -81,6 +109,7 @@ FluxPass FluxEngine::pass_for(const RungeKuttaStage& stage, double end_time) con
           .stage = stage,
           .end_time = end_time,
           .is_hancock = options_.method == Method::hancock,
+          .saves_edges = coupling_.saves_edges,
           .walls = traits_.view,
           .work = {}};
 }
@@ -108,14 +137,21 @@ std::string FluxEngine::first_hopeless(const MultiFab& result, const FabArray<in
              describe(result, owner_site(storage(result), cell, 0)));
 }
 
-double FluxEngine::stability_limit(double time) {
+std::optional<double> FluxEngine::limit_if_admissible(double time) {
   shape_state();
+  const NoTraps no_traps;
+  const double rate =
+      state_.layout().comm().all_reduce(kernels_->greatest_rate(pass_at(time), state_), Max{});
+  if (rate == inadmissible_rate) return std::nullopt;
+  return options_.walls_limit_every_step ? std::min(limit_for(rate), wall_limit(time)) : limit_for(rate);
+}
+
+double FluxEngine::stability_limit(double time) {
+  if (const auto limit = limit_if_admissible(time)) return *limit;
   auto marks = FabArray<int>::scratch(state_.layout(), 1, 0);
   marks.set(first_order);  // so that any fault is final
-  const double rate =
-      state_.layout().comm().all_reduce(kernels_->mark(pass_for({}, time), state_, marks), Max{});
-  if (std::isnan(rate)) throw Error(cat("at time ", time, " and ", first_hopeless(state_, marks)));
-  return options_.walls_limit_every_step ? std::min(limit_for(rate), wall_limit(time)) : limit_for(rate);
+  kernels_->mark(pass_at(time), state_, marks);
+  throw Error(cat("at time ", time, " and ", first_hopeless(state_, marks)));
 }
 
 double FluxEngine::wall_limit(double time) {
@@ -124,7 +160,7 @@ double FluxEngine::wall_limit(double time) {
   const Storage<double>& field = storage(state_);
   const auto plan = WallPlan::get(field, walls_, {.faces_only = true, .width = geom.reach(1)});
   plan->fill(field, time);
-  FluxPass pass = pass_for({}, time);
+  FluxPass pass = pass_at(time);
   pass.from = field.table();
   pass.walls.segments = plan->segments();
   const auto rate_of = [&](const WorkTable& ghosts) { return kernels_->wall_rate(pass, ghosts.work()); };
@@ -145,9 +181,8 @@ std::optional<double> FluxEngine::shorter_limit(double dt, double wall_time) {
 }
 
 double FluxEngine::take_stage(FluxPass pass) {
-  const IntVect varies = walls_.geometry().reach(1);
-  if (varies == 0) return inadmissible_rate;  // A lone cell has no rows to sweep, and the fallback takes it.
-  const unsigned mask = varies[0] + 2 * varies[1] + 4 * varies[2];
+  const unsigned mask = axes_mask();
+  if (mask == 0) return inadmissible_rate;  // A lone cell has no rows to sweep, and the fallback takes it.
   begin_sweep(state_.layout());
   std::uint64_t bits = 0;
   greatest_rate_.upload(std::span(&bits, 1));
@@ -159,9 +194,8 @@ double FluxEngine::take_stage(FluxPass pass) {
 }
 
 // Marks only spread, and each round reads those of the last, so the result does not depend on the boxes.
-double FluxEngine::fall_back(const FluxPass& pass, const MultiFab& result) {
+double FluxEngine::fall_back(const FluxPass& pass, const MultiFab& result, FabArray<int>& marks) {
   const Geometry& geom = walls_.geometry();
-  auto marks = FabArray<int>::scratch(state_.layout(), 1, geom.reach(1));
   marks.set(unmarked);
   if (geom.reach(1) == 0) kernels_->retake_stage(pass, marks);
   for (;;) {
@@ -193,19 +227,27 @@ FluxEngine::StepOutcome FluxEngine::step(double time, double dt, double end_time
   for (const RungeKuttaStage& stage : flux_stages(options_.method, time, dt)) {
     // Hancock's half step carries ghosts to the middle by their slopes, and fixed ones have none.
     const double wall_time = options_.method == Method::hancock && !traits_.fixes_ghosts ? time : stage.time;
-    from->fill_boundary(walls_, wall_time, fill);
-    MultiFab& to = work_[count++ % work_.size()];
+    if (coupling_.fill) {
+      coupling_.fill(*from, count == 0 ? time : stage.time, wall_time);
+    } else {
+      from->fill_boundary(walls_, wall_time, fill);
+    }
+    previous_ = count++ % work_.size();
+    MultiFab& to = work_[previous_];
     FluxPass pass = pass_for(stage, end_time);
     pass.walls.segments = WallPlan::get(storage(*from), walls_, fill)->segments();
     pass.start = storage(state_).table();
     pass.from = storage(*from).table();
     pass.to = storage(to).table();
     rate = take_stage(pass);
+    std::optional<FabArray<int>> marks;
     if (rate == inadmissible_rate) {
       if (const auto limit = may_refuse && !minds_walls ? shorter_limit(dt, wall_time) : std::nullopt)
         return {false, *limit};
-      rate = fall_back(pass, to);
+      marks = FabArray<int>::scratch(state_.layout(), 1, walls_.geometry().reach(1));
+      rate = fall_back(pass, to, *marks);
     }
+    if (coupling_.after_stage) coupling_.after_stage(pass, to, marks ? &*marks : nullptr);
     from = &to;
   }
   std::swap(state_, *from);

@@ -89,12 +89,19 @@ struct FluxPass {
   RungeKuttaStage stage;
   double end_time = 0;  ///< of the wave speeds in `to`
   bool is_hancock = false;
+  bool saves_edges =
+      false;  ///< whether the flux on each face of a box goes into the ghost of `to` outside it
   FluxWallView walls;
   TableWork work;
   const Array4<double>* start = nullptr;  ///< at the start of the step
   const Array4<double>* from = nullptr;
   const Array4<double>* to = nullptr;
   std::uint64_t* greatest_rate = nullptr;  ///< its bits, which are in the same order as the rates
+
+  /// Whether the fluxes are saved on the low or high side of a tile, along the nth axis that is not flat.
+  KOKKOS_FORCEINLINE_FUNCTION bool saves(const WorkItem& tile, int nth_axis, int side) const {
+    return saves_edges && (tile.box_sides >> (2 * nth_axis + side) & 1U) != 0;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void note_rate(double rate) const {
     Kokkos::atomic_max(greatest_rate, Kokkos::bit_cast<std::uint64_t>(rate));

@@ -23,6 +23,16 @@ IntVect largest_tile(int ncomp, const Axes& axes, std::int64_t cells) {
   return {host_tile_length, axes.count == 3 ? host_tile_rows : last, last};
 }
 
+std::uint8_t sides_shared(const Box& tile, const Box& box, const Axes& axes) {
+  unsigned sides = 0;
+  for (int n = 0; n < axes.count; ++n) {
+    const int axis = axes.list[n];
+    sides |= ((tile.lo()[axis] == box.lo()[axis] ? 1U : 0U) | (tile.hi()[axis] == box.hi()[axis] ? 2U : 0U))
+             << 2 * n;
+  }
+  return static_cast<std::uint8_t>(sides);
+}
+
 }  // namespace
 
 const WorkTable& flux_tiles(const FieldShape& shape, const Axes& axes) {
@@ -34,7 +44,8 @@ const WorkTable& flux_tiles(const FieldShape& shape, const Axes& axes) {
     for (int local = 0; local < shape.num_local(); ++local) {
       const Box box = shape.validbox(local);
       for_each_even_piece(box, ceil_div(box.size(), most), [&](const Box& tile) {
-        items.push_back({.lo = tile.lo(), .id = local, .size = tile.size()});
+        items.push_back(
+            {.lo = tile.lo(), .id = local, .size = tile.size(), .box_sides = sides_shared(tile, box, axes)});
       });
     }
     return std::make_shared<WorkTable>(items);

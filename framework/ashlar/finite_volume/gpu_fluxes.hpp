@@ -144,6 +144,10 @@ struct GpuFluxTile {
     };
 
     const std::uint64_t constant = Hancock && spot.exists ? constant_planes(item, cell.index) : 0;
+    const bool saves_i = along_i && on_edge >= 0 && pass.saves(item, 0, spot.i < 0 ? 0 : 1);
+    const bool saves_j = along_j && on_edge >= 0 && pass.saves(item, 1, spot.j < 0 ? 0 : 1);
+    const int first_saved = pass.saves(item, 2, 0) ? 0 : -1;
+    const int last_saved = pass.saves(item, 2, 1) ? size[2] : -1;
     State left_of_k{};  // on the high face of the plane before
     State flux_k{};     // on its low face
     State change{};     // of that plane, by all but z
@@ -193,6 +197,8 @@ struct GpuFluxTile {
             greatest = Kokkos::max(greatest, update(cell.moved({0, 0, -1}), Kernel::sum(change, by_z)));
           }
           flux_k = flux;
+          if (k == first_saved || k == last_saved)
+            scheme.save_flux(item.id, cell.moved({0, 0, k == 0 ? -1 : 0}), flux);
         }
         left_of_k = faces.hi[2];
         if (k == size[2]) break;
@@ -214,6 +220,9 @@ struct GpuFluxTile {
 
       // No other thread touches these two places before the next barrier.
       change = {};
+      if (has_k && saves_i) scheme.save_flux(item.id, cell, spot.i < 0 ? across_i.get(face_i + 1) : low_i);
+      if (has_k && saves_j)
+        scheme.save_flux(item.id, cell, spot.j < 0 ? across_j.get(face_j + length) : low_j);
       if (has_k && is_inside) {
         change = Kernel::gain(pass.setting.over_dx[first_axis], low_i, across_i.get(face_i + 1));
         if constexpr (count > 1) {

@@ -153,7 +153,7 @@ template <class Law, unsigned Mask, bool Hancock>
 class HostTile {
  public:
   HostTile(const Scheme<Law>& scheme, const WorkItem& item, double* scratch)
-      : box_(item.id),
+      : item_(item),
         size_(axes.lengths(item.size)),
         rows_{scheme, axes.offset({1, 0, 0}), size_[0]},
         first_(CellInField::at(scheme.pass.from[item.id], axes.offset(1), item.lo)),
@@ -231,8 +231,23 @@ class HostTile {
     const bool only_at_ends =
         walls.unsplit.contains(first.index + rows_.along * (size_[0] / 2)) && size_[0] > 2;
     for (int i = -1; i <= size_[0]; i = only_at_ends && i == 0 ? size_[0] - 1 : i + 1)
-      flags[i] = walls.is_constant(box_, first.index + rows_.along * i) ? 0 : 1;
+      flags[i] = walls.is_constant(item_.id, first.index + rows_.along * i) ? 0 : 1;
     return flags;
+  }
+
+  bool saves(int nth_axis, int side) const { return rows_.shared.pass.saves(item_, nth_axis, side); }
+
+  // `count` fluxes from `from` on, each into the cell that is `offset` values from its own in the row.
+  void save(const CellInField& first, std::int64_t offset, const double* fluxes, int from, int count) const {
+    double* const to = to_ + (first.values - first_.values) + offset + from;
+    for (int n = 0; n < Law::ncomp; ++n)
+      std::copy_n(fluxes + n * host_row_pitch + from, count, to + n * first.comp_stride);
+  }
+
+  void save_edge_row(int nth_axis, int place, const CellInField& first, const double* fluxes) const {
+    if (place == 0 && saves(nth_axis, 0))
+      save(first, -first.strides[axes.list[nth_axis]], fluxes, 0, size_[0]);
+    if (place == size_[nth_axis] && saves(nth_axis, 1)) save(first, 0, fluxes, 0, size_[0]);
   }
 
   // Reconstructs a row, finds the fluxes on its low faces, and finishes the row that they complete.
@@ -252,12 +267,16 @@ class HostTile {
     if constexpr (is_3d) {
       if (has_j && k >= 0)
         rows_.template fluxes<2>(first, size_[0], hi_k_(number(j, k - 1)), lo_(2), flux_k_(number(j, k)));
+      if (has_j) save_edge_row(2, k, first, flux_k_(number(j, k)));
       if (has_j && k >= 1) update(j, k - 1);
     }
     if (!has_k) return;
     if (has_j) rows_.template fluxes<axes.list[0]>(first, size_[0] + 1, hi_i_(0) - 1, lo_(0), flux_i_(j));
+    if (has_j && saves(0, 0)) save(first, -1, flux_i_(j), 0, 1);
+    if (has_j && saves(0, 1)) save(first, 0, flux_i_(j), size_[0], 1);
     if constexpr (axes.count > 1) {
       if (j >= 0) rows_.template fluxes<axes.list[1]>(first, size_[0], hi_j_(j - 1), lo_(1), flux_j_(j));
+      save_edge_row(1, j, first, flux_j_(j));
       if (j < 1) return;
       --j;
     }
@@ -273,7 +292,7 @@ class HostTile {
                                           start_ + place, to_ + place, rates_(0));
   }
 
-  int box_;
+  WorkItem item_;
   IntVect size_;
   Rows rows_;
   CellInField first_;

@@ -3,10 +3,11 @@
 
 #include <span>
 
+#include "ashlar/amr/interpolation.hpp"
 #include "ashlar/field/fused.hpp"
-#include "ashlar/finite_volume/fallback.hpp"
 #include "ashlar/finite_volume/gpu_fluxes.hpp"
 #include "ashlar/finite_volume/host_fluxes.hpp"
+#include "ashlar/finite_volume/level_kernels.hpp"
 
 namespace ashlar::detail {
 
@@ -31,10 +32,17 @@ class LawKernels {
   /// `mask` has a bit for each axis that is not flat.
   virtual void take_stage(const FluxPass& pass, unsigned mask, double* host_scratch) const = 0;
 
-  /// These three launch the kernels of fallback.hpp.
+  /// These launch the kernels of fallback.hpp.
+  virtual double greatest_rate(const FluxPass& pass, const MultiFab& state) const = 0;
   virtual double mark(const FluxPass& pass, const MultiFab& result, FabArray<int>& marks) const = 0;
   virtual void retake_stage(const FluxPass& pass, const FabArray<int>& marks) const = 0;
   virtual double wall_rate(const FluxPass& pass, const TableWork& ghosts) const = 0;
+
+  /// And these those of level_kernels.hpp. `marks` may be null.
+  virtual bool admits(const FluxPass& pass, std::span<const double> conserved) const = 0;
+  virtual void interpolate(const FluxPass& pass, const InterpolationPass& cells) const = 0;
+  virtual void add_coarse_fluxes(const FluxPass& pass, const EdgeFluxes& edge,
+                                 const FabArray<int>* marks) const = 0;
 };
 
 template <class Law>
@@ -51,6 +59,11 @@ class KernelsOf final : public LawKernels {
     pass.is_hancock ? sweep<true>(scheme, mask, host_scratch) : sweep<false>(scheme, mask, host_scratch);
   }
 
+  double greatest_rate(const FluxPass& pass, const MultiFab& state) const override {
+    const auto body = fuse(CellRate<Law>{{law_, pass}}, 0, std::tie(state));
+    return reduce_locally<double, Max>(grown_table(storage(state), 0).work(), body, "ashlar::wave_speeds");
+  }
+
   double mark(const FluxPass& pass, const MultiFab& result, FabArray<int>& marks) const override {
     const auto body = fuse(MarkInadmissible<Law>{{law_, pass}}, 0, std::tie(result, marks));
     return reduce_locally<double, Max>(grown_table(storage(result), 0).work(), body, "ashlar::mark_cells");
@@ -58,23 +71,49 @@ class KernelsOf final : public LawKernels {
 
   void retake_stage(const FluxPass& pass, const FabArray<int>& marks) const override {
     begin_sweep(marks.layout());
-    const ByLocalBox<RetakeStage<Law>> body{{{law_, pass}, storage(marks).table()}};
+    const ByRegion<RetakeStage<Law>> body{{{law_, pass}, storage(marks).table()}};
     for_each_cell(grown_table(storage(marks), 0), body, "ashlar::fall_back", Coverage::of_fields(0));
   }
 
   double wall_rate(const FluxPass& pass, const TableWork& ghosts) const override {
-    const ByLocalBox<WallRate<Law>> body{{{law_, pass}}};
+    const ByRegion<WallRate<Law>> body{{{law_, pass}}};
     return reduce_locally<double, Max>(ghosts, body, "ashlar::wall_speeds");
   }
 
+  bool admits(const FluxPass& pass, std::span<const double> conserved) const override {
+    return AdmissibleStates<Law>{{law_, pass}}.admits(state_of(conserved));
+  }
+
+  void interpolate(const FluxPass& pass, const InterpolationPass& cells) const override {
+    if constexpr (has_part<decltype(Law::admissible)>) {
+      Interpolation<AdmissibleStates<Law>>{cells, {{law_, pass}}}.launch();
+    } else {
+      interpolate_any_state(cells);
+    }
+  }
+
+  void add_coarse_fluxes(const FluxPass& pass, const EdgeFluxes& edge,
+                         const FabArray<int>* marks) const override {
+    const ByRegion<AddCoarseFluxes<Law>> body{{{law_, pass},
+                                               edge.link().pieces(),
+                                               edge.by_coarse(),
+                                               marks != nullptr ? storage(*marks).table() : nullptr}};
+    for_each_cell(edge.link().table(LevelLink::End::coarse), body, "ashlar::coarse_fluxes", {});
+  }
+
   std::vector<double> primitive(std::span<const double> conserved) const override {
-    typename Scheme<Law>::State state;
-    std::ranges::copy(conserved, state.data());
+    auto state = state_of(conserved);
     if constexpr (has_part<decltype(Law::primitive)>) state = law_.primitive(state);
     return {state.data(), state.data() + Law::ncomp};
   }
 
  private:
+  static typename Scheme<Law>::State state_of(std::span<const double> values) {
+    typename Scheme<Law>::State state;
+    std::ranges::copy(values, state.data());
+    return state;
+  }
+
   template <bool Hancock, unsigned Mask = (1U << Law::naxes) - 1>
   void sweep(const Scheme<Law>& scheme, unsigned mask, double* host_scratch) const {
     if constexpr (Mask > 1) {

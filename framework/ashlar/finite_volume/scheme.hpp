@@ -140,6 +140,15 @@ struct Scheme {
     return rate(after, cell.index);
   }
 
+  /// Stores a flux in the ghost of the pass's `to` that is where `ghost` is in its `from`.
+  KOKKOS_FORCEINLINE_FUNCTION void save_flux(int local_box, const CellInField& ghost,
+                                             const State& flux) const {
+    double* const to =
+        pass.to[local_box].data() + (ghost.values - Array4<const double>(pass.from[local_box]).data());
+    ASHLAR_DETAIL_UNROLL
+    for (int n = 0; n < ncomp; ++n) to[n * ghost.comp_stride] = flux[n];
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION double rate(const State& conserved, const IntVect& index) const {
     const State state = primitive(conserved);
     const RealVect speed = law.wave_speed(described(state, index, pass.end_time));

@@ -86,22 +86,20 @@ Box refine_exactly(const Box& cells, const IntVect& ratio) {
 }
 
 void subtract(std::vector<Box>& pieces, const Box& hole) {
-  std::vector<Box> kept;
-  for (Box rest : pieces) {
-    if (intersect(rest, hole).empty()) {
-      kept.push_back(rest);
-      continue;
-    }
+  for (std::size_t n = pieces.size(); n-- > 0;) {
+    if (intersect(pieces[n], hole).empty()) continue;
+    Box rest = pieces[n];
+    pieces[n] = pieces.back();
+    pieces.pop_back();
     // Cutting along z first leaves the longest rows.
     for (int axis = 2; axis >= 0; --axis) {
       for (const Box& side : {slice(rest, axis, rest.lo()[axis], hole.lo()[axis] - 1),
                               slice(rest, axis, hole.hi()[axis] + 1, rest.hi()[axis])}) {
-        if (!side.empty()) kept.push_back(side);
+        if (!side.empty()) pieces.push_back(side);
       }
       rest = slice(rest, axis, hole.lo()[axis], hole.hi()[axis]);
     }
   }
-  pieces = std::move(kept);
 }
 
 }  // namespace ashlar::detail

@@ -124,15 +124,6 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
   return std::nullopt;
 }
 
-std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom,
-                                             const Comm& comm) {
-  const InPhase phase(Phase::output, "ashlar::read_checkpoint");
-  std::optional<CheckpointIndex> index;
-  const auto read = [&](hid_t file) { require_same_grid(index.emplace(read_index(file)).header.geom, geom); };
-  succeed_together(comm, [&] { read_file(path, read); });
-  return outline_of(index->levels);
-}
-
 CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels) {
   const InPhase phase(Phase::output, "ashlar::read_checkpoint");
   std::optional<CheckpointIndex> index;
@@ -142,22 +133,44 @@ CheckpointHeader load_checkpoint(const std::string& path, const std::vector<File
 
 }  // namespace detail
 
+void write_checkpoint(const std::string& path, const std::vector<FileLevel>& levels, double time,
+                      std::int64_t step, const CheckpointOptions& options) {
+  detail::require(!levels.empty(), "cannot write ", path, ": there are no levels");
+  detail::save_checkpoint(
+      path, levels, {{levels[0].geom, time, step, detail::names_of(levels[0].fields), options.inputs}, {}});
+}
+
 void write_checkpoint(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
                       double time, std::int64_t step, const CheckpointOptions& options) {
-  detail::save_checkpoint(path, {{geom, fields}},
-                          {{geom, time, step, detail::names_of(fields), options.inputs}, {}});
+  write_checkpoint(path, std::vector<FileLevel>{{geom, fields}}, time, step, options);
+}
+
+FileHeader read_checkpoint(const std::string& path, const std::vector<FileLevel>& levels) {
+  detail::require(!levels.empty(), "cannot read ", path, ": there are no levels");
+  detail::require_storable(levels);
+  for (const FileLevel& level : levels) {
+    for (const NamedField& field : level.fields)
+      detail::require(!detail::is_const(field), "read_checkpoint: the field of '", field.names()[0],
+                      "' is const");
+  }
+  if (const auto damage = detail::checkpoint_damage(path, detail::comm_of(levels, path)))
+    throw InputError(*damage);
+  return detail::load_checkpoint(path, levels);
 }
 
 FileHeader read_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
                            const Geometry& geom) {
-  detail::require_storable(fields, geom);
-  for (const NamedField& field : fields) {
-    detail::require(!detail::is_const(field), "read_checkpoint: the field of '", field.names()[0],
-                    "' is const");
-  }
-  const Comm& comm = detail::shape_of(fields[0]).layout.comm();
-  if (const auto damage = detail::checkpoint_damage(path, comm)) throw InputError(*damage);
-  return detail::load_checkpoint(path, {{geom, fields}});
+  return read_checkpoint(path, std::vector<FileLevel>{{geom, fields}});
+}
+
+std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom,
+                                             const Comm& comm) {
+  using namespace detail;
+  const InPhase phase(Phase::output, "ashlar::read_checkpoint");
+  std::optional<CheckpointIndex> index;
+  const auto read = [&](hid_t file) { require_same_grid(index.emplace(read_index(file)).header.geom, geom); };
+  succeed_together(comm, [&] { read_file(path, read); });
+  return outline_of(index->levels);
 }
 
 }  // namespace ashlar

@@ -62,10 +62,6 @@ CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm);
 /// cannot be opened, a plotfile or a later format version is not damage, but an InputError.
 std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm);
 
-/// Each component's boxes are those that were saved, in their order. An InputError unless level 0 is on
-/// `geom`.
-std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm);
-
 /// For a file that has no damage. It may have more levels than these.
 CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels);
 

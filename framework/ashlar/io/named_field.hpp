@@ -38,6 +38,18 @@ class NamedField {
   bool is_const_ = true;
 };
 
+/// One level of a file that is to be written or read. Lists of them start with the coarsest.
+struct FileLevel {
+  Geometry geom;
+  std::vector<NamedField> fields;
+};
+
+/// One level of a file, as much as is needed to make its fields.
+struct SavedLevel {
+  Geometry geom;
+  std::map<std::string, BoxArray> boxes;  ///< by component
+};
+
 namespace detail {
 
 inline const FieldShape& shape_of(const NamedField& named) {
@@ -54,18 +66,6 @@ void require_storable(const std::vector<NamedField>& fields, const Geometry& geo
 
 /// An Error, which calls it the name of a `what`, unless `name` can be an HDF5 link's.
 void require_storable_name(const std::string& name, const char* what);
-
-/// One level of a file that is to be written or read. Lists of them start with the coarsest.
-struct FileLevel {
-  Geometry geom;
-  std::vector<NamedField> fields;
-};
-
-/// One level of a file, as much as is needed to make its fields.
-struct SavedLevel {
-  Geometry geom;
-  std::map<std::string, BoxArray> boxes;  ///< by component
-};
 
 /// That of the first field. An Error that names `path` if there is none.
 const Comm& comm_of(const std::vector<FileLevel>& levels, const std::string& path);

@@ -50,9 +50,12 @@ void drop_unchosen(std::vector<NamedField>& fields, const std::vector<std::strin
 }
 
 }  // namespace
+}  // namespace detail
 
-void write_plot_levels(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
-                       const PlotOptions& options) {
+using namespace detail;
+
+void write_plotfile(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
+                    const PlotOptions& options) {
   const InPhase phase(Phase::output, "ashlar::write_plotfile");
   require(!levels.empty(), "cannot write ", path, ": there are no levels");
   while (levels.size() > 1 && has_no_boxes(levels.back())) levels.pop_back();  // ParaView aborts on one.
@@ -101,7 +104,7 @@ std::vector<SavedLevel> levels_of_plotfile(const std::string& path) {
   return outline_of(stored);
 }
 
-FileHeader read_plot_levels(const std::string& path, const std::vector<FileLevel>& levels) {
+FileHeader read_plotfile(const std::string& path, const std::vector<FileLevel>& levels) {
   const InPhase phase(Phase::output, "ashlar::read_plotfile");
   std::optional<FileHeader> header;
   read_fields(path, levels,
@@ -109,18 +112,16 @@ FileHeader read_plot_levels(const std::string& path, const std::vector<FileLevel
   return *header;
 }
 
-}  // namespace detail
-
 void write_plotfile(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
                     double time, std::int64_t step, const PlotOptions& options) {
-  detail::write_plot_levels(path, {{geom, fields}}, time, step, options);
+  write_plotfile(path, std::vector<FileLevel>{{geom, fields}}, time, step, options);
 }
 
 FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::vector<std::string>& names,
                          const Geometry& geom) {
-  detail::require(std::ssize(names) == field.ncomp(), "read_plotfile: there are ", names.size(),
-                  " name(s) for ", field.ncomp(), " component(s)");
-  return detail::read_plot_levels(path, {{geom, {{field, names}}}});
+  require(std::ssize(names) == field.ncomp(), "read_plotfile: there are ", names.size(), " name(s) for ",
+          field.ncomp(), " component(s)");
+  return read_plotfile(path, {{geom, {{field, names}}}});
 }
 
 }  // namespace ashlar

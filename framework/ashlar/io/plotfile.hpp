@@ -60,6 +60,16 @@ void write_plotfile(const std::string& path, const FabArray<T>& field, const std
 FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::vector<std::string>& names,
                          const Geometry& geom);
 
+/// The same two for several levels. Those have the same names, and each lies on whole cells of the one
+/// before, with one ratio, 2 or 4, on all axes that are not flat. Last levels that have no boxes are left
+/// out. A file that is read may have more levels than these.
+void write_plotfile(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
+                    const PlotOptions& options = {});
+FileHeader read_plotfile(const std::string& path, const std::vector<FileLevel>& levels);
+
+/// Reads no values, and is not collective.
+std::vector<SavedLevel> levels_of_plotfile(const std::string& path);
+
 /// Writes PREFIX_00100.hdf and the like, and keeps PREFIX.hdf.series, which gives ParaView their times. In
 /// that list a plot replaces any of its step or time.
 class PlotSeries {
@@ -75,6 +85,8 @@ class PlotSeries {
     write({NamedField(field, names)}, geom, time, step);
   }
 
+  void write(const std::vector<FileLevel>& levels, double time, std::int64_t step);
+
   /// After a restart at `step`: keeps the plots up to it that the list on disk has, and returns how many
   /// those are. Collective.
   int resume(std::int64_t step, const Comm& comm);
@@ -84,20 +96,6 @@ class PlotSeries {
   PlotOptions options_;
 };
 
-namespace detail {
-
-/// As `write_plotfile`. The levels have the same names, and each lies on whole cells of the one before, with
-/// one ratio, 2 or 4, on all axes that are not flat. Last levels that have no boxes are left out.
-void write_plot_levels(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
-                       const PlotOptions& options = {});
-
-/// Reads no values, and is not collective.
-std::vector<SavedLevel> levels_of_plotfile(const std::string& path);
-
-/// As `read_plotfile`. The file may have more levels than these.
-FileHeader read_plot_levels(const std::string& path, const std::vector<FileLevel>& levels);
-
-}  // namespace detail
 }  // namespace ashlar
 
 ASHLAR_DETAIL_BIND_FIRST_MEMBERS(PlotOptions, self.views, self.inputs);

@@ -27,7 +27,10 @@ std::vector<WorkItem> cut_for_gpu(const std::vector<Region>& regions, WorkTable:
       for_each_even_piece(box, counts_for_points(box, WorkTable::small_cells), add_whole);
     } else {
       const GpuTile tile = gpu_tile(box.size(), total);
-      for (const Box& piece : split_by_size(box, tile.cells())) items.push_back(first_block(piece, id, tile));
+      const IntVect cells = tile.cells();
+      for_each_point(Box(0, ceil_div(box.size(), cells) - 1), [&](const IntVect& place) {
+        items.push_back(first_block(Box(region.box.lo() + place * cells, region.box.hi()), region.id, tile));
+      });
     }
   }
   return items;
@@ -69,7 +72,7 @@ WorkItem first_block(const Box& box, int id, const GpuTile& tile) {
           min(box.size(), tile.cells()),
           bits(tile.threads[0]),
           bits(tile.threads[1]),
-          static_cast<std::uint16_t>(tile.depth)};
+          static_cast<std::uint8_t>(tile.depth)};
 }
 
 WorkTable::WorkTable(const std::vector<Region>& regions, Cut cut) {

@@ -27,7 +27,8 @@ struct alignas(16) WorkItem {
   IntVect size;
   std::uint8_t x_bits = 0;  // the block is 2^x_bits by 2^y_bits threads, and the rest along k
   std::uint8_t y_bits = 0;
-  std::uint16_t depth = 1;
+  std::uint8_t depth = 1;
+  std::uint8_t box_sides = 0;  // of a tile that its maker has shaped: a bit for each side that is its box's
 
   KOKKOS_FUNCTION Box box() const { return {lo, lo + size - 1}; }
 
@@ -79,6 +80,19 @@ class WorkTable {
  private:
   Buffer<WorkItem> items_;
   std::vector<int> first_of_share_ = std::vector<int>(state().threads + 1);
+};
+
+/// The body of a launch over a WorkTable, for a kernel that takes (region's id, index).
+template <class Kernel>
+struct ByRegion {
+  Kernel kernel;
+
+  struct Bound {
+    const Kernel& kernel;
+    int id;
+    KOKKOS_FORCEINLINE_FUNCTION auto operator()(int i, int j, int k) const { return kernel(id, {i, j, k}); }
+  };
+  KOKKOS_FORCEINLINE_FUNCTION Bound operator()(int id) const { return {kernel, id}; }
 };
 
 template <class Body>

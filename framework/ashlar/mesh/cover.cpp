@@ -11,8 +11,15 @@ namespace {
 
 // Each piece that is left round the middle hole meets only some of the others, as in a quicksort.
 void add_uncovered(const Box& region, const std::vector<Box>& holes, std::vector<Box>& uncovered) {
-  if (holes.empty()) return uncovered.push_back(region);
-  std::vector<Box> pieces = {region};
+  constexpr std::size_t few = 48;
+  std::vector<Box> pieces;
+  pieces.reserve(few);
+  pieces.push_back(region);
+  if (holes.size() <= few) {
+    for (const Box& hole : holes) subtract(pieces, hole);
+    uncovered.insert(uncovered.end(), pieces.begin(), pieces.end());
+    return;
+  }
   subtract(pieces, holes[holes.size() / 2]);
   for (const Box& piece : pieces) {
     std::vector<Box> within;
@@ -45,8 +52,9 @@ std::vector<Box> owned_points(const BoxArray& boxes, int index, IndexType type, 
 std::vector<Box> uncovered_points(const BoxArray& boxes, const Box& region, const IntVect& period) {
   std::vector<Box> holes;
   for_each_image(boxes, region, period, [&](const IntVect& offset) {
-    for (const int index : boxes.intersecting(shift(region, -offset)))
+    Access::data(boxes)->for_each_meeting(shift(region, -offset), [&](int index) {
       holes.push_back(shift(convert(boxes[index], region.type()), offset));
+    });
   });
   std::vector<Box> uncovered;
   if (!region.empty()) add_uncovered(region, holes, uncovered);

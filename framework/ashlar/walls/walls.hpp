@@ -231,4 +231,13 @@ class Walls {
   std::shared_ptr<const Settings> settings_ = std::make_shared<Settings>();  // replaced, never changed
 };
 
+namespace detail {
+
+/// The same conditions, for a finer level of the same domain.
+inline Walls on_geometry(const Walls& walls, const Geometry& geom) {
+  return Access::make<Walls>(geom, std::shared_ptr<const void>(Access::data(walls)));
+}
+
+}  // namespace detail
+
 }  // namespace ashlar

@@ -1,0 +1,76 @@
+#include "ashlar/amr/average_down.hpp"
+
+#include "ashlar/amr/links.hpp"
+#include "ashlar/runtime/timing.hpp"
+
+namespace ashlar {
+namespace detail {
+namespace {
+
+// Cells under a fine box are never a period away.
+struct MeanOfChildren {
+  const LinkPiece* pieces;
+  const Array4<double>* fine;
+  const Array4<double>* coarse;
+  Patches patches;
+  IntVect ratio;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
+    const LinkPiece piece = pieces[id];
+    return [from = Array4<const double>(fine[piece.fine]),
+            to = piece.coarse == LinkPiece::elsewhere ? patches.of(piece) : coarse[piece.coarse],
+            by = ratio](int i, int j, int k) {
+      const IntVect first = IntVect(i, j, k) * by;
+      for (int n = 0; n < to.ncomp(); ++n)
+        to(i, j, k, n) =
+            mean_over(Box(first, first + by - 1), [&](const IntVect& child) { return from(child, n); });
+    };
+  }
+};
+
+struct TakeMeans {
+  const LinkPiece* pieces;
+  const Array4<double>* coarse;
+  Patches patches;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
+    return [from = patches.of(pieces[id]), to = coarse[pieces[id].coarse]](int i, int j, int k) {
+      for (int n = 0; n < to.ncomp(); ++n) to(i, j, k, n) = from(i, j, k, n);
+    };
+  }
+};
+
+}  // namespace
+
+void average_down(const MultiFab& fine, MultiFab& coarse, const Geometry& coarse_geom, const IntVect& ratio) {
+  const InPhase phase(Phase::exchange, "ashlar::average_down");
+  const auto link = link_under({coarse.layout(), fine.layout(), coarse_geom, ratio});
+  const LevelLink::Values means = link->make_values(fine.ncomp(), /*only_travelling=*/true);
+  const Array4<double>* const to = storage(coarse).table();
+  begin_sweep(coarse.layout());
+  for_each_cell(link->table(LevelLink::End::fine),
+                MeanOfChildren{link->pieces(), storage(fine).table(), to, means.patches, ratio},
+                "ashlar::average_down", {});
+  link->send_to_coarse(means);
+  for_each_cell(link->table(LevelLink::End::coarse_only), TakeMeans{link->pieces(), to, means.patches},
+                "ashlar::take_means", {});
+}
+
+}  // namespace detail
+
+void average_down(const AmrMesh& mesh, int level, const MultiFab& fine, MultiFab& coarse) {
+  detail::require(level >= 1, "average_down: level 0 has no level below it");
+  detail::require_on_level(mesh, level, fine, "average_down");
+  detail::require_on_level(mesh, level - 1, coarse, "average_down");
+  detail::require(fine.ncomp() == coarse.ncomp(), "average_down: the fine field has ", fine.ncomp(),
+                  " component(s), and the coarse one ", coarse.ncomp());
+  detail::average_down(fine, coarse, mesh.geometry(level - 1), mesh.ratio());
+}
+
+void average_down(const AmrMesh& mesh, std::vector<MultiFab>& levels) {
+  mesh.levels(levels);
+  for (int level = mesh.num_levels() - 1; level > 0; --level)
+    average_down(mesh, level, levels[level], levels[level - 1]);
+}
+
+}  // namespace ashlar

@@ -1,0 +1,63 @@
+// A refined field as a whole: at each place, the finest cell there.
+#pragma once
+
+#include "ashlar/amr/field_level.hpp"
+#include "ashlar/field/fused.hpp"
+#include "ashlar/walls/walls.hpp"
+
+// All are collective, and give the same bits for any ranks and boxes.
+namespace ashlar {
+
+struct CompositeStats {
+  double min;
+  double max;
+  double sum;  ///< with each cell weighted by its volume over that of a cell of level 0
+};
+
+CompositeStats composite_stats(const std::vector<FieldLevel>& levels, int comp = 0);
+
+/// On the layout of `level`: 1 in the cells that no finer level covers, and 0 in the rest.
+FabArray<int> uncovered_mask(const std::vector<FieldLevel>& levels, int level);
+
+/// As `probe` on one level, each point on the finest level that has all the cells round it. Covered cells
+/// must hold their means. `walls` are those of level 0.
+std::vector<double> probe(const std::vector<FieldLevel>& levels, const Walls& walls, double time,
+                          const std::vector<RealVect>& points);
+
+namespace detail {
+
+/// The level over some field's cells, if there is one.
+struct Cover {
+  std::optional<Layout> finer{};
+  IntVect ratio = 1;
+
+  /// Of a whole level that has so many.
+  std::int64_t cells_left_of(std::int64_t cells) const {
+    return !finer ? cells : cells - finer->boxes().num_cells() / ratio.product();
+  }
+};
+
+Cover cover_of(const std::vector<FieldLevel>& levels, int level);
+
+/// It is kept in the layout's cache.
+const WorkTable& uncovered_table(const FieldShape& shape, const Cover& cover);
+
+/// A ParallelReduce over the cells that `cover` leaves.
+template <class Op, class List, class F>
+auto reduce_uncovered(const List& fields, const Cover& cover, const F& f, const Label& label) {
+  const auto body = fuse(f, 0, fields);
+  const WorkTable& table = uncovered_table(storage(std::get<0>(fields)), cover);
+  return join_ranks<Op>(fields, reduce_locally<decltype(body(0)(0, 0, 0)), Op>(table.work(), body, label));
+}
+
+double uncovered_sum(const MultiFab& field, int comp, const Cover& cover);
+
+/// The greatest uncovered value and its cell, of several the first in memory order, unless all are covered.
+std::optional<std::pair<double, IntVect>> uncovered_peak(const MultiFab& field, int comp, const Cover& cover);
+
+}  // namespace detail
+
+/// The greatest value, and the centre of its cell.
+std::pair<double, RealVect> composite_peak(const std::vector<FieldLevel>& levels, int comp = 0);
+
+}  // namespace ashlar

@@ -1,0 +1,118 @@
+// LevelStepper's members that make and remake its levels.
+#include <chrono>
+
+#include "ashlar/amr/level_stepper.hpp"
+#include "ashlar/runtime/timing.hpp"
+
+namespace ashlar::detail {
+namespace {
+
+// A rank may run out of memory alone, so `work` has the ranks agree on that.
+template <class Work>
+void making_level(const AmrMesh& mesh, int level, double time, const Work& work) {
+  try {
+    work();
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find("memory") == std::string_view::npos) throw;
+    throw Error(cat("in the regrid at time ", time, ", level ", level, " grew to ",
+                    mesh.layout(level).boxes().num_cells(), " cells: ", error.what(),
+                    "; refine less, or use more ranks or nodes. Any checkpoints are as they were"));
+  }
+}
+
+}  // namespace
+
+void LevelStepper::release_memory() {
+  for (int level = 0; level < num_levels(); ++level) release(level);
+}
+
+void LevelStepper::drop_levels_from(int level) {
+  while (num_levels() > level) {
+    release(num_levels() - 1);
+    finer_.pop_back();
+  }
+}
+
+void LevelStepper::add_empty_levels() {
+  for (int level = num_levels(); level < mesh_.num_levels(); ++level) {
+    making_level(mesh_, level, time_of(0), [&] {
+      succeed_together(base_.layout().comm(),
+                       [&] { finer_.emplace_back(mesh_.layout(level), base_.ncomp(), base_.nghost()); });
+    });
+    clocks_[level] = {time_of(0)};
+  }
+}
+
+bool LevelStepper::choose_levels(int base) {
+  return mesh_.regrid(base, [&](int level, FabArray<int>& tags) {
+    fill_state(level);
+    setting_.refinement.tag(tags, {state(level), mesh_.geometry(level), level}, time_of(level));
+  });
+}
+
+// Each round can add a level, and the means of that can tag more cells below it.
+void LevelStepper::start() {
+  for (int round = 0; round <= setting_.mesh.max_level + 1 && choose_levels(0); ++round) {
+    drop_levels_from(1);
+    add_empty_levels();
+    for (int level = 1; level < num_levels(); ++level)
+      setting_.refinement.initial(state(level), mesh_.geometry(level));
+    average_down_from(num_levels() - 1);
+  }
+  for (int level = 0; level < num_levels(); ++level)
+    making_level(mesh_, level, 0,
+                 [&] { succeed_together(base_.layout().comm(), [&] { make_room(level); }); });
+}
+
+void LevelStepper::take_boxes(const std::vector<BoxArray>& finer) {
+  for (int level = 1; level <= std::ssize(finer) && level == mesh_.num_levels(); ++level)
+    mesh_.set_boxes(level, finer[level - 1]);
+  add_empty_levels();
+}
+
+void LevelStepper::resume(double time, bool rebuilds) {
+  for (Clock& clock : clocks_) clock = {time};
+  for (int round = 0; rebuilds && round < std::max(setting_.mesh.max_level, 1); ++round) rebuilds = regrid(0);
+}
+
+bool LevelStepper::regrid(int base) {
+  const auto began = std::chrono::steady_clock::now();
+  const bool changes = choose_levels(base);
+  const auto is_kept = [&](int level) {
+    return level < num_levels() && level < mesh_.num_levels() && state(level).layout() == mesh_.layout(level);
+  };
+  const BoxArray none{std::vector<Box>()};
+  for (int level = num_levels() - 1; changes && level > base; --level) {
+    if (!is_kept(level)) leave(level, level < mesh_.num_levels() ? mesh_.layout(level).boxes() : none);
+  }
+  drop_levels_from(mesh_.num_levels());
+  for (int level = base + 1; level < mesh_.num_levels(); ++level) {
+    if (!is_kept(level)) making_level(mesh_, level, time_of(base), [&] { remake(level); });
+  }
+  for (int level = base + 1; changes && level < num_levels(); ++level) plan(level);
+  if (changes) synchronize();
+  seconds_in_regrids_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return changes;
+}
+
+// The working fields go first, so the old and new states together take no more room than a step does.
+void LevelStepper::remake(int level) {
+  const bool is_new = level == num_levels();
+  const double time = time_of(level - 1);
+  const BoxArray last = is_new ? BoxArray(std::vector<Box>()) : state(level).layout().boxes();
+  if (!is_new) release(level);
+  MultiFab field = below(level, time).remade(mesh_.layout(level), is_new ? nullptr : &state(level));
+  if (is_new) {
+    finer_.push_back(std::move(field));
+  } else {
+    state(level) = std::move(field);
+  }
+  clocks_[level] = {time};
+  note_change(level);
+  succeed_together(base_.layout().comm(), [&] { make_room(level); });
+  settle(level, last);
+}
+
+}  // namespace ashlar::detail

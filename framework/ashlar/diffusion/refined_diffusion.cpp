@@ -1,0 +1,130 @@
+#include "ashlar/diffusion/refined_diffusion.hpp"
+
+#include <cmath>
+
+#include "ashlar/amr/links.hpp"
+#include "ashlar/diffusion/level_edge.hpp"
+
+namespace ashlar::detail::diffusion {
+
+RefinedDiffusion::RefinedDiffusion(MultiFab& phi, DiffusionProblem problem, StepperSetting setting,
+                                   HeatBalance* balance)
+    : LevelStepper(phi, problem.walls.geometry(), std::move(setting), /*order=*/2),
+      problem_(std::move(problem)),
+      balance_(balance),
+      levels_(mesh().options().max_level + 1) {}
+
+RefinedDiffusion::Level& RefinedDiffusion::at(int level) {
+  if (levels_[level]) return *levels_[level];
+  const MultiFab& phi = state(level);
+  levels_[level] = std::make_unique<Level>(
+      Level{{on_geometry(problem_, mesh().geometry(level)), phi.layout(), Purpose::level},
+            {phi.layout(), 1, phi.nghost()}});
+  levels_[level]->other.set(0);  // Its ghosts over the level below conduct nothing, but are read.
+  if (level > 0) below(level, time_of(level)).set_ghosts(state(level));
+  return *levels_[level];
+}
+
+EdgeFluxes& RefinedDiffusion::edge(int level) {
+  std::optional<EdgeFluxes>& edge = at(level).edge;
+  return edge ? *edge : edge.emplace(pair_below(level), 1, mesh().geometry(0).reach(1));
+}
+
+void RefinedDiffusion::release(int level) {
+  levels_[level].reset();
+  if (level + 1 < std::ssize(levels_) && levels_[level + 1]) levels_[level + 1]->edge.reset();
+  if (level > 0 && levels_[level - 1]) levels_[level - 1]->conduction.source().forget_integral();
+}
+
+void RefinedDiffusion::fill_boundary(int level) {
+  at(level).conduction.fill_for_slopes(state(level), time_of(level));
+}
+
+void RefinedDiffusion::update(int level) {
+  at(level).conduction.update(state(level), time_of(level));
+  note_unfilled(level);
+}
+
+double RefinedDiffusion::find_limit(int level) {
+  Level& own = at(level);
+  if (own.fixed_limit) return *own.fixed_limit;
+  update(level);
+  const double limit = own.conduction.stability_limit(state(level));
+  if (own.conduction.is_linear()) own.fixed_limit = limit;
+  return limit;
+}
+
+// The levels below have taken their shares of the total, for steps that are still under way. The rest goes to
+// this one and those above, which are all at its time.
+void RefinedDiffusion::share_source(int level) {
+  const double time = time_of(level);
+  double above = 0;
+  for (int finer = level + 1; finer < num_levels(); ++finer) {
+    Source& source = at(finer).conduction.source();
+    source.update(state(finer), time);
+    above += source.integral(cover(finer));
+  }
+  Source& source = at(level).conduction.source();
+  const double all = source.integral(cover(level)) + above;
+  const double share = level == 0 ? 1 : at(level - 1).share_above;
+  const double scale = share * source.total(time) / all;
+  if (level == 0 && !std::isfinite(scale) && source.total(time) != 0) source.refuse_empty_shape(time);
+  source.set_scale(std::isfinite(scale) ? scale : 0);
+  at(level).share_above = all > 0 ? share * (above / all) : share;
+}
+
+StepOutcome RefinedDiffusion::try_step(int level, const StepSpan& span) {
+  Level& own = at(level);
+  Conduction& conduction = own.conduction;
+  MultiFab& phi = state(level);
+  update(level);
+  if (problem_.total_source) share_source(level);
+  if (conduction.is_linear()) {
+    conduction.advance(own.other, phi, span.dt);
+  } else {
+    const auto [is_taken, limit, has_moved_on] = conduction.try_to_advance(own.other, phi, span.dt);
+    if (!is_taken) return {false, limit};
+    if (has_moved_on) update(level);
+  }
+  if (balance_ != nullptr) balance_->supplied += span.dt * conduction.power(cover(level)).first;
+  if (level > 0)
+    add_fine_heat(edge(level), at(level - 1).conduction, below(level, span.time), conduction, phi, own.other,
+                  span.dt);
+  if (level + 1 < num_levels()) {
+    count_coarse_heat(edge(level + 1), conduction, phi, span.dt);
+    fill_state(level);
+  }
+  std::swap(phi, own.other);
+  return {true, std::nullopt};
+}
+
+void RefinedDiffusion::finish_step(int level) {
+  Level& own = at(level);
+  if (level + 1 < num_levels()) {
+    reflux_heat(edge(level + 1), own.conduction, state(level));
+    average_down_to(level);
+  }
+  if (balance_ != nullptr)
+    balance_->stored -= own.conduction.heat_between(state(level), own.other, own.other, cover(level));
+}
+
+void RefinedDiffusion::leave(int level, const BoxArray& next) {
+  if (is_uniform(problem_.capacity)) return;
+  update(level);
+  keep_heat(Regrouping::join, *link_without(pair_below(level), next), mesh().ratio(), at(level).conduction,
+            state(level));
+  note_change(level);
+  average_down_from(level);
+}
+
+void RefinedDiffusion::settle(int level, const BoxArray& last) {
+  at(level - 1).conduction.source().forget_integral();
+  if (is_uniform(problem_.capacity)) return;
+  update(level);
+  keep_heat(Regrouping::split, *link_without(pair_below(level), last), mesh().ratio(), at(level).conduction,
+            state(level));
+  note_change(level);
+  average_down_from(level);
+}
+
+}  // namespace ashlar::detail::diffusion

@@ -1,0 +1,45 @@
+// Explicit steps of a DiffusionProblem on a hierarchy of levels.
+#pragma once
+
+#include "ashlar/amr/edge_fluxes.hpp"
+#include "ashlar/amr/level_stepper.hpp"
+#include "ashlar/diffusion/conduction.hpp"
+#include "ashlar/diffusion/diffusion.hpp"
+
+namespace ashlar::detail::diffusion {
+
+class RefinedDiffusion final : public LevelStepper {
+ public:
+  /// `phi` has ghosts. `balance` may be null.
+  RefinedDiffusion(MultiFab& phi, DiffusionProblem problem, StepperSetting setting, HeatBalance* balance);
+
+ private:
+  struct Level {
+    Conduction conduction;
+    MultiFab other;                       // the next phi, and after a step the last one
+    std::optional<double> fixed_limit{};  // of a linear problem
+    std::optional<EdgeFluxes> edge{};     // with the level below
+    double share_above = 0;               // of a source's total, which this level's step leaves to finer ones
+  };
+
+  double find_limit(int level) override;
+  StepOutcome try_step(int level, const StepSpan& span) override;
+  void finish_step(int level) override;
+  const MultiFab& previous(int level) override { return at(level).other; }
+  void fill_boundary(int level) override;
+  void leave(int level, const BoxArray& next) override;
+  void settle(int level, const BoxArray& last) override;
+  void release(int level) override;
+  void make_room(int /*level*/) override {}
+
+  Level& at(int level);
+  EdgeFluxes& edge(int level);
+  void update(int level);
+  void share_source(int level);
+
+  DiffusionProblem problem_;
+  HeatBalance* balance_;
+  std::vector<std::unique_ptr<Level>> levels_;
+};
+
+}  // namespace ashlar::detail::diffusion
