@@ -60,6 +60,22 @@ class Tutorial(ProgramTest):
         self.assertGreater(last[0, 0], 0.2)
         self.assertAlmostEqual(last.mean(), first.mean(), delta=1e-14)
 
+    def test_the_refined_vortex_is_as_good_as_its_finest_grid(self):
+        def error(cells, max_level, ranks=None):
+            output = self.launch("7_vortex", DOCS / "tutorial" / "vortex.yaml", f"grid.n_cell=[{cells},{cells},1]",
+                                 f"amr.max_level={max_level}", ranks=ranks).stdout
+            first, last = (self.field(self.series("vortex")[n][0]) for n in (0, -1))
+            self.assertAlmostEqual(last.mean(), first.mean(), delta=1e-13)
+            printed = float(re.search(r"mean error (\S+)", output)[1])
+            if max_level == 0:
+                self.assertAlmostEqual(printed, np.mean(abs(last - first)), delta=1e-6)
+            return printed
+
+        coarse, fine, refined = error(32, 0), error(128, 0), error(32, 2, ranks=2)
+        self.assertLess(fine, coarse / 10)
+        self.assertLess(refined, 1.3e-3)
+        self.assertAlmostEqual(refined / fine, 1, delta=0.2)
+
     def test_the_page_quotes_the_programs(self):
         programs = " ".join(" ".join(path.read_text() for path in (DOCS / "tutorial").glob("*.cpp")).split())
         quotes = re.findall(r"```cpp\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL)
