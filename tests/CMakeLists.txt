@@ -42,7 +42,7 @@ add_test_program(driver_app driver_app)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/test_*.py)
 list(TRANSFORM suites REPLACE "\\.py$" "")
 if(NOT ASHLAR_TEST_PARAVIEW)
-  list(REMOVE_ITEM suites test_paraview test_vtk)
+  list(REMOVE_ITEM suites test_amr_paraview test_paraview test_vtk)
 endif()
 # Naming ob1 spares each launch 0.2 s, in which Open MPI would look for networks that one node does not need.
 foreach(suite IN LISTS suites)
@@ -57,7 +57,7 @@ set_tests_properties(test_memory PROPERTIES RUN_SERIAL ON)
 # These take minutes more in a sanitized build, where CI has no time for them.
 set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads test_command_line test_file_faults
   test_euler3d_answers test_file_systems test_heat3d test_heat3d_walls test_plot_script test_thermal_answers test_yt
-  PROPERTIES LABELS large)
+  test_amr_euler3d test_amr_heat3d test_amr_readers PROPERTIES LABELS large)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -7,6 +7,7 @@ from unittest import mock
 
 import cluster
 import numpy as np
+from amr_harness import AmrTest, Plot
 from harness import INPUTS, ProgramTest
 from restart_harness import RestartTest
 
@@ -59,6 +60,27 @@ class Nodes(ProgramTest):
                     spread, _ = self.simulate(*run, *SMALL, ranks=5)
                 self.assertEqual(self.field(plot, field).tobytes(), alone.tobytes())
                 self.assertEqual(list(spread.items())[:-1], list(done.items())[:-1])
+
+
+class Refined(AmrTest):
+    def test_levels_give_one_nodes_bits_through_a_restart_on_other_nodes(self):
+        for app, inputs, *run in (
+            ("euler3d", INPUTS / "euler3d" / "refined_sedov.yaml", "grid.n_cell=12", "define.core=0.2", "amr.block=4"),
+            ("heat3d", INPUTS / "refined_laser.yaml", "amr.every=1"),
+        ):
+            with self.subTest(app):
+                run = *run, "grid.max_grid_size=8", "time.nsteps=6", "history={file: history.csv, every: 1}"
+                plots, history = self.start(app, inputs, *run), self.history().tolist()
+                self.assert_partly_refined(plots[-1], 3)
+                self.assert_regridded(plots)
+                with on(2, 1, 2):
+                    self.start(app, inputs, *run, "time.nsteps=3", "checkpoint.every=3", ranks=5)
+                with on(0, 1, 2):
+                    result = self.launch(app, inputs, *run, "plot={prefix: out, every: 6, interval: 0}",
+                                         "restart=latest", ranks=3)
+                self.assertIn("restarting from chk_00003.hdf", result.stdout)
+                self.assert_same(Plot(self.folder / "out_00006.hdf"), plots[-1])
+                self.assertEqual(self.history().tolist(), history)
 
 
 class Files(RestartTest):
