@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmark_blast import Blast
 from benchmark_poisson import Contest
+from benchmark_refined import RefinedBlast
 from benchmark_steps import Race
 
 FILES = {"plain_write": "Plain synced write", "plotfile": "Plotfile", "checkpoint": "Checkpoint"}
@@ -71,8 +72,20 @@ def time_blast(options: argparse.Namespace) -> str:
     return f"{options.blast_cells}^3 cells\n\n{blast.table()}\n"
 
 
+def time_refined_blast(options: argparse.Namespace) -> str:
+    launcher = shlex.split(options.launcher)
+    blast = RefinedBlast(output_of, [*launcher, options.bin / "euler3d"], options.blast_cells)
+    repeat(blast.run_round, options.rounds)
+    if faults := blast.faults():
+        sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
+    regrids = output_of(*launcher, options.bin / "regrid_benchmark", 40, 86, 186).splitlines()
+    return f"{options.blast_cells // 2}^3 cells on level 0\n\n{blast.table()}\n\n" + "".join(
+        "A regrid of {} blocks in {} boxes: {} s.\n".format(*line.split()) for line in regrids)
+
+
 # Steps go last, since drawing their plot can bind this process to one core.
-PARTS = {"poisson": time_poisson, "blast": time_blast, "mesh": time_meshes, "files": time_files, "step": time_steps}
+PARTS = {"poisson": time_poisson, "blast": time_blast, "refined": time_refined_blast, "mesh": time_meshes,
+         "files": time_files, "step": time_steps}
 
 
 def main() -> None:

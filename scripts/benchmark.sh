@@ -7,7 +7,7 @@ python=$("$root/scripts/setup/python.sh" matplotlib)
 options=(-DASHLAR_TESTS=OFF)
 [[ ! -f $ASHLAR_BUILD/CTestTestfile.cmake ]] || options=()
 "$root/scripts/setup/configure.sh" "${options[@]}"
-cmake --build "$ASHLAR_BUILD" --target benchmark poisson_benchmark heat3d euler3d -j "$ASHLAR_JOBS" >&2
+cmake --build "$ASHLAR_BUILD" --target benchmark poisson_benchmark regrid_benchmark heat3d euler3d -j "$ASHLAR_JOBS" >&2
 
 peer=()
 prefix=${AMREX_PREFIX:-${CONDA_PREFIX:-}}

@@ -9,6 +9,10 @@ INPUTS = Path(__file__).resolve().parents[1] / "inputs" / "euler3d" / "blast.yam
 CASES = [("hancock", "auto"), ("hancock", "32"), ("hancock", "16"), ("explicit", "auto")]
 
 
+def pairs_in(output: str, line: int) -> dict[str, str]:
+    return dict(pair.split("=") for pair in output.splitlines()[line].split()[1:])
+
+
 class Blast:
     def __init__(self, output_of: Callable[..., str], euler3d: list[object], cells: int) -> None:
         self.output_of, self.euler3d, self.cells = output_of, euler3d, cells
@@ -19,8 +23,7 @@ class Blast:
         for method, box in CASES:
             output = self.output_of(*self.euler3d, INPUTS, f"grid.n_cell={self.cells}", f"time.method={method}",
                                     f"grid.max_grid_size={box}")
-            pairs = (pair.split("=") for pair in output.splitlines()[-1].split()[1:])
-            end = self.ends[method, box] = {name: float(value) for name, value in pairs}
+            end = self.ends[method, box] = {name: float(value) for name, value in pairs_in(output, -1).items()}
             self.rates[method, box].append(end.pop("cells_per_s"))
 
     def faults(self) -> list[str]:

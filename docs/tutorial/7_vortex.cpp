@@ -33,20 +33,12 @@ KOKKOS_INLINE_FUNCTION double blob(double x, double y, double /*z*/) {
 
 // The distance from the first state, by the finest cells at each place.
 double mean_error(const std::vector<FieldLevel>& levels) {
-  double mean = 0;
-  for (const FieldLevel& level : levels) {
-    MultiFab exact(level.field.layout(), 1, 0);
-    exact.set(blob, level.geom);
-    const FabArray<int> uncovered = uncovered_mask(levels, level.level);
-    const double sum = ParallelReduce(
-        std::tie(level.field, exact, uncovered), Sum{},
-        KOKKOS_LAMBDA(int i, int j, int k, const Array4<const double>& phi, const Array4<const double>& first,
-                      const Array4<const int>& counts) {
-          return counts(i, j, k) * Kokkos::fabs(phi(i, j, k) - first(i, j, k));
-        });
-    mean += sum / static_cast<double>(level.geom.domain().num_points());
-  }
-  return mean;
+  const auto error = KOKKOS_LAMBDA(const LevelCell& cell) {
+    const RealVect x = cell.position();
+    return Kokkos::fabs(cell.value() - blob(x[0], x[1], x[2]));
+  };
+  const Geometry& geom = levels[0].geom;
+  return composite_integral(levels, error) / (geom.hi()[2] - geom.lo()[2]);
 }
 
 void simulate(Driver& driver) {
@@ -72,7 +64,7 @@ void simulate(Driver& driver) {
   FiniteVolume solver(phi, driver.walls(), law.limiter(SlopeLimiter::Unlimited()));
 
   const auto initial = [](MultiFab& state, const Geometry& geom) { state.set(blob, geom); };
-  const auto in_blob = KOKKOS_LAMBDA(const TagCell& cell) {
+  const auto in_blob = KOKKOS_LAMBDA(const LevelCell& cell) {
     return cell.value() > (cell.level() == 0 ? 1.01 : 1.1);
   };
   driver.add_state(phi, {"phi"});

@@ -11,4 +11,3 @@ amr:
   subcycle: false
   refine:
     - {relative_gradient: density, above: 0.1}
-    - {where: t == 0 && abs(sqrt(x^2 + y^2 + z^2) - 0.1) < 0.01}  # The density has no gradient yet.

@@ -200,8 +200,9 @@ void hold_walls(Driver& driver) {
 }
 
 // Keys that an app may have declared before the Driver had them.
-constexpr std::array own_keys = {"define.flag", "time.land_on", "time.stop_when", "time.stop_every",
-                                 "plot.fields", "plot.units",   "plot.staggered", "history.probes"};
+constexpr std::array own_keys = {"define.flag",     "time.land_on",   "time.stop_when",
+                                 "time.stop_every", "plot.fields",    "plot.units",
+                                 "plot.staggered",  "history.probes", "amr.max_level"};
 
 bool has_own_keys() { return std::getenv("OWN_KEYS") != nullptr; }
 

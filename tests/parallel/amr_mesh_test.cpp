@@ -298,7 +298,7 @@ TEST(AmrMesh, NamesEachMisuse) {
   EXPECT_TRUE(fails_with("no level 3; max_level is 2", [&] { mesh.geometry(3); }));
   EXPECT_TRUE(fails_with("Walls of level 0", [&] { mesh.walls(1, Walls(mesh.geometry(1))); }));
 
-  const auto set = [&](int level, const Box& box) { mesh.set_boxes(level, BoxArray(box, 64)); };
+  const auto set = [&](int level, const Box& box) { mesh.set_cells(level, BoxArray(box, 64)); };
   EXPECT_TRUE(fails_with("level 0 keeps its boxes", [&] { set(0, geom.domain()); }));
   EXPECT_TRUE(fails_with("whole", [&] { set(1, Box(1, 8)); }));
   EXPECT_TRUE(fails_with("is not nested", [&] { set(1, Box(24, 39)); }));
@@ -306,7 +306,7 @@ TEST(AmrMesh, NamesEachMisuse) {
   EXPECT_TRUE(fails_with("is not nested: level 1 must hold", [&] { set(2, Box(16, 23)); }));
   set(2, Box(24, 31));
   EXPECT_EQ(mesh.num_levels(), 3);
-  mesh.set_boxes(1, BoxArray(std::vector<Box>()));
+  mesh.set_cells(1, BoxArray(std::vector<Box>()));
   EXPECT_EQ(mesh.num_levels(), 1);
 }
 

@@ -38,7 +38,7 @@ void place(AmrMesh& mesh, const std::vector<std::vector<Box>>& levels, int box_s
     for (const Box& under : levels[level - 1]) {
       for (const Box& piece : BoxArray(under, box_size)) boxes.push_back(refine(piece, mesh.ratio()));
     }
-    mesh.set_boxes(level, BoxArray(boxes));
+    mesh.set_cells(level, BoxArray(boxes));
   }
 }
 
@@ -197,7 +197,7 @@ std::vector<std::string> launches_with(int box_size, int boxes) {
   const Geometry geom = unit_cube(16);
   AmrMesh mesh(geom, Layout(BoxArray(geom.domain(), box_size), Comm(MPI_COMM_SELF)),
                {.max_level = 1, .buffer = 0, .max_grid_size = box_size});
-  mesh.set_boxes(1, BoxArray(Box(8, 23), box_size));
+  mesh.set_cells(1, BoxArray(Box(8, 23), box_size));
   for (int level = 0; level < 2; ++level) EXPECT_EQ(mesh.layout(level).boxes().size(), boxes);
   Advection flow(mesh);
   launches.clear();

@@ -128,7 +128,7 @@ class Names(ProgramTest):
     @mock.patch.dict(os.environ, OWN_KEYS="1")
     def test_an_apps_own_keys_win(self):
         output = self.launch("driver_app", self.write(APP), "define.flag=a b", "time={land_on: 0.2, stop_when: 1}",
-                             "plot={every: 4, fields: steps}", "history.every=4").stdout
+                             "plot={every: 4, fields: steps}", "history.every=4", "amr.max_level=3").stdout
         for line in "define.flag is a b", "time.land_on is 0.2", "history.probes is mine", "done steps=4 time=2 ":
             self.assertIn(line, output)
         self.assertEqual(self.history().dtype.names[-1], "costly")

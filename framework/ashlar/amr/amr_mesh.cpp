@@ -104,8 +104,8 @@ bool AmrMesh::regrid(int base, const Tag& tag) {
   return std::exchange(layouts_, layouts) != layouts;
 }
 
-void AmrMesh::set_boxes(int level, const BoxArray& boxes) {
-  require(level >= 1, "AmrMesh::set_boxes: level 0 keeps its boxes");
+void AmrMesh::set_cells(int level, const BoxArray& boxes) {
+  require(level >= 1, "AmrMesh::set_cells: level 0 keeps its boxes");
   const Geometry& geom = geometry(level);
   const Layout below = layout(level - 1);
   const IntVect period = Periodicity(geoms_[level - 1]).period();
@@ -115,7 +115,7 @@ void AmrMesh::set_boxes(int level, const BoxArray& boxes) {
   for (const Box& box : boxes) {
     const Box under = intersect(grow(detail::coarsen_exactly(box, ratio()), margin), within_walls);
     require(geom.domain().contains(box) && detail::uncovered_points(below.boxes(), under, period).empty(),
-            "AmrMesh::set_boxes: on level ", level, ", ", box, " is not nested: level ", level - 1,
+            "AmrMesh::set_cells: on level ", level, ", ", box, " is not nested: level ", level - 1,
             " must hold ", under);
     grid(level).add_blocks_of(box, met);
   }

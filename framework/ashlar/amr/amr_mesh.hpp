@@ -55,9 +55,10 @@ class AmrMesh {
   /// too near the edge of `base` are passed over. Returns whether any level changed. Collective.
   bool regrid(int base, const Tag& tag);
 
-  /// Gives `level` these boxes, and drops the levels above it. They must hold whole coarse cells, and lie in
-  /// the level below with room for their ghosts. With no boxes, it drops `level` too.
-  void set_boxes(int level, const BoxArray& boxes);
+  /// Gives `level` the cells of `boxes`, and drops the levels above it. They must hold whole coarse cells,
+  /// and lie in the level below with room for their ghosts. If they are whole blocks, they are merged and
+  /// shared as by a regrid. With no boxes, it drops `level` too.
+  void set_cells(int level, const BoxArray& boxes);
 
  private:
   detail::BlockGrid grid(int level) const;

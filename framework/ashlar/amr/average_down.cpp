@@ -1,6 +1,7 @@
 #include "ashlar/amr/average_down.hpp"
 
 #include "ashlar/amr/links.hpp"
+#include "ashlar/amr/means.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar {
@@ -15,15 +16,31 @@ struct MeanOfChildren {
   Patches patches;
   IntVect ratio;
 
+  KOKKOS_FORCEINLINE_FUNCTION Array4<double> target(const LinkPiece& piece) const {
+    return piece.coarse == LinkPiece::elsewhere ? patches.of(piece) : coarse[piece.coarse];
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
     const LinkPiece piece = pieces[id];
-    return [from = Array4<const double>(fine[piece.fine]),
-            to = piece.coarse == LinkPiece::elsewhere ? patches.of(piece) : coarse[piece.coarse],
-            by = ratio](int i, int j, int k) {
-      const IntVect first = IntVect(i, j, k) * by;
-      for (int n = 0; n < to.ncomp(); ++n)
-        to(i, j, k, n) =
-            mean_over(Box(first, first + by - 1), [&](const IntVect& child) { return from(child, n); });
+    return
+        [from = Array4<const double>(fine[piece.fine]), to = target(piece), by = ratio](int i, int j, int k) {
+          const IntVect first = IntVect(i, j, k) * by;
+          for (int n = 0; n < to.ncomp(); ++n) to(i, j, k, n) = mean_of(from, Box(first, first + by - 1), n);
+        };
+  }
+};
+
+// One component at a ratio of 2, which a CPU can vectorise.
+struct MeanOfPairs {
+  MeanOfChildren all;
+  int comp;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
+    const LinkPiece piece = all.pieces[id];
+    return [from = Array4<const double>(all.fine[piece.fine]), to = all.target(piece), y = all.ratio[1],
+            z = all.ratio[2], n = comp](int i, int j, int k) {
+      to(i, j, k, n) = mean_of_pairs({2 * i, y * j, z * k}, {1, y - 1, z - 1},
+                                     [&](const IntVect& child) { return from(child, n); });
     };
   }
 };
@@ -48,9 +65,14 @@ void average_down(const MultiFab& fine, MultiFab& coarse, const Geometry& coarse
   const LevelLink::Values means = link->make_values(fine.ncomp(), /*only_travelling=*/true);
   const Array4<double>* const to = storage(coarse).table();
   begin_sweep(coarse.layout());
-  for_each_cell(link->table(LevelLink::End::fine),
-                MeanOfChildren{link->pieces(), storage(fine).table(), to, means.patches, ratio},
-                "ashlar::average_down", {});
+  const WorkTable& cells = link->table(LevelLink::End::fine);
+  const MeanOfChildren kernel{link->pieces(), storage(fine).table(), to, means.patches, ratio};
+  if (on_gpu() || ratio[0] != 2) {
+    for_each_cell(cells, kernel, "ashlar::average_down", {});
+  } else {
+    for (int n = 0; n < fine.ncomp(); ++n)
+      for_each_cell(cells, MeanOfPairs{kernel, n}, "ashlar::average_down", {});
+  }
   link->send_to_coarse(means);
   for_each_cell(link->table(LevelLink::End::coarse_only), TakeMeans{link->pieces(), to, means.patches},
                 "ashlar::take_means", {});

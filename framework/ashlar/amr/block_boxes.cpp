@@ -97,7 +97,7 @@ OwnedBoxes boxes_for(const BlockSet& blocks, const BlockSharing& sharing) {
     if (sharing.rank_weights[rank] > 0) ranks.push_back(rank);
   }
   OwnedBoxes all;
-  if (ranks.size() == 1) {
+  if (ranks.size() == 1 && !sharing.cost) {
     add_merged(blocks, ranks[0], sharing, all);
     return all;
   }

@@ -12,6 +12,8 @@ struct BlockRun {
   int k, j, first, last;
 
   Box box() const { return {{first, j, k}, {last, j, k}}; }
+  // nvcc does not define the == that <=> implies.
+  friend bool operator==(const BlockRun&, const BlockRun&) = default;
   friend auto operator<=>(const BlockRun&, const BlockRun&) = default;
 };
 

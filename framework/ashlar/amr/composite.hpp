@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ashlar/amr/field_level.hpp"
+#include "ashlar/amr/level_cell.hpp"
 #include "ashlar/field/fused.hpp"
 #include "ashlar/walls/walls.hpp"
 
@@ -50,12 +51,41 @@ auto reduce_uncovered(const List& fields, const Cover& cover, const F& f, const 
   return join_ranks<Op>(fields, reduce_locally<decltype(body(0)(0, 0, 0)), Op>(table.work(), body, label));
 }
 
+template <class F>
+struct OnLevelCell {
+  F f;
+  Geometry geom;
+  int level;
+  double time;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k,
+                                                const Array4<const double>& values) const {
+    return f(LevelCell(values, {i, j, k}, geom, level, time));
+  }
+};
+
 double uncovered_sum(const MultiFab& field, int comp, const Cover& cover);
 
 /// The greatest uncovered value and its cell, of several the first in memory order, unless all are covered.
 std::optional<std::pair<double, IntVect>> uncovered_peak(const MultiFab& field, int comp, const Cover& cover);
 
 }  // namespace detail
+
+/// The integral over the domain of the kernel `f(const LevelCell&)`. A flat axis is as thick as the Geometry
+/// says. Neighbours may be read only if the ghosts are filled.
+template <class F>
+double composite_integral(const std::vector<FieldLevel>& levels, const F& f, double time = 0,
+                          const Label& label = Label::here()) {
+  detail::check_kernel<F, const LevelCell&>();
+  double integral = 0;
+  for (const auto& [field, geom, level] : levels) {
+    const RealVect size = geom.cell_size();
+    integral += size[0] * size[1] * size[2] *
+                detail::reduce_uncovered<Sum>(std::tie(field), detail::cover_of(levels, level),
+                                              detail::OnLevelCell<F>{f, geom, level, time}, label);
+  }
+  return integral;
+}
 
 /// The greatest value, and the centre of its cell.
 std::pair<double, RealVect> composite_peak(const std::vector<FieldLevel>& levels, int comp = 0);

@@ -1,6 +1,7 @@
 #include "ashlar/amr/edge_fluxes.hpp"
 
 #include "ashlar/amr/links.hpp"
+#include "ashlar/amr/means.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
 #include "ashlar/runtime/timing.hpp"
 
@@ -30,8 +31,7 @@ struct AddFluxes {
           if (!has_flux) return;
           const Box faces = shift(cells_facing({i, j, k}, piece.side, by), to_flux);
           for (int n = 0; n < sum.ncomp(); ++n) {
-            sum(IntVect(i, j, k) - piece.shift, n) +=
-                weight * mean_over(faces, [&](const IntVect& face) { return flux(face, n); });
+            sum(IntVect(i, j, k) - piece.shift, n) += weight * mean_of(flux, faces, n);
           }
         };
   }

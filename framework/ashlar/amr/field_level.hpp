@@ -12,4 +12,14 @@ struct FieldLevel {
   int level = 0;
 };
 
+namespace detail {
+
+/// A field like `like` for a level that regrids remake. Its values start undefined.
+inline MultiFab level_field(const Layout& layout, const MultiFab& like) {
+  return Access::make<MultiFab>(std::make_shared<Storage<double>>(
+      FieldShape{layout, like.type(), like.nghost(), like.ncomp()}, Memory::level));
+}
+
+}  // namespace detail
+
 }  // namespace ashlar

@@ -51,7 +51,7 @@ void FromBelow::set_ghosts(MultiFab& fine) const {
 MultiFab FromBelow::remade(const Layout& layout, const MultiFab* old) const {
   const MultiFab& like = *Access::data(coarse).start;
   std::optional<MultiFab> field;
-  succeed_together(layout.comm(), [&] { field = MultiFab::scratch(layout, like.ncomp(), like.nghost()); });
+  succeed_together(layout.comm(), [&] { field = level_field(layout, like); });
   if (old != nullptr) field->copy_from(*old);
   set(*field, *link_without(pair_with(layout),
                             old != nullptr ? old->layout().boxes() : BoxArray(std::vector<Box>())));

@@ -4,8 +4,17 @@ namespace ashlar {
 
 using detail::require;
 
+namespace {
+
+const Layout& finer_layout(const AmrMesh& mesh, int level) {
+  require(level != 0, "FluxRegister: level 0 has no level below it; give the finer of the two");
+  return mesh.layout(level);
+}
+
+}  // namespace
+
 FluxRegister::FluxRegister(const AmrMesh& mesh, int level, int ncomp)
-    : fine_(mesh.layout(level)),
+    : fine_(finer_layout(mesh, level)),
       coarse_(mesh.layout(level - 1)),
       fluxes_({coarse_, fine_, mesh.geometry(level - 1), mesh.ratio()}, std::max(ncomp, 1)) {
   require(ncomp >= 1, "FluxRegister: ncomp must be 1 or more, and is ", ncomp);

@@ -6,8 +6,8 @@
 
 namespace ashlar {
 
-/// For du/dt + div(flux) = 0. It is for the layouts that `level` and the one below have now, so make another
-/// after a regrid. All members are collective.
+/// For du/dt + div(flux) = 0, between `level` and the one below. It is for the layouts that those have now,
+/// so make another after a regrid. All members are collective.
 class FluxRegister {
  public:
   FluxRegister(const AmrMesh& mesh, int level, int ncomp);

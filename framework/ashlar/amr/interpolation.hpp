@@ -104,7 +104,7 @@ struct Interpolation {
                                         const Array4<double>& fine) const {
     constexpr bool keeps_profiles = States::ncomp > 0;
     const int ncomp = keeps_profiles ? States::ncomp : pass.ncomp;
-    CellProfile profiles[keeps_profiles ? States::ncomp : 1];
+    CellProfile profiles[keeps_profiles ? States::ncomp : 1]{};
     double size = 0;
     for (int n = 0; n < ncomp; ++n) size = Kokkos::max(size, Kokkos::fabs(coarse(cell, n)));
     double joint[3] = {1, 1, 1};
@@ -116,8 +116,12 @@ struct Interpolation {
       }
     }
     if constexpr (keeps_profiles) {
-      for (CellProfile& profile : profiles) limit(profile, joint);
-      if (!admits_corners(profiles)) {
+      bool is_sloped = false;
+      for (CellProfile& profile : profiles) {
+        limit(profile, joint);
+        is_sloped = is_sloped || profile.slope(0) != 0 || profile.slope(1) != 0 || profile.slope(2) != 0;
+      }
+      if (is_sloped && !admits_corners(profiles)) {
         for (CellProfile& profile : profiles) limit(profile, {0, 0, 0});
       }
     }
@@ -214,13 +218,11 @@ struct Interpolation {
     for (int m = 0; m < 27; ++m) {
       const IntVect other = cell + (IntVect(m % 3, m / 3 % 3, m / 9) - 1) * reach;
       const IntVect within = max(pass.inside.lo(), min(other, pass.inside.hi()));
-      const double nearest = coarse(within, n);
-      double value = nearest;
-      ASHLAR_DETAIL_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        if (other[axis] != within[axis]) value += (coarse(within.with(axis, other[axis]), n) - nearest) / 2;
-      }
-      profile.include(value);
+      const auto along_x = [&](int j, int k) {
+        return (coarse({within[0], j, k}, n) + coarse({other[0], j, k}, n)) / 2;
+      };
+      const auto along_y = [&](int k) { return (along_x(within[1], k) + along_x(other[1], k)) / 2; };
+      profile.include(other == within ? coarse(within, n) : (along_y(within[2]) + along_y(other[2])) / 2);
     }
   }
 };

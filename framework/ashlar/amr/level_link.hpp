@@ -117,32 +117,4 @@ class LevelLink {
 KOKKOS_INLINE_FUNCTION constexpr int axis_of_side(int side) { return side / 2; }
 KOKKOS_INLINE_FUNCTION constexpr int outward_of_side(int side) { return side % 2 == 0 ? -1 : 1; }
 
-/// The mean of `value(index)` over a box that is 1, 2 or 4 long on each axis. It halves in pairs, so mirror
-/// images have the same bits, and equal values have their own.
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION double mean_over(const Box& box, const Value& value) {
-  const auto mean = [](const double(&v)[4], int count) {
-    return count == 1 ? v[0] : count == 2 ? (v[0] + v[1]) / 2 : ((v[0] + v[1]) + (v[2] + v[3])) / 4;
-  };
-  const IntVect size = box.size();
-  const IntVect lo = box.lo();
-  if (size == 2) {
-    const auto row = [&](int j, int k) {
-      return (value(lo + IntVect(0, j, k)) + value(lo + IntVect(1, j, k))) / 2;
-    };
-    return ((row(0, 0) + row(1, 0)) / 2 + (row(0, 1) + row(1, 1)) / 2) / 2;
-  }
-  double planes[4] = {};
-  for (int k = 0; k < size[2]; ++k) {
-    double rows[4] = {};
-    for (int j = 0; j < size[1]; ++j) {
-      double cells[4] = {};
-      for (int i = 0; i < size[0]; ++i) cells[i] = value(lo + IntVect(i, j, k));
-      rows[j] = mean(cells, size[0]);
-    }
-    planes[k] = mean(rows, size[1]);
-  }
-  return mean(planes, size[2]);
-}
-
 }  // namespace ashlar::detail

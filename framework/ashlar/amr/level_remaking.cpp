@@ -38,8 +38,10 @@ void LevelStepper::drop_levels_from(int level) {
 void LevelStepper::add_empty_levels() {
   for (int level = num_levels(); level < mesh_.num_levels(); ++level) {
     making_level(mesh_, level, time_of(0), [&] {
-      succeed_together(base_.layout().comm(),
-                       [&] { finer_.emplace_back(mesh_.layout(level), base_.ncomp(), base_.nghost()); });
+      succeed_together(base_.layout().comm(), [&] {
+        finer_.push_back(level_field(mesh_.layout(level), base_));
+        finer_.back().set(0);
+      });
     });
     clocks_[level] = {time_of(0)};
   }
@@ -68,7 +70,7 @@ void LevelStepper::start() {
 
 void LevelStepper::take_boxes(const std::vector<BoxArray>& finer) {
   for (int level = 1; level <= std::ssize(finer) && level == mesh_.num_levels(); ++level)
-    mesh_.set_boxes(level, finer[level - 1]);
+    mesh_.set_cells(level, finer[level - 1]);
   add_empty_levels();
 }
 

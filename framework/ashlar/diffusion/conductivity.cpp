@@ -18,8 +18,6 @@ struct HarmonicMean {
   }
 };
 
-namespace {
-
 bool is_isotropic(const std::array<Formula, 3>& conductivity) {
   const Formula& first = conductivity[0];
   return std::ranges::all_of(conductivity, [&](const Formula& each) {
@@ -27,8 +25,6 @@ bool is_isotropic(const std::array<Formula, 3>& conductivity) {
     return Access::data(each) && Access::data(each) == Access::data(first);
   });
 }
-
-}  // namespace
 
 Conductivity::Conductivity(const DiffusionProblem& problem, const Layout& layout, Purpose purpose)
     : geom_(problem.walls.geometry()) {

@@ -7,6 +7,8 @@
 
 namespace ashlar::detail::diffusion {
 
+bool is_isotropic(const std::array<Formula, 3>& conductivity);
+
 /// Explicit steps, implicit ones, or explicit steps of one level among several.
 enum class Purpose : std::uint8_t { steps, slope, level };
 

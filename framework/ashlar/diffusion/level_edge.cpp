@@ -1,5 +1,7 @@
 #include "ashlar/diffusion/level_edge.hpp"
 
+#include "ashlar/amr/means.hpp"
+
 namespace ashlar::detail::diffusion {
 
 struct CountCoarseHeat {
@@ -63,18 +65,35 @@ struct AddFineHeat {
   RealVect cell_size;
   double dt;
 
+  // phi has a kink where two materials meet, and the flux has none. So each difference is turned into the
+  // slope that its flux has in this cell's own material.
+  KOKKOS_FUNCTION double slope_along(int axis, const IntVect& cell, const CoarseValues::OnPiece& coarse,
+                                     const CoarseValues::OnPiece& coarse_k) const {
+    const IntVect step = IntVect::unit(axis);
+    const auto own_part = [&](const IntVect& other) {
+      const double k_other = coarse_k(other, axis * comp_step);
+      return 2 * k_other / (k_other + coarse_k(cell, axis * comp_step) + zero_guard);
+    };
+    const double behind = coarse(cell, 0) - coarse(cell - step, 0);
+    const double ahead = coarse(cell + step, 0) - coarse(cell, 0);
+    const double most = 2 * Kokkos::min(Kokkos::fabs(behind), Kokkos::fabs(ahead));
+    return Kokkos::clamp(monotonised_central(behind * own_part(cell - step), ahead * own_part(cell + step)),
+                         -most, most);
+  }
+
   KOKKOS_FUNCTION void operator()(int id, const IntVect& cell) const {
     const LinkPiece piece = pieces[id];
     const int axis = axis_of_side(piece.side);
     const CoarseValues::OnPiece coarse = coarse_phi.of(piece);
+    const Values conductivities = coarse_conductivity.of(piece);
+    const CoarseValues::OnPiece coarse_k{conductivities, conductivities, 0, piece.shift};
     const double centre = coarse(cell, 0);
     double slopes[3] = {};
     for (int along = 0; along < 3; ++along) {
       if (along == axis || ratio[along] == 1) continue;
-      const IntVect step = IntVect::unit(along);
-      slopes[along] = monotonised_central(centre - coarse(cell - step, 0), coarse(cell + step, 0) - centre);
+      slopes[along] = slope_along(along, cell, coarse, coarse_k);
     }
-    const double k_coarse = coarse_conductivity.of(piece)(cell - piece.shift, axis * comp_step);
+    const double k_coarse = coarse_k(cell, axis * comp_step);
     const double inflow = mean_over(cells_facing(cell, piece.side, ratio), [&](const IntVect& fine) {
       double change = 0;
       for (int along = 0; along < 3; ++along)

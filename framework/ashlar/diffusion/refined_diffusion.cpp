@@ -30,6 +30,16 @@ EdgeFluxes& RefinedDiffusion::edge(int level) {
   return edge ? *edge : edge.emplace(pair_below(level), 1, mesh().geometry(0).reach(1));
 }
 
+// A Conduction is made collectively, so this only finds out whether its fields will have room.
+void RefinedDiffusion::make_room(int level) {
+  if (levels_[level]) return;
+  const int conductivities = is_isotropic(problem_.conductivity) ? 1 : 3;
+  const int others = (is_uniform(problem_.capacity) ? 0 : 1) + (is_uniform(problem_.source) ? 0 : 1);
+  std::vector<MultiFab> fields;
+  for (int n = 0; n < 1 + conductivities + others; ++n)
+    fields.push_back(level_field(state(level).layout(), state(level)));
+}
+
 void RefinedDiffusion::release(int level) {
   levels_[level].reset();
   if (level + 1 < std::ssize(levels_) && levels_[level + 1]) levels_[level + 1]->edge.reset();

@@ -30,7 +30,7 @@ class RefinedDiffusion final : public LevelStepper {
   void leave(int level, const BoxArray& next) override;
   void settle(int level, const BoxArray& last) override;
   void release(int level) override;
-  void make_room(int /*level*/) override {}
+  void make_room(int level) override;
 
   Level& at(int level);
   EdgeFluxes& edge(int level);

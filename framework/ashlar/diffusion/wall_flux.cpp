@@ -106,7 +106,7 @@ std::vector<WallFlux> WallFlux::of_each_wall(const DiffusionProblem& problem, co
       if (wall.other.highest_order > 0)
         throw InputError(cat(name_of(where),
                              " is extrapolate 1, which defines no flow of heat; only explicit steps of a "
-                             "plain problem can take it"));
+                             "plain problem can take it, on one level"));
       if (is_zero(wall.is_thermal) && is_zero(wall.other.robin.a) && is_zero(wall.other.robin.c) &&
           !is_zero(wall.other.robin.b))
         continue;

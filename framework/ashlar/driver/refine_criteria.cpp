@@ -12,7 +12,7 @@ struct GradientAbove {
   double absolute;
   double relative;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const TagCell& cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const LevelCell& cell) const {
     return cell.gradient(comp) > absolute + relative * Kokkos::fabs(cell.value(comp));
   }
 };

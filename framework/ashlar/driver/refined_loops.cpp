@@ -57,7 +57,7 @@ LoopEnd Driver::loop_on_levels(std::unique_ptr<detail::LevelStepper> levels) {
     std::string line = "levels: " + fields_->progress_note();
     if (loop_->seconds_stepping() > 0) {
       const double seconds = runtime_.comm().all_reduce(stepper.seconds_in_regrids(), Max{});
-      line += detail::cat(" regrid_percent=", std::round(1000 * seconds / loop_->seconds_stepping()) / 10);
+      line += detail::cat(" seconds=", std::round(1000 * loop_->seconds_stepping()) / 1000, " regrid_percent=", std::round(1000 * seconds / loop_->seconds_stepping()) / 10);
     }
     say(line);
   });

@@ -46,8 +46,8 @@ struct CopyKernel {
   // A GPU thread loads all its points before it stores any, so that the loads overlap.
   KOKKOS_FUNCTION void operator()(int index, int thread) const {
     const WorkItem item = work.item(index);
-    const Strided<T> from = source(segments[item.id], item.lo);
-    const Strided<T> to = destination(segments[item.id], item.lo);
+    Strided<T> from = source(segments[item.id], item.lo);
+    Strided<T> to = destination(segments[item.id], item.lo);
     // Items are so small that a 16-bit reciprocal divides exactly.
     const int count = item.size[0] * item.size[1] * item.size[2];
     const int over_x = 65535 / item.size[0] + 1;
@@ -57,7 +57,7 @@ struct CopyKernel {
       const int z = (row * over_y) >> 16;
       return end(point - row * item.size[0], row - z * item.size[1], z, n);
     };
-    for (int n = 0; n < ends.ncomp; ++n) {
+    for (int n = 0, planes = item.depth; planes > 0;) {
       T values[per_thread] = {};
       ASHLAR_DETAIL_UNROLL
       for (int m = 0; m < per_thread; ++m) {
@@ -69,6 +69,11 @@ struct CopyKernel {
         T& target = at(to, thread + m * width, n);
         target = add ? target + values[m] : values[m];
       }
+      if (++n < ends.ncomp) continue;
+      n = 0;
+      --planes;
+      from.first += from.plane;
+      to.first += to.plane;
     }
   }
 

@@ -33,7 +33,7 @@ MemoryClaim::MemoryClaim(const Layout& layout, const IntVect& margin, double byt
   const PointCounts points = *Access::data(layout)->cache.get<PointCounts>(
       cache_key("node", margin), [&] { return std::make_shared<PointCounts>(count_points(layout, margin)); });
   bytes_ = bytes_a_point * points.on_node;
-  touched_ = memory == Memory::scratch ? 0 : bytes_a_point * points.on_rank;
+  touched_ = is_temporary(memory) ? 0 : bytes_a_point * points.on_rank;
   state().host_memory->claim(bytes_, touched_);
 }
 

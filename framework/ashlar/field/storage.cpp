@@ -40,7 +40,7 @@ Storage<T>::Storage(const FieldShape& shape, Memory memory)
     starts.push_back(starts.back() + (size.product() * ncomp + line - 1) / line * line);
   }
   values_ = {starts.back(), "ashlar::field", memory};
-  if (memory == Memory::scratch) mark_undefined(values_.data(), values_.size() * sizeof(T));
+  if (is_temporary(memory)) mark_undefined(values_.data(), values_.size() * sizeof(T));
   arrays_.reserve(num_local());
   for (int local = 0; local < num_local(); ++local) {
     T* const first = values_.data() + starts[local];

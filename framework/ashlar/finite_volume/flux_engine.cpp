@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ashlar/amr/field_level.hpp"
 #include "ashlar/field/pending_fill.hpp"
 #include "ashlar/field/reductions.hpp"
 #include "ashlar/field/sites.hpp"
@@ -83,10 +84,8 @@ void FluxEngine::shape_state() {
 void FluxEngine::make_room() {
   shape_state();
   while (work_.size() < (options_.method == Method::hancock ? 1U : 2U)) {
-    // A level that regrids remake is not worth the pass that places a field's pages.
-    work_.push_back(coupling_.saves_edges
-                        ? MultiFab::scratch(state_.layout(), state_.ncomp(), state_.nghost())
-                        : MultiFab(state_.layout(), state_.ncomp(), state_.nghost()));
+    work_.push_back(coupling_.saves_edges ? level_field(state_.layout(), state_)
+                                          : MultiFab(state_.layout(), state_.ncomp(), state_.nghost()));
   }
 }
 

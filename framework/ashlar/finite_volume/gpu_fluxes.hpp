@@ -100,6 +100,18 @@ struct GpuFluxTile {
     return bits;
   }
 
+  // The fluxes on the box's faces that a thread saves. Those of the ring are idle by then, so they take i and
+  // j.
+  static constexpr unsigned on_i = 1, on_j = 2, low_k = 4, high_k = 8;
+  KOKKOS_FORCEINLINE_FUNCTION unsigned saved_faces(const WorkItem& item, const Spot& spot,
+                                                   const IntVect& size, bool is_in_ring) const {
+    const FluxPass& pass = scheme.pass;
+    if (!spot.exists) return 0;
+    if (!is_in_ring) return (pass.saves(item, 2, 0) ? low_k : 0) | (pass.saves(item, 2, 1) ? high_k : 0);
+    if (spot.i < 0 || spot.i == size[0]) return pass.saves(item, 0, spot.i < 0 ? 0 : 1) ? on_i : 0;
+    return pass.saves(item, 1, spot.j < 0 ? 0 : 1) ? on_j : 0;
+  }
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr Axes axes = Axes::of(Mask);
@@ -144,10 +156,7 @@ struct GpuFluxTile {
     };
 
     const std::uint64_t constant = Hancock && spot.exists ? constant_planes(item, cell.index) : 0;
-    const bool saves_i = along_i && on_edge >= 0 && pass.saves(item, 0, spot.i < 0 ? 0 : 1);
-    const bool saves_j = along_j && on_edge >= 0 && pass.saves(item, 1, spot.j < 0 ? 0 : 1);
-    const int first_saved = pass.saves(item, 2, 0) ? 0 : -1;
-    const int last_saved = pass.saves(item, 2, 1) ? size[2] : -1;
+    const unsigned saves = saved_faces(item, spot, size, on_edge >= 0);
     State left_of_k{};  // on the high face of the plane before
     State flux_k{};     // on its low face
     State change{};     // of that plane, by all but z
@@ -197,7 +206,7 @@ struct GpuFluxTile {
             greatest = Kokkos::max(greatest, update(cell.moved({0, 0, -1}), Kernel::sum(change, by_z)));
           }
           flux_k = flux;
-          if (k == first_saved || k == last_saved)
+          if ((saves & (k == 0 ? low_k : k == size[2] ? high_k : 0U)) != 0)
             scheme.save_flux(item.id, cell.moved({0, 0, k == 0 ? -1 : 0}), flux);
         }
         left_of_k = faces.hi[2];
@@ -218,11 +227,14 @@ struct GpuFluxTile {
       }
       team.team_barrier();
 
+      if (has_k && (saves & (on_i | on_j)) != 0) {
+        if (saves == on_i) scheme.save_flux(item.id, cell, spot.i < 0 ? across_i.get(face_i + 1) : low_i);
+        if (saves == on_j)
+          scheme.save_flux(item.id, cell, spot.j < 0 ? across_j.get(face_j + length) : low_j);
+      }
+
       // No other thread touches these two places before the next barrier.
       change = {};
-      if (has_k && saves_i) scheme.save_flux(item.id, cell, spot.i < 0 ? across_i.get(face_i + 1) : low_i);
-      if (has_k && saves_j)
-        scheme.save_flux(item.id, cell, spot.j < 0 ? across_j.get(face_j + length) : low_j);
       if (has_k && is_inside) {
         change = Kernel::gain(pass.setting.over_dx[first_axis], low_i, across_i.get(face_i + 1));
         if constexpr (count > 1) {

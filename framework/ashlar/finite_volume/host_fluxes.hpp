@@ -240,8 +240,11 @@ class HostTile {
   // `count` fluxes from `from` on, each into the cell that is `offset` values from its own in the row.
   void save(const CellInField& first, std::int64_t offset, const double* fluxes, int from, int count) const {
     double* const to = to_ + (first.values - first_.values) + offset + from;
-    for (int n = 0; n < Law::ncomp; ++n)
-      std::copy_n(fluxes + n * host_row_pitch + from, count, to + n * first.comp_stride);
+    for (int i = 0; i < count; ++i) {
+      ASHLAR_DETAIL_UNROLL
+      for (int n = 0; n < Law::ncomp; ++n)
+        to[n * first.comp_stride + i] = fluxes[n * host_row_pitch + from + i];
+    }
   }
 
   void save_edge_row(int nth_axis, int place, const CellInField& first, const double* fluxes) const {

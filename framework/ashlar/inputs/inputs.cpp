@@ -36,7 +36,7 @@ class KeyTable {
     for (const InputKey& key : keys) {
       detail::require(!has(keys_, key.name), "the input key ", key.name, " is declared twice");
       keys_.push_back(key.name);
-      if (key.name == "define" && key.detail_gives_way) merges_definitions_ = true;
+      if ((key.name == "define" || key.name == "amr") && key.detail_gives_way) merged_.push_back(key.name);
       const std::string section = section_of(key.name);
       if (!section.empty() && !has(sections_, section)) sections_.push_back(section);
     }
@@ -52,7 +52,7 @@ class KeyTable {
       for (const YamlNode& child : node.children) set(cat(path, '.', child.key), child, repeat);
       return;
     }
-    if (merges_definitions_ && path == "define" && node.kind == Kind::map && values_.find(path) != nullptr) {
+    if (has(merged_, path) && node.kind == Kind::map && values_.find(path) != nullptr) {
       for (const YamlNode& child : node.children) set(cat(path, '.', child.key), child, repeat);
       return;
     }
@@ -99,7 +99,7 @@ class KeyTable {
   }
 
   std::vector<std::string> keys_, sections_;
-  bool merges_definitions_ = false;  // They are a section whose keys the user names.
+  std::vector<std::string> merged_;  // The keys that users take for sections, so an override adds to them.
   YamlNode values_;                  // A map from each whole dotted name.
 };
 

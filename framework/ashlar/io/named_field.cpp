@@ -57,3 +57,11 @@ void require_storable(const std::vector<FileLevel>& levels) {
 }
 
 }  // namespace ashlar::detail
+
+std::vector<ashlar::FileLevel> ashlar::file_levels(const std::vector<FieldLevel>& levels,
+                                                   const std::vector<std::string>& names) {
+  std::vector<FileLevel> all;
+  all.reserve(levels.size());
+  for (const FieldLevel& level : levels) all.push_back({level.geom, {{level.field, names}}});
+  return all;
+}

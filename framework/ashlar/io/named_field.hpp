@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "ashlar/field/fab_array.hpp"
+#include "ashlar/amr/field_level.hpp"
 
 namespace ashlar {
 
@@ -43,6 +43,10 @@ struct FileLevel {
   Geometry geom;
   std::vector<NamedField> fields;
 };
+
+/// For writing one refined field.
+std::vector<FileLevel> file_levels(const std::vector<FieldLevel>& levels,
+                                   const std::vector<std::string>& names);
 
 /// One level of a file, as much as is needed to make its fields.
 struct SavedLevel {

@@ -13,18 +13,32 @@ std::int64_t count_cells(const std::vector<Region>& regions) {
 
 WorkItem whole(const Box& box, int id) { return {.lo = box.lo(), .id = id, .size = box.size()}; }
 
+// Where there is work for every thread anyway, an item that is part of one plane stands for several, and the
+// table is quicker to make.
+void add_small_items(const Region& region, bool may_stack, std::vector<WorkItem>& items) {
+  constexpr int most_planes = 8;
+  const IntVect counts = counts_for_points(region.box, WorkTable::small_cells);
+  const bool stacks = may_stack && counts[2] == region.box.size()[2];
+  for_each_even_piece(region.box, stacks ? counts.with(2, ceil_div(counts[2], most_planes)) : counts,
+                      [&](const Box& piece) {
+                        WorkItem& item = items.emplace_back(whole(piece, region.id));
+                        if (stacks) item.depth = static_cast<std::uint8_t>(std::exchange(item.size[2], 1));
+                      });
+}
+
 std::vector<WorkItem> cut_for_gpu(const std::vector<Region>& regions, WorkTable::Cut cut) {
+  constexpr std::int64_t plenty = 1 << 22;
   const std::int64_t total = count_cells(regions);
   std::vector<WorkItem> items;
   items.reserve(regions.size() + (cut == WorkTable::Cut::small ? total / WorkTable::small_cells : 0));
   for (const Region& region : regions) {
     const auto& [box, id] = region;
     if (box.empty()) continue;
-    const auto add_whole = [&items, &region](const Box& piece) { items.push_back(whole(piece, region.id)); };
+
     if (cut == WorkTable::Cut::small && box.num_points() <= WorkTable::small_cells) {
-      add_whole(box);
+      items.push_back(whole(box, id));
     } else if (cut == WorkTable::Cut::small) {
-      for_each_even_piece(box, counts_for_points(box, WorkTable::small_cells), add_whole);
+      add_small_items(region, /*may_stack=*/total >= plenty, items);
     } else {
       const GpuTile tile = gpu_tile(box.size(), total);
       const IntVect cells = tile.cells();

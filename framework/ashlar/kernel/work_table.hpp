@@ -65,7 +65,8 @@ class WorkTable {
   /// The largest item that `Cut::small` makes on a GPU.
   static constexpr int small_cells = 256;
 
-  /// On a GPU an item is a block's, or, for thin regions such as ghosts, small enough for part of a block.
+  /// On a GPU an item is a block's, or, for thin regions such as ghosts, small enough for part of a block. A
+  /// small one that is one plane thick stands for `depth` planes.
   enum class Cut : std::uint8_t { blocks, small };
 
   WorkTable() = default;

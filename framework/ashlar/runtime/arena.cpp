@@ -47,8 +47,19 @@ std::optional<Block> Arena::grow(std::size_t size, bool lasting, const GetSlab& 
   });
   misfits_[0] = std::max({misfits_[0], unusable, replaced});
   std::sort(misfits_.begin(), misfits_.end());
+  return from_new_slab(size, spare_room(), get_slab);
+}
 
-  const std::size_t slab_size = std::max(size + spare_room(), least_slab_);
+std::optional<Block> Arena::outgrow(std::size_t size, const GetSlab& get_slab) {
+  if (size < least_slab_) return grow(size, /*lasting=*/false, get_slab);
+  free_slabs_if([&](std::size_t slab_size) { return slab_size > least_slab_ && slab_size < size; });
+  returned_ = 0;
+  const std::optional<Block> block = from_new_slab(size, size / 5, get_slab);
+  return block ? block : from_new_slab(size, 0, get_slab);
+}
+
+std::optional<Block> Arena::from_new_slab(std::size_t size, std::size_t spare, const GetSlab& get_slab) {
+  const std::size_t slab_size = std::max(size + spare, least_slab_);
   void* const slab = get_slab(slab_size);
   if (slab == nullptr) return std::nullopt;
   held_ += slab_size;

@@ -41,6 +41,10 @@ class Arena {
   /// From a new slab, if there is room for one.
   std::optional<Block> grow(std::size_t size, bool lasting, const GetSlab& get_slab);
 
+  /// The same for a block that is the successor of a slightly smaller one, and may take most of the memory.
+  /// Its slab replaces the idle ones that are too small, and has a fifth to spare.
+  std::optional<Block> outgrow(std::size_t size, const GetSlab& get_slab);
+
   void give_back(Block block);
 
   /// Frees every slab that is wholly idle, and is thrifty again.
@@ -52,6 +56,7 @@ class Arena {
 
  private:
   std::size_t spare_room() const;
+  std::optional<Block> from_new_slab(std::size_t size, std::size_t spare, const GetSlab& get_slab);
   std::size_t free_slabs_if(const std::function<bool(std::size_t size)>& unwanted);
 
   std::size_t least_slab_;

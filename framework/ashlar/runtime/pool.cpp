@@ -113,7 +113,8 @@ std::optional<Block> Pool::try_to_take(std::size_t size, Memory memory, const ch
   if (block) {
     discard_pages(*block);
   } else {
-    block = arena.grow(size, lasting, [&](std::size_t bytes) { return new_slab(bytes, memory, label); });
+    const auto get_slab = [&](std::size_t bytes) { return new_slab(bytes, memory, label); };
+    block = memory == Memory::level ? arena.outgrow(size, get_slab) : arena.grow(size, lasting, get_slab);
   }
   if (!for_gpu_ && !node.can_keep(static_cast<double>(arena.idle_bytes()))) free_unused();
   return block;

@@ -13,10 +13,14 @@ namespace ashlar::detail {
 enum class Memory : std::uint8_t {
   device,   ///< where kernels run
   scratch,  ///< the same, for a temporary's values
+  level,    ///< as `scratch`, for a field that regrids keep remaking a little larger or smaller
   field,    ///< the same, for long. On the host a large one has new pages, which their first touch places
   user,     ///< as `field`, and safe outside the stream: taking and dropping it wait for the kernels
   pinned,   ///< on the host, within kernels' reach, and free for the host to write at once
 };
+
+/// Whether a field in it starts with undefined values, and with no page touched.
+inline bool is_temporary(Memory memory) { return memory == Memory::scratch || memory == Memory::level; }
 
 inline constexpr std::size_t alignment = 128;
 
