@@ -25,7 +25,8 @@ KOKKOS_FORCEINLINE_FUNCTION double swirl(int i, int j, const RealVect& dx, int a
   return axis == 1 ? bottom * (right - left) * (1 / (pi * dx[0])) : 0;
 }
 
-KOKKOS_FORCEINLINE_FUNCTION double strength(double time) { return Kokkos::cos(pi / 2 * time); }
+// cos(pi t / 2), up to t = 4.
+KOKKOS_FORCEINLINE_FUNCTION double strength(double time) { return 1 - 2 * sin_squared(time / 4); }
 
 KOKKOS_INLINE_FUNCTION double blob(double x, double y, double /*z*/) {
   return 1 + Kokkos::exp(-((x - 0.5) * (x - 0.5) + (y - 0.75) * (y - 0.75)) / 0.01);

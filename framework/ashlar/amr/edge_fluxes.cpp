@@ -2,6 +2,7 @@
 
 #include "ashlar/amr/links.hpp"
 #include "ashlar/amr/means.hpp"
+#include "ashlar/kernel/host_prefetch.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
 #include "ashlar/runtime/timing.hpp"
 
@@ -25,6 +26,9 @@ struct AddFluxes {
     const int outward = outward_of_side(piece.side);
     const IntVect to_flux = IntVect::unit(axis) * (nodal == 0 || outward > 0 ? outward : 0) -
                             (is_fine ? IntVect(0) : piece.shift);
+    const Box corners(cells_facing(piece.cells.lo(), piece.side, ratio).lo(),
+                      cells_facing(piece.cells.hi(), piece.side, ratio).hi());
+    prefetch_on_host(box, shift(corners, to_flux));
     return
         [flux = Array4<const double>(box.data(), box.box(), box.ncomp()), sum = account.of(piece), piece,
          to_flux, by = ratio, weight = dt, has_flux = nodal == 0 || nodal[axis] != 0](int i, int j, int k) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ashlar/amr/level_link.hpp"
+#include "ashlar/kernel/host_prefetch.hpp"
 
 namespace ashlar::detail {
 
@@ -95,7 +96,9 @@ struct Interpolation {
 
   KOKKOS_FORCEINLINE_FUNCTION OnPiece operator()(int id) const {
     const LinkPiece piece = pass.pieces[id];
-    return {*this, pass.coarse.of(piece), pass.fine[piece.fine]};
+    const CoarseValues::OnPiece coarse = pass.coarse.of(piece);
+    prefetch_on_host(coarse.first, grow(shift(piece.cells, -piece.shift), 1));
+    return {*this, coarse, pass.fine[piece.fine]};
   }
 
   void launch() const { for_each_cell(*pass.table, *this, "ashlar::interpolate", {}); }
@@ -104,7 +107,8 @@ struct Interpolation {
                                         const Array4<double>& fine) const {
     constexpr bool keeps_profiles = States::ncomp > 0;
     const int ncomp = keeps_profiles ? States::ncomp : pass.ncomp;
-    CellProfile profiles[keeps_profiles ? States::ncomp : 1]{};
+    CellProfile profiles[keeps_profiles ? States::ncomp : 1];
+    profiles[0] = {};
     double size = 0;
     for (int n = 0; n < ncomp; ++n) size = Kokkos::max(size, Kokkos::fabs(coarse(cell, n)));
     double joint[3] = {1, 1, 1};

@@ -94,10 +94,10 @@ class KernelsOf final : public LawKernels {
 
   void add_coarse_fluxes(const FluxPass& pass, const EdgeFluxes& edge,
                          const FabArray<int>* marks) const override {
-    const ByRegion<AddCoarseFluxes<Law>> body{{{law_, pass},
-                                               edge.link().pieces(),
-                                               edge.by_coarse(),
-                                               marks != nullptr ? storage(*marks).table() : nullptr}};
+    const AddCoarseFluxes<Law> body{{law_, pass},
+                                    edge.link().pieces(),
+                                    edge.by_coarse(),
+                                    marks != nullptr ? storage(*marks).table() : nullptr};
     for_each_cell(edge.link().table(LevelLink::End::coarse), body, "ashlar::coarse_fluxes", {});
   }
 

@@ -3,6 +3,7 @@
 
 #include "ashlar/amr/edge_fluxes.hpp"
 #include "ashlar/finite_volume/fallback.hpp"
+#include "ashlar/kernel/host_prefetch.hpp"
 
 namespace ashlar::detail {
 
@@ -27,6 +28,13 @@ struct AddCoarseFluxes {
   const LinkPiece* pieces;
   Patches account;
   const Array4<int>* marks;  ///< null unless the stage fell back
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int id) const {
+    const LinkPiece piece = pieces[id];
+    const IntVect reach = 1 + IntVect::unit(axis_of_side(piece.side));
+    prefetch_on_host(scheme.pass.from[piece.coarse], grow(shift(piece.cells, -piece.shift), reach));
+    return typename ByRegion<AddCoarseFluxes>::Bound{*this, id};
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int id, const IntVect& index) const {
     const LinkPiece piece = pieces[id];
