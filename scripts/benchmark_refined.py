@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from benchmark_blast import INPUTS, pairs_in
 
-CASES = {"two more levels": [], "with subcycling": ["amr.subcycle=true"], "with amr.every=4": ["amr.every=4"]}
+CASES: dict[str, list[str]] = {"two more levels": [], "with subcycling": ["amr.subcycle=true"],
+                               "with amr.every=4": ["amr.every=4"]}
 
 
 class RefinedBlast:

@@ -79,7 +79,7 @@ void simulate(Runtime& runtime) {
     if (n % 2 == 0) regrid(n * dt);
   }
 
-  write_plotfile("disc.hdf", file_levels(mesh.levels(phi), {"phi"}), steps * dt, steps);
+  write_plotfile("disc.hdf", level_fields(mesh.levels(phi), {"phi"}), steps * dt, steps);
   const double change = composite_stats(mesh.levels(phi)).sum / first_total - 1;
   if (runtime.comm().rank() == 0) std::printf("the total has changed by %.1e\n", change);
 }

@@ -421,7 +421,8 @@ TEST(Composite, CountsEachPlaceOnceByItsFinestCell) {
     EXPECT_EQ(stats.min, expected.min);
     EXPECT_EQ(stats.max, expected.max);
     EXPECT_NEAR(stats.sum, expected.sum, 1e-13 * expected.sum);
-    EXPECT_TRUE(composite_peak(mesh.levels(u), 1) == std::pair(expected.max, peak));
+    const CompositePeak highest = composite_peak(mesh.levels(u), 1);
+    EXPECT_TRUE(highest.value == expected.max && highest.position == peak);
   }
 }
 

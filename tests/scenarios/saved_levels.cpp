@@ -8,7 +8,6 @@
 namespace saved_levels {
 
 using namespace ashlar;
-using FileLevel;
 using detail::require;
 using saved_fields::same_bits;
 
@@ -58,14 +57,14 @@ Levels three_levels(const Comm& comm, int max_grid_size) {
   return levels;
 }
 
-std::vector<FileLevel> plotted(Levels& levels) {
-  std::vector<FileLevel> named;
+std::vector<LevelFields> plotted(Levels& levels) {
+  std::vector<LevelFields> named;
   for (Level& level : levels) named.push_back({level.geom, {{level.phi, {"phi"}}}});
   return named;
 }
 
-std::vector<FileLevel> saved(Levels& levels) {
-  std::vector<FileLevel> named;
+std::vector<LevelFields> saved(Levels& levels) {
+  std::vector<LevelFields> named;
   for (Level& level : levels) named.push_back({level.geom, {{level.u, {"u"}}, {level.flux, {"flux"}}}});
   return named;
 }
@@ -142,7 +141,7 @@ void misuse(Runtime& runtime) {
   };
   const auto plot_with = [&](std::size_t level, const Geometry& geom, const Box& box, const char* name) {
     Levels levels = three_levels(comm, 2);
-    std::vector<FileLevel> named = plotted(levels);
+    std::vector<LevelFields> named = plotted(levels);
     const MultiFab field(Layout(BoxArray(box, 100), comm), 1, 0);
     named.erase(named.begin() + static_cast<int>(std::max<std::size_t>(level, 1)) + 1, named.end());
     named[level] = {geom, {{field, {name}}}};

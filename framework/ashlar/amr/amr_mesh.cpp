@@ -46,13 +46,10 @@ Walls AmrMesh::walls(int level, const Walls& of_level_0) const {
 }
 
 std::vector<FieldLevel> AmrMesh::levels(const std::vector<MultiFab>& fields) const {
-  require(std::ssize(fields) == num_levels(), "AmrMesh: there are ", fields.size(), " field(s) for ",
-          num_levels(), " level(s); call remake_levels after a regrid");
+  detail::require_on_levels(*this, fields, "AmrMesh::levels");
   std::vector<FieldLevel> all;
-  for (int level = 0; level < num_levels(); ++level) {
-    detail::require_on_level(*this, level, fields[level], "AmrMesh::levels");
-    all.push_back({fields[level], geoms_[level], level});
-  }
+  all.reserve(fields.size());
+  for (int level = 0; level < num_levels(); ++level) all.push_back({fields[level], geoms_[level], level});
   return all;
 }
 
@@ -138,6 +135,13 @@ void AmrMesh::set_cells(int level, const BoxArray& boxes) {
   }
   layouts_.emplace_back(boxes, DistributionMapping(boxes, options_.rank_weights), below.comm());
   blocks_.emplace_back(std::move(whole));
+}
+
+void detail::require_on_levels(const AmrMesh& mesh, const std::vector<MultiFab>& fields, const char* caller) {
+  require(std::ssize(fields) == mesh.num_levels(), caller, ": there are ", fields.size(), " field(s) for ",
+          mesh.num_levels(), " level(s); call remake_levels after a regrid");
+  for (int level = 0; level < mesh.num_levels(); ++level)
+    require_on_level(mesh, level, fields[level], caller);
 }
 
 void detail::require_on_level(const AmrMesh& mesh, int level, const MultiFab& field, const char* caller) {

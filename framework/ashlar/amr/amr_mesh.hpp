@@ -76,5 +76,7 @@ namespace detail {
 /// An Error that names `caller` unless `field` is on the cells of `level`.
 void require_on_level(const AmrMesh& mesh, int level, const MultiFab& field, const char* caller);
 
+void require_on_levels(const AmrMesh& mesh, const std::vector<MultiFab>& fields, const char* caller);
+
 }  // namespace detail
 }  // namespace ashlar

@@ -90,7 +90,7 @@ void average_down(const AmrMesh& mesh, int level, const MultiFab& fine, MultiFab
 }
 
 void average_down(const AmrMesh& mesh, std::vector<MultiFab>& levels) {
-  mesh.levels(levels);
+  detail::require_on_levels(mesh, levels, "average_down");
   for (int level = mesh.num_levels() - 1; level > 0; --level)
     average_down(mesh, level, levels[level], levels[level - 1]);
 }

@@ -109,12 +109,12 @@ CompositeStats composite_stats(const std::vector<FieldLevel>& levels, int comp) 
   return all;
 }
 
-std::pair<double, RealVect> composite_peak(const std::vector<FieldLevel>& levels, int comp) {
-  std::pair<double, RealVect> peak{Max::identity<double>, {}};
+CompositePeak composite_peak(const std::vector<FieldLevel>& levels, int comp) {
+  CompositePeak peak{Max::identity<double>, {}};
   for (int level = 0; level < std::ssize(levels); ++level) {
     detail::storage(levels[level].field).checked(comp, "composite_peak");
     const auto own = detail::uncovered_peak(levels[level].field, comp, detail::cover_of(levels, level));
-    if (own && (own->first > peak.first || std::isnan(own->first)))
+    if (own && (own->first > peak.value || std::isnan(own->first)))
       peak = {own->first, levels[level].geom.position(own->second)};
   }
   return peak;

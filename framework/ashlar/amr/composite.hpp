@@ -87,7 +87,11 @@ double composite_integral(const std::vector<FieldLevel>& levels, const F& f, dou
   return integral;
 }
 
-/// The greatest value, and the centre of its cell.
-std::pair<double, RealVect> composite_peak(const std::vector<FieldLevel>& levels, int comp = 0);
+struct CompositePeak {
+  double value;       ///< the greatest
+  RealVect position;  ///< of its cell's centre
+};
+
+CompositePeak composite_peak(const std::vector<FieldLevel>& levels, int comp = 0);
 
 }  // namespace ashlar

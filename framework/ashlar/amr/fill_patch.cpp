@@ -73,7 +73,7 @@ void fill_patch(const AmrMesh& mesh, int level, MultiFab& field, const CoarseDat
 }
 
 void fill_patch(const AmrMesh& mesh, std::vector<MultiFab>& levels, const Walls& walls, double time) {
-  mesh.levels(levels);
+  detail::require_on_levels(mesh, levels, "fill_patch");
   levels[0].fill_boundary(mesh.walls(0, walls), time);
   for (int level = 1; level < mesh.num_levels(); ++level)
     fill_patch(mesh, level, levels[level], levels[level - 1], walls, time);

@@ -5,24 +5,21 @@
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
-namespace {
 
-// A rank may run out of memory alone, so `work` has the ranks agree on that.
-template <class Work>
-void making_level(const AmrMesh& mesh, int level, double time, const Work& work) {
+// Errors cross ranks as text, so that is all there is to know one by.
+void LevelStepper::minding_memory(double time, const std::function<void()>& work) const {
   try {
     work();
   } catch (const InputError&) {
     throw;
   } catch (const Error& error) {
-    if (std::string_view(error.what()).find("memory") == std::string_view::npos) throw;
-    throw Error(cat("in the regrid at time ", time, ", level ", level, " grew to ",
-                    mesh.layout(level).boxes().num_cells(), " cells: ", error.what(),
+    if (std::string_view(error.what()).find("memory: ") == std::string_view::npos) throw;
+    const int finest = mesh_.num_levels() - 1;
+    throw Error(cat("in the regrid at time ", time, ", level ", finest, " grew to ",
+                    mesh_.layout(finest).boxes().num_cells(), " cells: ", error.what(),
                     "; refine less, or use more ranks or nodes. Any checkpoints are as they were"));
   }
 }
-
-}  // namespace
 
 void LevelStepper::release_memory() {
   for (int level = 0; level < num_levels(); ++level) release(level);
@@ -37,35 +34,35 @@ void LevelStepper::drop_levels_from(int level) {
 
 void LevelStepper::add_empty_levels() {
   for (int level = num_levels(); level < mesh_.num_levels(); ++level) {
-    making_level(mesh_, level, time_of(0), [&] {
-      succeed_together(base_.layout().comm(), [&] {
-        finer_.push_back(level_field(mesh_.layout(level), base_));
-        finer_.back().set(0);
-      });
-    });
+    succeed_together(base_.layout().comm(),
+                     [&] { finer_.push_back(level_field(mesh_.layout(level), base_)); });
+    finer_.back().set(0);
     clocks_[level] = {time_of(0)};
   }
 }
 
 bool LevelStepper::choose_levels(int base) {
   return mesh_.regrid(base, [&](int level, FabArray<int>& tags) {
-    fill_state(level);
-    setting_.refinement.tag(tags, {state(level), mesh_.geometry(level), level}, time_of(level));
+    naming_level(level, [&] {
+      fill_state(level);
+      setting_.refinement.tag(tags, {state(level), mesh_.geometry(level), level}, time_of(level));
+    });
   });
 }
 
 // Each round can add a level, and the means of that can tag more cells below it.
 void LevelStepper::start() {
-  for (int round = 0; round <= setting_.mesh.max_level + 1 && choose_levels(0); ++round) {
-    drop_levels_from(1);
-    add_empty_levels();
-    for (int level = 1; level < num_levels(); ++level)
-      setting_.refinement.initial(state(level), mesh_.geometry(level));
-    average_down_from(num_levels() - 1);
-  }
-  for (int level = 0; level < num_levels(); ++level)
-    making_level(mesh_, level, 0,
-                 [&] { succeed_together(base_.layout().comm(), [&] { make_room(level); }); });
+  minding_memory(0, [&] {
+    for (int round = 0; round <= setting_.mesh.max_level + 1 && choose_levels(0); ++round) {
+      drop_levels_from(1);
+      add_empty_levels();
+      for (int level = 1; level < num_levels(); ++level)
+        naming_level(level, [&] { setting_.refinement.initial(state(level), mesh_.geometry(level)); });
+      average_down_from(num_levels() - 1);
+    }
+    for (int level = 0; level < num_levels(); ++level)
+      succeed_together(base_.layout().comm(), [&] { make_room(level); });
+  });
 }
 
 void LevelStepper::take_boxes(const std::vector<BoxArray>& finer) {
@@ -77,26 +74,36 @@ void LevelStepper::take_boxes(const std::vector<BoxArray>& finer) {
 void LevelStepper::resume(double time, bool rebuilds) {
   for (Clock& clock : clocks_) clock = {time};
   for (int round = 0; rebuilds && round < std::max(setting_.mesh.max_level, 1); ++round) rebuilds = regrid(0);
+  seconds_in_regrids_ = 0;
 }
 
 bool LevelStepper::regrid(int base) {
   const auto began = std::chrono::steady_clock::now();
-  const bool changes = choose_levels(base);
+  bool changes = false;
+  minding_memory(time_of(base), [&] {
+    changes = choose_levels(base);
+    if (changes) move_to_mesh(base);
+  });
+  seconds_in_regrids_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return changes;
+}
+
+void LevelStepper::move_to_mesh(int base) {
   const auto is_kept = [&](int level) {
     return level < num_levels() && level < mesh_.num_levels() && state(level).layout() == mesh_.layout(level);
   };
   const BoxArray none{std::vector<Box>()};
-  for (int level = num_levels() - 1; changes && level > base; --level) {
-    if (!is_kept(level)) leave(level, level < mesh_.num_levels() ? mesh_.layout(level).boxes() : none);
+  for (int level = num_levels() - 1; level > base; --level) {
+    if (is_kept(level)) continue;
+    naming_level(level,
+                 [&] { leave(level, level < mesh_.num_levels() ? mesh_.layout(level).boxes() : none); });
   }
   drop_levels_from(mesh_.num_levels());
   for (int level = base + 1; level < mesh_.num_levels(); ++level) {
-    if (!is_kept(level)) making_level(mesh_, level, time_of(base), [&] { remake(level); });
+    if (!is_kept(level)) remake(level);
   }
-  for (int level = base + 1; changes && level < num_levels(); ++level) plan(level);
-  if (changes) synchronize();
-  seconds_in_regrids_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  return changes;
+  for (int level = base + 1; level < num_levels(); ++level) plan(level);
+  synchronize();
 }
 
 // The working fields go first, so the old and new states together take no more room than a step does.
@@ -114,7 +121,7 @@ void LevelStepper::remake(int level) {
   clocks_[level] = {time};
   note_change(level);
   succeed_together(base_.layout().comm(), [&] { make_room(level); });
-  settle(level, last);
+  naming_level(level, [&] { settle(level, last); });
 }
 
 }  // namespace ashlar::detail

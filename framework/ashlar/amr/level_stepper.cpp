@@ -51,6 +51,21 @@ void LevelStepper::fill_state(int level) {
   clocks_[level].is_filled = true;
 }
 
+void LevelStepper::fill_ghosts() {
+  for (int level = 0; level < num_levels(); ++level) naming_level(level, [&] { fill_state(level); });
+}
+
+void LevelStepper::naming_level(int level, const std::function<void()>& work) {
+  if (level == 0) return work();
+  try {
+    work();
+  } catch (const InputError& error) {
+    throw InputError(cat("on level ", level, ", ", error.what()));
+  } catch (const Error& error) {
+    throw Error(cat("on level ", level, ", ", error.what()));
+  }
+}
+
 void LevelStepper::note_change(int level) {
   clocks_[level].limit.reset();
   for (int finer = level; finer < std::ssize(clocks_); ++finer) note_unfilled(finer);
@@ -66,7 +81,7 @@ void LevelStepper::average_down_from(int level) {
 }
 
 double LevelStepper::limit(int level) {
-  if (!knows_limit(level)) note_limit(level, find_limit(level));
+  if (!knows_limit(level)) naming_level(level, [&] { note_limit(level, find_limit(level)); });
   return clocks_[level].limit.value_or(0);
 }
 
@@ -87,10 +102,12 @@ bool LevelStepper::step(std::int64_t number, const StepSpan& span) {
 }
 
 bool LevelStepper::advance(int level, const StepSpan& span, const Turn& turn) {
-  const StepOutcome outcome = try_step(level, span);
+  StepOutcome outcome{};
+  naming_level(level, [&] { outcome = try_step(level, span); });
   Clock& clock = clocks_[level];
   clock.limit = outcome.limit;
   if (!outcome.is_taken) return false;
+  finest_so_far_ = std::max(finest_so_far_, level);
   updates_ += state(level).layout().boxes().num_cells();
   clock.time = span.end;
   clock.is_filled = false;
@@ -99,7 +116,7 @@ bool LevelStepper::advance(int level, const StepSpan& span, const Turn& turn) {
     catch_up(level + 1, span, turn);
     clock.step.reset();
   }
-  finish_step(level);
+  naming_level(level, [&] { finish_step(level); });
   return true;
 }
 

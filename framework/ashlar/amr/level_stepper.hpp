@@ -58,6 +58,12 @@ class LevelStepper {
   std::int64_t take_updates() { return std::exchange(updates_, 0); }
   double seconds_in_regrids() const { return seconds_in_regrids_; }
 
+  /// For a reader of the state, between steps of level 0.
+  void fill_ghosts();
+
+  /// The finest level that has taken a step in this process.
+  int finest_so_far() const { return finest_so_far_; }
+
   /// Frees the working fields until the next step.
   void release_memory();
 
@@ -128,11 +134,16 @@ class LevelStepper {
     bool follows_regrid;
   };
 
+  // Errors name cells by the indices of their own level.
+  static void naming_level(int level, const std::function<void()>& work);
+  void minding_memory(double time, const std::function<void()>& work) const;
+
   double limit(int level);
   bool advance(int level, const StepSpan& span, const Turn& turn);
   void catch_up(int level, const StepSpan& parent, const Turn& parent_turn);
   bool choose_levels(int base);
   bool regrid(int base);
+  void move_to_mesh(int base);
   void remake(int level);
   void drop_levels_from(int level);
   void add_empty_levels();
@@ -143,6 +154,7 @@ class LevelStepper {
   MultiFab& base_;
   std::vector<MultiFab> finer_;  // with room for all, so that each keeps its address
   std::vector<Clock> clocks_;
+  int finest_so_far_ = 0;
   std::int64_t updates_ = 0;
   double seconds_in_regrids_ = 0;
 };

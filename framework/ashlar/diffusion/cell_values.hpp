@@ -45,6 +45,8 @@ class CellValues {
     return true;
   }
 
+  void forget() { coefficient_.forget(); }
+
   /// After an `update` they have one or the other.
   std::optional<double> uniform() const { return uniform_; }
   MultiFab* field() { return field_ ? &*field_ : nullptr; }

@@ -30,6 +30,9 @@ class Coefficient {
   /// Collective. An InputError for a value that is not allowed.
   bool update(MultiFab& field, int comp, const MultiFab& phi, double time);
 
+  /// For a caller that has written the field after all.
+  void forget() { time_.reset(); }
+
   /// The value of one that `is_uniform`, likewise checked.
   double uniform_value(double time) const;
 

@@ -36,18 +36,22 @@ struct HeatAdder {
   const Array4<double>* phi;
   const Array4<double>* capacities;
 
-  KOKKOS_FUNCTION void add(int local, const IntVect& cell, double heat) const {
-    double& value = phi[local](cell);
-    value = law.after(cell, value, heat, at(local, cell, value));
-  }
-  KOKKOS_FUNCTION double at(int local, const IntVect& cell, double value) const {
-    return law.now(cell, value, capacity(Values(capacities[local])(cell)));
-  }
+  struct OnBox {
+    const HeatAdder& all;
+    Array4<double> phi;
+    Values capacities;
 
-  // For a reflux.
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int local) const {
-    return
-        [adder = this, local](const IntVect& cell, int /*n*/, double heat) { adder->add(local, cell, heat); };
+    KOKKOS_FORCEINLINE_FUNCTION double capacity_at(const IntVect& cell, double value) const {
+      return all.law.now(cell, value, all.capacity(capacities(cell)));
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void operator()(const IntVect& cell, int /*n*/, double heat) const {
+      double& value = phi(cell);
+      value = all.law.after(cell, value, heat, capacity_at(cell, value));
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION OnBox operator()(int local) const {
+    return {*this, phi[local], capacities[local]};
   }
 };
 
@@ -62,13 +66,14 @@ struct AddFineHeat {
   HeatAdder<Law> next;
   Patches account;
   IntVect ratio;
-  RealVect cell_size;
+  RealVect over_dx;
   double dt;
 
   // phi has a kink where two materials meet, and the flux has none. So each difference is turned into the
   // slope that its flux has in this cell's own material.
-  KOKKOS_FUNCTION double slope_along(int axis, const IntVect& cell, const CoarseValues::OnPiece& coarse,
-                                     const CoarseValues::OnPiece& coarse_k) const {
+  KOKKOS_FORCEINLINE_FUNCTION double slope_along(int axis, const IntVect& cell,
+                                                 const CoarseValues::OnPiece& coarse,
+                                                 const CoarseValues::OnPiece& coarse_k) const {
     const IntVect step = IntVect::unit(axis);
     const auto own_part = [&](const IntVect& other) {
       const double k_other = coarse_k(other, axis * comp_step);
@@ -76,36 +81,67 @@ struct AddFineHeat {
     };
     const double behind = coarse(cell, 0) - coarse(cell - step, 0);
     const double ahead = coarse(cell + step, 0) - coarse(cell, 0);
+    if (!(behind * ahead > 0)) return 0;
     const double most = 2 * Kokkos::min(Kokkos::fabs(behind), Kokkos::fabs(ahead));
     return Kokkos::clamp(monotonised_central(behind * own_part(cell - step), ahead * own_part(cell + step)),
                          -most, most);
   }
 
-  KOKKOS_FUNCTION void operator()(int id, const IntVect& cell) const {
-    const LinkPiece piece = pieces[id];
-    const int axis = axis_of_side(piece.side);
-    const CoarseValues::OnPiece coarse = coarse_phi.of(piece);
-    const Values conductivities = coarse_conductivity.of(piece);
-    const CoarseValues::OnPiece coarse_k{conductivities, conductivities, 0, piece.shift};
-    const double centre = coarse(cell, 0);
-    double slopes[3] = {};
-    for (int along = 0; along < 3; ++along) {
-      if (along == axis || ratio[along] == 1) continue;
-      slopes[along] = slope_along(along, cell, coarse, coarse_k);
+  struct OnPiece {
+    const AddFineHeat& all;
+    LinkPiece piece;
+    CoarseValues::OnPiece coarse, coarse_k;
+    Values phi, conductivity;
+    typename HeatAdder<Law>::OnBox add;
+    Array4<double> account;
+
+    // With the axis as a constant, the arrays that it indexes become registers.
+    template <int Axis>
+    KOKKOS_FORCEINLINE_FUNCTION void conduct(const IntVect& cell) const {
+      constexpr int a = (Axis + 1) % 3;
+      constexpr int b = (Axis + 2) % 3;
+      const IntVect by = all.ratio;
+      const int comp = Axis * all.comp_step;
+      const double centre = coarse(cell, 0);
+      const double k_coarse = coarse_k(cell, comp);
+      const double slope_a = by[a] > 1 ? all.slope_along(a, cell, coarse, coarse_k) : 0;
+      const double slope_b = by[b] > 1 ? all.slope_along(b, cell, coarse, coarse_k) : 0;
+      const IntVect first = cells_facing(cell, 2 * Axis + piece.side % 2, by).lo();
+      double inflow = 0;
+      ASHLAR_DETAIL_NO_UNROLL
+      for (int n = 0; n < by[b]; ++n) {
+        ASHLAR_DETAIL_NO_UNROLL
+        for (int m = 0; m < by[a]; ++m) {
+          const IntVect fine = first + IntVect::unit(a) * m + IntVect::unit(b) * n;
+          const double across =
+              centre + (slope_a * offset_in_parent(m, 0, by[a]) + slope_b * offset_in_parent(n, 0, by[b]));
+          const double k_fine = conductivity(fine, comp);
+          const double conductance = 2 * (k_fine * k_coarse) / (k_coarse + by[Axis] * k_fine + zero_guard);
+          const double heat = all.dt * all.over_dx[Axis] * conductance * (across - phi(fine));
+          add(fine, 0, heat * all.over_dx[Axis]);
+          inflow += heat;
+        }
+      }
+      account(cell - piece.shift) -= outward_of_side(piece.side) * inflow / (by[a] * by[b]);
     }
-    const double k_coarse = coarse_k(cell, axis * comp_step);
-    const double inflow = mean_over(cells_facing(cell, piece.side, ratio), [&](const IntVect& fine) {
-      double change = 0;
-      for (int along = 0; along < 3; ++along)
-        change += slopes[along] * offset_in_parent(fine[along], cell[along], ratio[along]);
-      const double k_fine = Values(conductivity[piece.fine])(fine, axis * comp_step);
-      const double conductance = 2 * (k_fine * k_coarse) / (k_coarse + ratio[axis] * k_fine + zero_guard);
-      const double heat =
-          dt * conductance * (centre + change - Values(phi[piece.fine])(fine)) / cell_size[axis];
-      next.add(piece.fine, fine, heat / cell_size[axis]);
-      return heat;
-    });
-    account.of(piece)(cell - piece.shift) -= outward_of_side(piece.side) * inflow;
+
+    KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k) const {
+      const int axis = axis_of_side(piece.side);
+      axis == 0 ? conduct<0>({i, j, k}) : axis == 1 ? conduct<1>({i, j, k}) : conduct<2>({i, j, k});
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION OnPiece operator()(int id) const {
+    const LinkPiece piece = pieces[id];
+    const Values coarse_k = coarse_conductivity.of(piece);
+    return {*this,
+            piece,
+            coarse_phi.of(piece),
+            {coarse_k, coarse_k, 0, piece.shift},
+            phi[piece.fine],
+            conductivity[piece.fine],
+            next(piece.fine),
+            account.of(piece)};
   }
 };
 
@@ -117,8 +153,8 @@ struct KeepHeat {
   bool joins;
 
   KOKKOS_FUNCTION void operator()(int id, const IntVect& parent) const {
-    const int local = pieces[id].fine;
-    const Array4<double> phi = cells.phi[local];
+    const typename HeatAdder<Law>::OnBox box = cells(pieces[id].fine);
+    const Array4<double>& phi = box.phi;
     const Box children = refine(Box(parent, parent), ratio);
     const double mean = mean_over(children, [&](const IntVect& child) { return phi(child); });
     double spread = 0;
@@ -130,7 +166,7 @@ struct KeepHeat {
       double excess = 0;
       for_each_child(children, [&](const IntVect& child) {
         const double to = phi(child) + (joins ? 0 : tried);
-        excess += cells.law.heat(child, mean - (joins ? tried : 0), to, cells.at(local, child, to));
+        excess += cells.law.heat(child, mean - (joins ? tried : 0), to, box.capacity_at(child, to));
       });
       return excess;
     });
@@ -197,11 +233,19 @@ void add_fine_heat(EdgeFluxes& edge, const Conduction& coarse, const FromBelow& 
   const FetchedCoarse coarse_phi(link, below.coarse);
   const LevelLink::Fetched coarse_k = link.fetch(*coarse.conductivity().cells());
   const Conductivity& k = fine.conductivity();
+  const RealVect dx = fine.geometry().cell_size();
   fine.with_capacity_law(phi, [&]<class Law>(const Law& law) {
-    const ByRegion<AddFineHeat<Law>> body{{link.pieces(), coarse_phi.values(), coarse_k.view,
-                                           storage(phi).table(), storage(*k.cells()).table(), k.comp_for(1),
-                                           adder_for(law, fine, next), edge.by_fine(), below.ratio,
-                                           fine.geometry().cell_size(), dt}};
+    const AddFineHeat<Law> body{link.pieces(),
+                                coarse_phi.values(),
+                                coarse_k.view,
+                                storage(phi).table(),
+                                storage(*k.cells()).table(),
+                                k.comp_for(1),
+                                adder_for(law, fine, next),
+                                edge.by_fine(),
+                                below.ratio,
+                                {1 / dx[0], 1 / dx[1], 1 / dx[2]},
+                                dt};
     for (int side = 0; side < LevelLink::all_sides; ++side)
       for_each_cell(link.table(LevelLink::End::fine, side), body, "ashlar::fine_heat", {});
   });

@@ -65,22 +65,33 @@ double RefinedDiffusion::find_limit(int level) {
 }
 
 // The levels below have taken their shares of the total, for steps that are still under way. The rest goes to
-// this one and those above, which are all at its time.
+// this one and those above, which are all at its time. If the shape has left them since, it goes where the
+// level below saw it.
 void RefinedDiffusion::share_source(int level) {
-  const double time = time_of(level);
-  double above = 0;
-  for (int finer = level + 1; finer < num_levels(); ++finer) {
-    Source& source = at(finer).conduction.source();
-    source.update(state(finer), time);
-    above += source.integral(cover(finer));
-  }
-  Source& source = at(level).conduction.source();
-  const double all = source.integral(cover(level)) + above;
+  Level& own = at(level);
+  Source& source = own.conduction.source();
   const double share = level == 0 ? 1 : at(level - 1).share_above;
-  const double scale = share * source.total(time) / all;
-  if (level == 0 && !std::isfinite(scale) && source.total(time) != 0) source.refuse_empty_shape(time);
-  source.set_scale(std::isfinite(scale) ? scale : 0);
-  at(level).share_above = all > 0 ? share * (above / all) : share;
+  const double power = share * source.total(time_of(level));
+  std::vector<Sampled> tries = {{time_of(level), false}};
+  if (power != 0) tries.push_back(level == 0 ? Sampled{time_of(level), true} : at(level - 1).sampled);
+  if (power != 0 && level > 0) tries.push_back({time_of(level), true});
+  for (const Sampled& sampled : tries) {
+    const auto integral_on = [&](int each) {
+      return at(each).conduction.source().sample_shape(state(each), sampled.time, sampled.between_centres,
+                                                       cover(each));
+    };
+    double above = 0;
+    for (int finer = level + 1; finer < num_levels(); ++finer) above += integral_on(finer);
+    const double here = integral_on(level);
+    own.sampled = sampled;
+    if (!std::isfinite(power / (here + above))) continue;
+    source.set_scale(here > 0 ? power / (here + above) : 0);
+    own.share_above = share * (above / (here + above));
+    return;
+  }
+  if (power != 0 && level == 0) source.refuse_empty_shape(time_of(level));
+  source.set_scale(0);
+  own.share_above = share;
 }
 
 StepOutcome RefinedDiffusion::try_step(int level, const StepSpan& span) {
@@ -89,6 +100,7 @@ StepOutcome RefinedDiffusion::try_step(int level, const StepSpan& span) {
   MultiFab& phi = state(level);
   update(level);
   if (problem_.total_source) share_source(level);
+  const double power = balance_ != nullptr ? conduction.power(cover(level)).first : 0;
   if (conduction.is_linear()) {
     conduction.advance(own.other, phi, span.dt);
   } else {
@@ -96,7 +108,7 @@ StepOutcome RefinedDiffusion::try_step(int level, const StepSpan& span) {
     if (!is_taken) return {false, limit};
     if (has_moved_on) update(level);
   }
-  if (balance_ != nullptr) balance_->supplied += span.dt * conduction.power(cover(level)).first;
+  if (balance_ != nullptr) balance_->supplied += span.dt * power;
   if (level > 0)
     add_fine_heat(edge(level), at(level - 1).conduction, below(level, span.time), conduction, phi, own.other,
                   span.dt);

@@ -14,12 +14,18 @@ class RefinedDiffusion final : public LevelStepper {
   RefinedDiffusion(MultiFab& phi, DiffusionProblem problem, StepperSetting setting, HeatBalance* balance);
 
  private:
+  struct Sampled {
+    double time = 0;
+    bool between_centres = false;
+  };
+
   struct Level {
     Conduction conduction;
     MultiFab other;                       // the next phi, and after a step the last one
     std::optional<double> fixed_limit{};  // of a linear problem
     std::optional<EdgeFluxes> edge{};     // with the level below
     double share_above = 0;               // of a source's total, which this level's step leaves to finer ones
+    Sampled sampled{};                    // how that step saw the shape
   };
 
   double find_limit(int level) override;

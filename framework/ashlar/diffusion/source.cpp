@@ -30,13 +30,28 @@ Source::Source(const DiffusionProblem& problem, const Layout& layout, bool is_sc
 }
 
 void Source::update(const MultiFab& phi, double time) {
-  if (values_.update(phi, time)) integral_.reset();
+  if (values_.update(phi, time)) {
+    forget_integral();
+    is_between_centres_ = false;
+  }
   if (!total_ || is_scaled_by_caller_) return;
   scale_ = total_->uniform_value(time);
   if (scale_ == 0 && values_.formula().varies_in_time()) return;  // It may have left the grid.
   if (integral() == 0 && values_.field() != nullptr) sample_between_centres(*values_.field(), time);
   scale_ /= integral();
   if (!std::isfinite(scale_)) refuse_empty_shape(time);
+}
+
+double Source::sample_shape(const MultiFab& phi, double time, bool between_centres, const Cover& cover) {
+  if (!between_centres && is_between_centres_ && !misses_centres_) values_.forget();
+  update(phi, time);
+  if (!between_centres && is_between_centres_) return 0;
+  if (between_centres && !is_between_centres_ && values_.field() != nullptr) {
+    misses_centres_ = integral(cover) == 0;
+    sample_between_centres(*values_.field(), time);
+    is_between_centres_ = true;
+  }
+  return integral(cover);
 }
 
 void Source::refuse_empty_shape(double time) const {

@@ -33,11 +33,18 @@ class Source {
   /// For one that has a total.
   double total(double time) const { return total_.value().uniform_value(time); }
   void set_scale(double scale) { scale_ = scale; }
+
+  /// Samples a shape at the centres or between them, and returns its integral. If that is 0 the values may be
+  /// either's.
+  double sample_shape(const MultiFab& phi, double time, bool between_centres, const Cover& cover);
   [[noreturn]] void refuse_empty_shape(double time) const;
 
   /// Of the values, over the cells that `cover` leaves. That must be the same until `forget_integral`.
   double integral(const Cover& cover = {});
-  void forget_integral() { integral_.reset(); }
+  void forget_integral() {
+    integral_.reset();
+    misses_centres_ = false;
+  }
 
   double power(const Cover& cover = {}) { return scale_ == 0 ? 0 : scale_ * integral(cover); }
 
@@ -52,6 +59,8 @@ class Source {
   CellValues values_;
   std::optional<Coefficient> total_;
   bool is_scaled_by_caller_;
+  bool is_between_centres_ = false;
+  bool misses_centres_ = false;  // known, so that a steady shape need not be sampled at them again
   double scale_ = 1;
   std::optional<double> integral_;  // of the values
 };

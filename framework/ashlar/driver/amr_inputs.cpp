@@ -10,6 +10,19 @@ int whole_or(const InputValue& value, int fallback, int most) {
   return value.present() ? static_cast<int>(value.integer(0, most)) : fallback;
 }
 
+// What people bring from AMReX, or guess.
+void refuse_other_names(const InputValue& section) {
+  for (const auto& [typed, meant] : {std::pair{"levels", "amr.max_level"},
+                                     {"ref_ratio", "amr.ratio"},
+                                     {"blocking_factor", "amr.block"},
+                                     {"regrid_int", "amr.every"},
+                                     {"n_error_buf", "amr.buffer"},
+                                     {"max_grid_size", "grid.max_grid_size"},
+                                     {"n_cell", "grid.n_cell"}}) {
+    if (section[typed].present()) section[typed].fail(cat("unknown key (did you mean ", meant, "?)"));
+  }
+}
+
 // As far as a wave can go before the next regrid. Without subcycling a level's steps are a finer one's.
 int buffer_for(const StepperSetting& setting, bool has_waves) {
   constexpr int most_for_waves = 16;
@@ -22,6 +35,7 @@ int buffer_for(const StepperSetting& setting, bool has_waves) {
 AmrInputs::AmrInputs(const Inputs& inputs, const Geometry& geom, std::vector<double> rank_weights)
     : section_(unless_taken(inputs, "amr")), geom_(geom) {
   if (!section_.present()) return;
+  if (section_.is_map()) refuse_other_names(section_);
   section_.allow_only({"max_level", "ratio", "block", "every", "subcycle", "buffer", "refine"});
   constexpr int large = 1 << 20;
   AmrOptions& mesh = setting_.mesh;

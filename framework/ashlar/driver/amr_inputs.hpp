@@ -20,6 +20,8 @@ class AmrInputs {
   int max_level() const { return setting_.mesh.max_level; }
   bool has_criteria() const { return section_["refine"].present(); }
 
+  bool lacks_max_level() const { return has_criteria() && !section_["max_level"].present(); }
+
   /// For a state with these components. Its tagger adds the section's criteria to the app's.
   StepperSetting setting(const SolverNeeds& needs, const std::vector<std::string>& names,
                          const Refinement& refinement) const;

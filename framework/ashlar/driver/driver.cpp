@@ -120,8 +120,8 @@ void Driver::add_derived(std::vector<std::string> names, std::function<void(Mult
   prepare_plot();
 }
 
-void Driver::add_derived(std::vector<std::string> names,
-                         std::function<void(MultiFab&, const FieldLevel&, double)> fill) {
+void Driver::add_derived_on_levels(std::vector<std::string> names,
+                                   std::function<void(MultiFab&, const FieldLevel&, double)> fill) {
   detail::require(!names.empty(), "add_derived: there are no names");
   fields_->add_derived(std::move(names), [this, fill = std::move(fill)](
                                              MultiFab& values, const FieldLevel& state, double time) {
@@ -173,6 +173,9 @@ void Driver::warn_of_switches(const std::string& wall) const {
 LoopEnd Driver::loop(FiniteVolume& solver) {
   detail::FluxEngine& engine = *detail::Access::data(solver);
   fields_->take_turns_with([&engine] { engine.release_memory(); });
+  fields_->fill_for_readers(engine.state(), [this, &state = engine.state(), walls = engine.walls()] {
+    state.fill_boundary(walls, loop_->time());
+  });
   warn_of_switches(engine.wall_traits().first_that_switches);
   double start = 0;
   on_restart([&start](std::int64_t /*step*/, double time) { start = time; });

@@ -102,7 +102,7 @@ class Driver {
   int max_level() const;
 
   /// The levels that `field` has now, which a regrid outdates. It has just one unless such a loop is stepping
-  /// it.
+  /// it. While the loop steps a solver's field, this fills its ghosts.
   std::vector<FieldLevel> levels(const MultiFab& field) const;
 
   /// Whether this is --check. An app with a loop of its own should then return before it writes or steps.
@@ -148,9 +148,13 @@ class Driver {
   /// each name. It must not change the state's valid points.
   void add_derived(std::vector<std::string> names, std::function<void(MultiFab& values, double time)> fill);
 
-  /// The same from the first field of the state, on each of its levels in turn.
-  void add_derived(std::vector<std::string> names,
-                   std::function<void(MultiFab& values, const FieldLevel& state, double time)> fill);
+  /// The same from the first field of the state, for each of its `levels` in turn: `fill(MultiFab& values,
+  /// const FieldLevel& state, double time)`.
+  template <class Fill>
+    requires(!std::invocable<Fill&, MultiFab&, double>)
+  void add_derived(std::vector<std::string> names, Fill fill) {
+    add_derived_on_levels(std::move(names), std::move(fill));
+  }
 
   /// One more column for the history. Every rank calls `value(time)`, so it can be a reduction.
   void add_history(std::string name, std::function<double(double time)> value);
@@ -200,6 +204,8 @@ class Driver {
   const std::unique_ptr<detail::TimeLoop>& data() const { return loop_; }
 
   void add_named_state(const NamedField& field, const StateOptions& options);
+  void add_derived_on_levels(std::vector<std::string> names,
+                             std::function<void(MultiFab&, const FieldLevel&, double)> fill);
   void prepare_plot();
   void end_set_up();
   void warn_of_switches(const std::string& wall) const;

@@ -49,12 +49,14 @@ const std::vector<std::string>& FieldState::names_for(const MultiFab& field) con
 void FieldState::refine(std::unique_ptr<LevelStepper> stepper, const Inputs& inputs) {
   const std::vector<std::string> names = names_for(stepper->state(0));
   take_turns_with([levels = stepper.get()] { levels->release_memory(); });
+  fill_for_readers(stepper->state(0), [levels = stepper.get()] { levels->fill_ghosts(); });
   finer_.emplace(std::move(stepper), names, inputs);
 }
 
 std::vector<FieldLevel> FieldState::levels_of(const MultiFab& field) const {
-  if (finer_ && &finer_->stepper().state(0) == &field) return finer_->stepper().levels();
-  return {{field, geom_}};
+  if (&field != solvers_field_) return {{field, geom_}};
+  fill_ghosts_();
+  return finer_ ? finer_->stepper().levels() : std::vector<FieldLevel>{{field, geom_}};
 }
 
 std::vector<double> FieldState::min_max_sum_of(const NamedField& field, int comp) const {
@@ -73,7 +75,8 @@ void FieldState::start() {
 }
 
 void FieldState::resume(const CheckpointNotes& notes, double time) {
-  finer_ ? finer_->resume(time) : refill_->fill(notes.changed_ghosts, time);
+  refill_->fill(notes.changed_ghosts, time);
+  if (finer_) finer_->resume(time);
 }
 
 double FieldState::count_updates(std::int64_t steps) {
@@ -139,7 +142,7 @@ void FieldState::fill_derived(Derived& derived, double time) {
 void FieldState::plot(const std::string& path, const Moment& now, const PlotOptions& options) {
   const auto is_wanted = [&](const Derived& derived) { return is_plotted(derived.names, options.fields); };
   if (make_room_ && std::ranges::any_of(derived_, is_wanted)) make_room_();
-  std::vector<FileLevel> levels = {{geom_, prepare_plot(options.fields)}};
+  std::vector<LevelFields> levels = {{geom_, prepare_plot(options.fields)}};
   if (finer_) finer_->add_to(levels);
   for (Derived& derived : derived_) {
     if (!is_wanted(derived)) continue;
@@ -155,8 +158,8 @@ void FieldState::drop_derived() {
   for (Derived& derived : derived_) derived.values.clear();
 }
 
-std::vector<FileLevel> FieldState::saved_levels() const {
-  std::vector<FileLevel> levels = {{geom_, fields_}};
+std::vector<LevelFields> FieldState::saved_levels() const {
+  std::vector<LevelFields> levels = {{geom_, fields_}};
   if (finer_) finer_->add_to(levels);
   return levels;
 }

@@ -40,8 +40,15 @@ class FieldState final : public RunState {
   /// The stepper's state must be the only field that is not hidden. `inputs` must outlive this.
   void refine(std::unique_ptr<LevelStepper> stepper, const Inputs& inputs);
   bool is_refined() const { return finer_.has_value(); }
+  std::vector<FieldLevel> refined_levels() const { return finer_.value().stepper().levels(); }
 
-  /// Only the field itself, unless it is the one that is refined.
+  /// `levels_of` calls `fill` for the ghosts of a solver's field.
+  void fill_for_readers(const MultiFab& field, std::function<void()> fill) {
+    solvers_field_ = &field;
+    fill_ghosts_ = std::move(fill);
+  }
+
+  /// Only the field itself, unless it is the one that is refined. Collective.
   std::vector<FieldLevel> levels_of(const MultiFab& field) const;
 
   /// Of one component, for the history and the last line.
@@ -81,7 +88,7 @@ class FieldState final : public RunState {
   const Layout& layout() const { return shape_of(shown_.front()).layout; }
   void drop_derived();
   void fill_derived(Derived& derived, double time);
-  std::vector<FileLevel> saved_levels() const;
+  std::vector<LevelFields> saved_levels() const;
   void move_to_saved_boxes(const std::string& path);
 
   Geometry geom_;
@@ -93,6 +100,8 @@ class FieldState final : public RunState {
   std::deque<Derived> derived_;
   std::function<void(const std::vector<BoxArray>&)> move_to_;
   std::function<void()> make_room_;
+  const MultiFab* solvers_field_ = nullptr;
+  std::function<void()> fill_ghosts_;
   std::optional<Refill> refill_;
   std::optional<FinerLevels> finer_;
 };

@@ -4,7 +4,7 @@
 
 namespace ashlar::detail {
 
-void FinerLevels::add_to(std::vector<FileLevel>& levels) const {
+void FinerLevels::add_to(std::vector<LevelFields>& levels) const {
   const AmrMesh& mesh = stepper_->mesh();
   for (int level = 1; level < mesh.num_levels(); ++level)
     levels.push_back({mesh.geometry(level), {{stepper_->state(level), names_}}});
@@ -23,8 +23,8 @@ void FinerLevels::take_boxes(const std::vector<SavedLevel>& saved) {
 }
 
 void FinerLevels::compare_with(const CheckpointHeader& header) {
-  has_other_inputs_ =
-      (compare_inputs(header.inputs, inputs_, {}).keys + ' ').find(" amr ") != std::string::npos;
+  const std::string keys = compare_inputs(header.inputs, inputs_, {}).keys_of_the_answer + ' ';
+  has_other_inputs_ = keys.find(" amr ") != std::string::npos || keys.find(" define.") != std::string::npos;
 }
 
 std::string FinerLevels::cells() const {

@@ -16,12 +16,13 @@ class FinerLevels {
   LevelStepper& stepper() const { return *stepper_; }
 
   /// Appends them to a list that has level 0.
-  void add_to(std::vector<FileLevel>& levels) const;
+  void add_to(std::vector<LevelFields>& levels) const;
 
   /// Makes those of a checkpoint's levels that these inputs allow. Level 0 holds the means of the rest.
   void take_boxes(const std::vector<SavedLevel>& saved);
 
-  /// `resume` chooses the mesh anew if the checkpoint's `amr` section is not this run's.
+  /// `resume` chooses the mesh anew if the checkpoint's `amr` section is not this run's, or a definition that
+  /// bears on the answer.
   void compare_with(const CheckpointHeader& header);
   void resume(double time) const { stepper_->resume(time, has_other_inputs_); }
 

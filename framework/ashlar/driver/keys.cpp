@@ -15,7 +15,8 @@ std::vector<InputKey> Driver::keys() {
       {"grid.hi", "1", "the domain's high corner"},
       {"grid.max_grid_size", "auto", "the longest side of a box; auto gives a rank one box at most"},
       {"amr", "",
-       "refinement, if the app has it: max_level, ratio, block, every, subcycle, buffer and refine",
+       "refinement, if the app has it: {max_level: 0, ratio: 2, block: 8, every: 2, subcycle: true, "
+       "refine: [{where: ...}, {gradient: NAME, above: ...}, {relative_gradient: NAME, above: ...}]}",
        gives_way},
       {"boundary.x", "periodic", walls},
       {"boundary.y", "periodic", walls},

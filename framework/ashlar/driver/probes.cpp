@@ -101,7 +101,7 @@ std::vector<double> Probes::values(double time) const {
     by_field.push_back(probed.field.visit([&]<class T>(const FabArray<T>& field) {
       if constexpr (std::is_same_v<T, double>) {
         if (state_.is_refined())
-          return probe(state_.levels_of(field), probed.walls.value_or(Walls(geom_).set(Wall::extrapolate(1))),
+          return probe(state_.refined_levels(), probed.walls.value_or(Walls(geom_).set(Wall::extrapolate(1))),
                        time, points_);
       }
       return probed.walls ? probe(field, *probed.walls, time, points_) : probe(field, geom_, points_);

@@ -56,6 +56,9 @@ Tagger read_gradient(const InputValue& component, const InputValue& above, bool 
 }
 
 Tagger read_criterion(const InputValue& criterion, const std::vector<std::string>& names) {
+  if (!criterion.is_map())
+    criterion.fail("expected a criterion, such as {where: x < 0.5} or {gradient: " + names[0] +
+                   ", above: 0.1}");
   criterion.allow_only({"where", "gradient", "relative_gradient", "above"});
   const InputValue where = criterion["where"];
   const InputValue absolute = criterion["gradient"];

@@ -46,6 +46,7 @@ detail::StepperSetting Driver::set_up_level_0(MultiFab& state, const detail::Sol
   detail::StepperSetting setting = amr_->setting(needs, fields_->names_for(state), refinement);
   if (max_level() > 0 && !amr_->has_criteria() && !refinement.tag)
     warn("amr.max_level is above 0, but there is no amr.refine, so nothing will be refined");
+  if (amr_->lacks_max_level()) warn("amr.max_level is not given, so it is 0, and nothing will be refined");
   refinement.initial(state, geom_);
   return setting;
 }
@@ -57,9 +58,13 @@ LoopEnd Driver::loop_on_levels(std::unique_ptr<detail::LevelStepper> levels) {
     std::string line = "levels: " + fields_->progress_note();
     if (loop_->seconds_stepping() > 0) {
       const double seconds = runtime_.comm().all_reduce(stepper.seconds_in_regrids(), Max{});
-      line += detail::cat(" seconds=", std::round(1000 * loop_->seconds_stepping()) / 1000, " regrid_percent=", std::round(1000 * seconds / loop_->seconds_stepping()) / 10);
+      line += detail::cat(" seconds=", std::round(1000 * loop_->seconds_stepping()) / 1000,
+                          " regrid_percent=", std::round(1000 * seconds / loop_->seconds_stepping()) / 10);
     }
     say(line);
+    if (max_level() > 0 && amr_->has_criteria() && loop_->seconds_stepping() > 0 &&
+        stepper.finest_so_far() == 0)
+      warn("no cell met a criterion of amr.refine, so nothing was refined");
   });
   return loop_->run_within(
       [&] { return stepper.stability_limit(); },

@@ -163,6 +163,7 @@ LoopEnd TimeLoop::run_steady(const std::function<void()>& solve) {
 
 LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) {
   const std::int64_t first_step = now_.step;
+  if (const std::string cells = state_.progress_note(); !cells.empty()) say(comm_, "first mesh: " + cells);
   if (dt_ > 0) met_ = stops_.met_at(now_);
   const bool is_finished = start_.kind == Start::Kind::restart && is_over(schedule);
   if (is_finished) {

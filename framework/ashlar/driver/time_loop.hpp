@@ -21,6 +21,7 @@ class TimeLoop {
   Outputs& outputs() { return outputs_; }
   StopConditions& stop_conditions() { return stops_; }
   bool check_only() const { return check_only_; }
+  double time() const { return times_.landings().past_rounding(now_.time); }
   bool has_begun() const { return begun_; }
   double seconds_stepping() const { return pace_.seconds_stepping(); }
 

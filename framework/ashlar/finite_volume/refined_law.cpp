@@ -4,22 +4,6 @@
 #include "ashlar/finite_volume/redistribution.hpp"
 
 namespace ashlar::detail {
-namespace {
-
-// Errors name cells by the indices of their own level.
-template <class Work>
-auto naming_level(int level, const Work& work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw InputError(cat("on level ", level, ", ", error.what()));
-  } catch (const Error& error) {
-    throw Error(cat("on level ", level, ", ", error.what()));
-  }
-}
-
-}  // namespace
-
 RefinedLaw::RefinedLaw(FluxEngine& one_level, StepperSetting setting)
     : LevelStepper(one_level.state(), one_level.walls().geometry(), std::move(setting), /*order=*/1),
       one_level_(one_level),
@@ -74,13 +58,10 @@ void RefinedLaw::interpolate(const InterpolationPass& pass) {
   one_level_.kernels().interpolate(one_level_.pass_at(0), pass);
 }
 
-double RefinedLaw::find_limit(int level) {
-  return naming_level(level, [&] { return engine(level).stability_limit(time_of(level)); });
-}
+double RefinedLaw::find_limit(int level) { return engine(level).stability_limit(time_of(level)); }
 
 StepOutcome RefinedLaw::try_step(int level, const StepSpan& span) {
-  const auto [is_taken, limit] = naming_level(
-      level, [&] { return engine(level).step(span.time, span.dt, span.end, /*may_refuse=*/true); });
+  const auto [is_taken, limit] = engine(level).step(span.time, span.dt, span.end, /*may_refuse=*/true);
   if (!is_taken) note_unfilled(level);
   return {is_taken, limit};
 }
@@ -90,8 +71,7 @@ void RefinedLaw::finish_step(int level) {
   edge(level + 1).reflux(state(level));
   average_down_to(level);
   const double time = time_of(level);
-  if (const auto limit = naming_level(level, [&] { return engine(level).limit_if_admissible(time); }))
-    return note_limit(level, *limit);
+  if (const auto limit = engine(level).limit_if_admissible(time)) return note_limit(level, *limit);
 
   std::vector<MultiFab*> fields;
   for (int each = level; each < num_levels(); ++each) fields.push_back(&state(each));

@@ -49,7 +49,7 @@ std::uint64_t checksum_of_share(hid_t file, const StoredValues& component, const
 
 }  // namespace
 
-void save_checkpoint(const std::string& path, const std::vector<FileLevel>& levels,
+void save_checkpoint(const std::string& path, const std::vector<LevelFields>& levels,
                      const CheckpointHeader& header, const CheckpointNotes& notes) {
   const InPhase phase(Phase::output, "ashlar::write_checkpoint");
   const Comm& comm = comm_of(levels, path);
@@ -124,7 +124,7 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
   return std::nullopt;
 }
 
-CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels) {
+CheckpointHeader load_checkpoint(const std::string& path, const std::vector<LevelFields>& levels) {
   const InPhase phase(Phase::output, "ashlar::read_checkpoint");
   std::optional<CheckpointIndex> index;
   read_fields(path, levels, [&](hid_t file) { return index.emplace(read_index(file)).levels; });
@@ -133,7 +133,7 @@ CheckpointHeader load_checkpoint(const std::string& path, const std::vector<File
 
 }  // namespace detail
 
-void write_checkpoint(const std::string& path, const std::vector<FileLevel>& levels, double time,
+void write_checkpoint(const std::string& path, const std::vector<LevelFields>& levels, double time,
                       std::int64_t step, const CheckpointOptions& options) {
   detail::require(!levels.empty(), "cannot write ", path, ": there are no levels");
   detail::save_checkpoint(
@@ -142,13 +142,13 @@ void write_checkpoint(const std::string& path, const std::vector<FileLevel>& lev
 
 void write_checkpoint(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
                       double time, std::int64_t step, const CheckpointOptions& options) {
-  write_checkpoint(path, std::vector<FileLevel>{{geom, fields}}, time, step, options);
+  write_checkpoint(path, std::vector<LevelFields>{{geom, fields}}, time, step, options);
 }
 
-FileHeader read_checkpoint(const std::string& path, const std::vector<FileLevel>& levels) {
+FileHeader read_checkpoint(const std::string& path, const std::vector<LevelFields>& levels) {
   detail::require(!levels.empty(), "cannot read ", path, ": there are no levels");
   detail::require_storable(levels);
-  for (const FileLevel& level : levels) {
+  for (const LevelFields& level : levels) {
     for (const NamedField& field : level.fields)
       detail::require(!detail::is_const(field), "read_checkpoint: the field of '", field.names()[0],
                       "' is const");
@@ -160,7 +160,7 @@ FileHeader read_checkpoint(const std::string& path, const std::vector<FileLevel>
 
 FileHeader read_checkpoint(const std::string& path, const std::vector<NamedField>& fields,
                            const Geometry& geom) {
-  return read_checkpoint(path, std::vector<FileLevel>{{geom, fields}});
+  return read_checkpoint(path, std::vector<LevelFields>{{geom, fields}});
 }
 
 std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom,

@@ -25,9 +25,9 @@ FileHeader read_checkpoint(const std::string& path, const std::vector<NamedField
 
 /// The same two for several levels, which may differ in their components, and may have no boxes. A file that
 /// is read may have more levels than these.
-void write_checkpoint(const std::string& path, const std::vector<FileLevel>& levels, double time,
+void write_checkpoint(const std::string& path, const std::vector<LevelFields>& levels, double time,
                       std::int64_t step, const CheckpointOptions& options = {});
-FileHeader read_checkpoint(const std::string& path, const std::vector<FileLevel>& levels);
+FileHeader read_checkpoint(const std::string& path, const std::vector<LevelFields>& levels);
 
 /// The boxes that were saved, in their order. Collective. An InputError unless level 0 is on `geom`.
 std::vector<SavedLevel> levels_of_checkpoint(const std::string& path, const Geometry& geom, const Comm& comm);

@@ -53,7 +53,7 @@ struct CheckpointNotes {
 };
 
 /// Levels may differ in their components, and may have no boxes.
-void save_checkpoint(const std::string& path, const std::vector<FileLevel>& levels,
+void save_checkpoint(const std::string& path, const std::vector<LevelFields>& levels,
                      const CheckpointHeader& header, const CheckpointNotes& notes = {});
 
 CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm);
@@ -63,6 +63,6 @@ CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm);
 std::optional<std::string> checkpoint_damage(const std::string& path, const Comm& comm);
 
 /// For a file that has no damage. It may have more levels than these.
-CheckpointHeader load_checkpoint(const std::string& path, const std::vector<FileLevel>& levels);
+CheckpointHeader load_checkpoint(const std::string& path, const std::vector<LevelFields>& levels);
 
 }  // namespace ashlar::detail

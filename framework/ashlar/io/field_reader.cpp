@@ -93,7 +93,7 @@ void for_each_match(const StoredLevel& level, const std::vector<NamedField>& fie
   }
 }
 
-void require_readable(const StoredLevels& stored, const std::vector<FileLevel>& levels) {
+void require_readable(const StoredLevels& stored, const std::vector<LevelFields>& levels) {
   if (levels.size() > stored.size())
     throw InputError(cat("it has ", stored.size(), " level(s), and ", levels.size(), " are to be read"));
   for (std::size_t level = 0; level < levels.size(); ++level) {
@@ -128,7 +128,7 @@ void require_same_grid(const Geometry& saved, const Geometry& geom) {
   }
 }
 
-void read_fields(const std::string& path, const std::vector<FileLevel>& levels,
+void read_fields(const std::string& path, const std::vector<LevelFields>& levels,
                  const std::function<StoredLevels(hid_t file)>& describe) {
   StoredLevels stored;
   const auto check = [&](hid_t file) {

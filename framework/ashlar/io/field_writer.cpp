@@ -40,7 +40,7 @@ std::vector<std::int64_t> starts_of(const Layout& layout, IndexType type) {
   return starts;
 }
 
-StoredLevels places_for(const std::vector<FileLevel>& levels, const FileKind& kind) {
+StoredLevels places_for(const std::vector<LevelFields>& levels, const FileKind& kind) {
   StoredLevels stored;
   for (const auto& [geom, fields] : levels) {
     std::vector<StoredValues> components;
@@ -82,10 +82,10 @@ void require_room(const std::string& path, std::uintmax_t bytes, const Comm& com
 }
 
 // Ranks that disagreed on these would write over each other.
-std::uint64_t digest_of_shapes(const std::vector<FileLevel>& levels, const FileKind& kind) {
+std::uint64_t digest_of_shapes(const std::vector<LevelFields>& levels, const FileKind& kind) {
   Digest digest;
   for (const std::string& name : kind.only) digest.add(name);
-  for (const FileLevel& level : levels) {
+  for (const LevelFields& level : levels) {
     digest.add(level.fields.size());
     for (const NamedField& named : level.fields) {
       const FieldShape& shape = shape_of(named);
@@ -152,7 +152,7 @@ void write_values(hid_t file, const Storage<T>& field, const std::vector<std::st
   }
 }
 
-void write_level(hid_t file, const FileLevel& level, std::span<StoredValues> components, bool exact) {
+void write_level(hid_t file, const LevelFields& level, std::span<StoredValues> components, bool exact) {
   for (const NamedField& named : level.fields) {
     named.visit([&]<class T>(const FabArray<T>& field) {
       (exact ? write_values<T, T> : write_values<double, T>)(file, storage(field), named.names(), components,
@@ -170,10 +170,10 @@ std::vector<int> boxes_by_rank(const Layout& layout) {
   return order;
 }
 
-void write_fields(const std::string& path, const std::vector<FileLevel>& levels, const FileHeader& header,
+void write_fields(const std::string& path, const std::vector<LevelFields>& levels, const FileHeader& header,
                   const FileKind& kind) {
   const Comm& comm = comm_of(levels, path);
-  for (const FileLevel& level : levels) {
+  for (const LevelFields& level : levels) {
     for (const NamedField& named : level.fields)
       named.visit([](const auto& field) { storage(field).checks().audit(); });
   }

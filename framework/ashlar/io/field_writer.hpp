@@ -38,7 +38,7 @@ struct FileKind {
 std::vector<int> boxes_by_rank(const Layout& layout);
 
 /// Collective. The file appears whole and synced, replacing any of that name, or every rank throws.
-void write_fields(const std::string& path, const std::vector<FileLevel>& levels, const FileHeader& header,
+void write_fields(const std::string& path, const std::vector<LevelFields>& levels, const FileHeader& header,
                   const FileKind& kind);
 
 }  // namespace ashlar::detail

@@ -35,13 +35,13 @@ void require_storable_name(const std::string& name, const char* what) {
           "' cannot name a ", what, ": a name is not empty or '.', and has no '/' or control character");
 }
 
-const Comm& comm_of(const std::vector<FileLevel>& levels, const std::string& path) {
+const Comm& comm_of(const std::vector<LevelFields>& levels, const std::string& path) {
   require(!levels.empty() && !levels[0].fields.empty(), "there are no fields for ", path);
   return shape_of(levels[0].fields[0]).layout.comm();
 }
 
-void require_storable(const std::vector<FileLevel>& levels) {
-  for (const FileLevel& level : levels) require_storable(level.fields, level.geom);
+void require_storable(const std::vector<LevelFields>& levels) {
+  for (const LevelFields& level : levels) require_storable(level.fields, level.geom);
   for (std::size_t level = 1; level < levels.size(); ++level) {
     const auto& [coarse, coarse_fields] = levels[level - 1];
     const auto& [fine, fine_fields] = levels[level];
@@ -58,9 +58,9 @@ void require_storable(const std::vector<FileLevel>& levels) {
 
 }  // namespace ashlar::detail
 
-std::vector<ashlar::FileLevel> ashlar::file_levels(const std::vector<FieldLevel>& levels,
-                                                   const std::vector<std::string>& names) {
-  std::vector<FileLevel> all;
+std::vector<ashlar::LevelFields> ashlar::level_fields(const std::vector<FieldLevel>& levels,
+                                                      const std::vector<std::string>& names) {
+  std::vector<LevelFields> all;
   all.reserve(levels.size());
   for (const FieldLevel& level : levels) all.push_back({level.geom, {{level.field, names}}});
   return all;

@@ -39,14 +39,14 @@ class NamedField {
 };
 
 /// One level of a file that is to be written or read. Lists of them start with the coarsest.
-struct FileLevel {
+struct LevelFields {
   Geometry geom;
   std::vector<NamedField> fields;
 };
 
 /// For writing one refined field.
-std::vector<FileLevel> file_levels(const std::vector<FieldLevel>& levels,
-                                   const std::vector<std::string>& names);
+std::vector<LevelFields> level_fields(const std::vector<FieldLevel>& levels,
+                                      const std::vector<std::string>& names);
 
 /// One level of a file, as much as is needed to make its fields.
 struct SavedLevel {
@@ -72,7 +72,7 @@ void require_storable(const std::vector<NamedField>& fields, const Geometry& geo
 void require_storable_name(const std::string& name, const char* what);
 
 /// That of the first field. An Error that names `path` if there is none.
-const Comm& comm_of(const std::vector<FileLevel>& levels, const std::string& path);
+const Comm& comm_of(const std::vector<LevelFields>& levels, const std::string& path);
 
 /// How many cells of `fine` a cell of `coarse` spans along each axis.
 inline IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
@@ -80,7 +80,7 @@ inline IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
 }
 
 /// An Error unless each level's fields are storable, and its geometry refines the one before.
-void require_storable(const std::vector<FileLevel>& levels);
+void require_storable(const std::vector<LevelFields>& levels);
 
 }  // namespace detail
 }  // namespace ashlar

@@ -9,7 +9,7 @@
 namespace ashlar::detail {
 namespace {
 
-const BoxArray& plotted_boxes(const FileLevel& level) { return shape_of(level.fields[0]).layout.boxes(); }
+const BoxArray& plotted_boxes(const LevelFields& level) { return shape_of(level.fields[0]).layout.boxes(); }
 
 // The marks of one piece of a box, in memory order.
 void mark_covered(std::uint8_t* marks, const Box& piece, const BoxArray& finer, const IntVect& ratio) {
@@ -22,8 +22,8 @@ void mark_covered(std::uint8_t* marks, const Box& piece, const BoxArray& finer, 
 
 }  // namespace
 
-void require_plottable(const std::vector<FileLevel>& levels) {
-  for (const FileLevel& level : levels) {
+void require_plottable(const std::vector<LevelFields>& levels) {
+  for (const LevelFields& level : levels) {
     for (const NamedField& field : level.fields) {
       require(shape_of(field).layout == shape_of(level.fields[0]).layout, "field ",
               &field - level.fields.data(), " is on another layout than field 0: a plot cannot hold both '",

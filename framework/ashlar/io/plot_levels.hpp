@@ -9,7 +9,7 @@ namespace ashlar::detail {
 inline constexpr const char* covered_name = "vtkGhostType";
 
 /// An Error unless the readers would show `levels`, which are storable, as they are.
-void require_plottable(const std::vector<FileLevel>& levels);
+void require_plottable(const std::vector<LevelFields>& levels);
 
 /// Writes this rank's part of that array on `level`, with no communication.
 void write_covered(hid_t file, const StoredLevels& stored, std::size_t level, const FieldShape& field);

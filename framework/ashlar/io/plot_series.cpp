@@ -8,10 +8,10 @@ namespace ashlar {
 
 void PlotSeries::write(const std::vector<NamedField>& fields, const Geometry& geom, double time,
                        std::int64_t step) {
-  write(std::vector<FileLevel>{{geom, fields}}, time, step);
+  write(std::vector<LevelFields>{{geom, fields}}, time, step);
 }
 
-void PlotSeries::write(const std::vector<FileLevel>& levels, double time, std::int64_t step) {
+void PlotSeries::write(const std::vector<LevelFields>& levels, double time, std::int64_t step) {
   write_plotfile(detail::numbered_path(list_.prefix(), step), levels, time, step, options_);
   list_.add({step, time});
   list_.save(detail::shape_of(levels[0].fields[0]).layout.comm());

@@ -52,7 +52,7 @@ void write_owned(hid_t file, const Storage<T>& field, int comp, const StoredValu
 
 }  // namespace
 
-StaggeredValues::StaggeredValues(const std::vector<FileLevel>& levels,
+StaggeredValues::StaggeredValues(const std::vector<LevelFields>& levels,
                                  const std::vector<std::string>& names) {
   for (std::size_t level = 0; level < levels.size(); ++level) {
     for (const NamedField& field : levels[level].fields) {

@@ -14,7 +14,7 @@ inline Box indices_of(const Box& cells, IndexType type) { return {cells.lo(), ce
 class StaggeredValues {
  public:
   /// Those of the components `names` that are not on cells. The levels' fields must outlive this.
-  StaggeredValues(const std::vector<FileLevel>& levels, const std::vector<std::string>& names);
+  StaggeredValues(const std::vector<LevelFields>& levels, const std::vector<std::string>& names);
 
   /// A little more than they take in the file.
   std::uintmax_t bytes() const;

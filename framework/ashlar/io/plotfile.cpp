@@ -17,9 +17,9 @@ namespace detail {
 namespace {
 
 // A mark for each cell, and a group of views for each finer box.
-std::uintmax_t bytes_for_levels(const std::vector<FileLevel>& levels, bool views) {
+std::uintmax_t bytes_for_levels(const std::vector<LevelFields>& levels, bool views) {
   std::uintmax_t bytes = 0;
-  for (const FileLevel& level : levels) {
+  for (const LevelFields& level : levels) {
     if (levels.size() == 1 || level.fields.empty()) continue;
     const BoxArray& boxes = shape_of(level.fields[0]).layout.boxes();
     bytes += boxes.num_cells();
@@ -28,7 +28,7 @@ std::uintmax_t bytes_for_levels(const std::vector<FileLevel>& levels, bool views
   return bytes;
 }
 
-bool has_no_boxes(const FileLevel& level) {
+bool has_no_boxes(const LevelFields& level) {
   return !level.fields.empty() && shape_of(level.fields[0]).layout.boxes().size() == 0;
 }
 
@@ -54,7 +54,7 @@ void drop_unchosen(std::vector<NamedField>& fields, const std::vector<std::strin
 
 using namespace detail;
 
-void write_plotfile(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
+void write_plotfile(const std::string& path, std::vector<LevelFields> levels, double time, std::int64_t step,
                     const PlotOptions& options) {
   const InPhase phase(Phase::output, "ashlar::write_plotfile");
   require(!levels.empty(), "cannot write ", path, ": there are no levels");
@@ -64,7 +64,7 @@ void write_plotfile(const std::string& path, std::vector<FileLevel> levels, doub
   if (!options.fields.empty()) {
     require_chosen_from(options.fields, names, path);
     names = options.fields;
-    for (FileLevel& level : levels) drop_unchosen(level.fields, names);
+    for (LevelFields& level : levels) drop_unchosen(level.fields, names);
   }
   const FileHeader header{levels[0].geom, time, step, names, options.inputs};
   std::optional<StaggeredValues> staggered;
@@ -104,7 +104,7 @@ std::vector<SavedLevel> levels_of_plotfile(const std::string& path) {
   return outline_of(stored);
 }
 
-FileHeader read_plotfile(const std::string& path, const std::vector<FileLevel>& levels) {
+FileHeader read_plotfile(const std::string& path, const std::vector<LevelFields>& levels) {
   const InPhase phase(Phase::output, "ashlar::read_plotfile");
   std::optional<FileHeader> header;
   read_fields(path, levels,
@@ -114,7 +114,7 @@ FileHeader read_plotfile(const std::string& path, const std::vector<FileLevel>& 
 
 void write_plotfile(const std::string& path, const std::vector<NamedField>& fields, const Geometry& geom,
                     double time, std::int64_t step, const PlotOptions& options) {
-  write_plotfile(path, std::vector<FileLevel>{{geom, fields}}, time, step, options);
+  write_plotfile(path, std::vector<LevelFields>{{geom, fields}}, time, step, options);
 }
 
 FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::vector<std::string>& names,

@@ -63,9 +63,9 @@ FileHeader read_plotfile(const std::string& path, MultiFab& field, const std::ve
 /// The same two for several levels. Those have the same names, and each lies on whole cells of the one
 /// before, with one ratio, 2 or 4, on all axes that are not flat. Last levels that have no boxes are left
 /// out. A file that is read may have more levels than these.
-void write_plotfile(const std::string& path, std::vector<FileLevel> levels, double time, std::int64_t step,
+void write_plotfile(const std::string& path, std::vector<LevelFields> levels, double time, std::int64_t step,
                     const PlotOptions& options = {});
-FileHeader read_plotfile(const std::string& path, const std::vector<FileLevel>& levels);
+FileHeader read_plotfile(const std::string& path, const std::vector<LevelFields>& levels);
 
 /// Reads no values, and is not collective.
 std::vector<SavedLevel> levels_of_plotfile(const std::string& path);
@@ -85,7 +85,7 @@ class PlotSeries {
     write({NamedField(field, names)}, geom, time, step);
   }
 
-  void write(const std::vector<FileLevel>& levels, double time, std::int64_t step);
+  void write(const std::vector<LevelFields>& levels, double time, std::int64_t step);
 
   /// After a restart at `step`: keeps the plots up to it that the list on disk has, and returns how many
   /// those are. Collective.
