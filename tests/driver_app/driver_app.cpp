@@ -11,7 +11,8 @@ void count_steps(Driver& driver) {
   FabArray<float> clock(driver.layout(), 1, 1, IndexType::face(0));
   driver.add_state(count, {"count"});
   driver.add_state(clock, {"clock"});
-  driver.add_derived({"twice"}, [](MultiFab& twice, double time) { twice.set(2 * time); });
+  // Like what std::bind makes, it would take a level too.
+  driver.add_derived({"twice"}, [](MultiFab& twice, auto... time) { twice.set(2 * (time + ...)); });
   driver.add_history("a, \"b\"", [](double time) { return time; });
   driver.add_history("=1+1", [](double) { return 2; });
   const LoopEnd end = driver.loop(driver.time_step(1), [&](const Steps& steps) {
@@ -199,6 +200,27 @@ void hold_walls(Driver& driver) {
   driver.loop(driver.time_step(1), [](const Steps&) {});
 }
 
+// phi = x + 100 t on every level, so a ghost from an earlier step spoils its slope.
+void read_neighbours_on_levels(Driver& driver) {
+  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
+  driver.add_state(phi, {"phi"});
+  driver.add_derived({"slope"}, [](MultiFab& slope, const FieldLevel& state, double /*time*/) {
+    const double dx = state.geom.cell_size()[0];
+    ParallelFor(
+        std::tie(slope, state.field),
+        KOKKOS_LAMBDA(int i, int j, int k, Array4<double> to, Array4<const double> u) {
+          to(i, j, k) = (u(i + 1, j, k) - u(i - 1, j, k)) / (2 * dx);
+        });
+  });
+  const auto slope = KOKKOS_LAMBDA(const LevelCell& cell) { return cell.gradient() / cell.cell_size()[0]; };
+  driver.add_history("variation",
+                     [&](double /*time*/) { return composite_integral(driver.levels(phi), slope); });
+  const auto initial = [](MultiFab& level, const Geometry& geom) {
+    level.set([](double x, double, double) { return x; }, geom);
+  };
+  driver.loop(phi, {.walls = driver.walls(), .source = 100}, {initial});
+}
+
 // Keys that an app may have declared before the Driver had them.
 constexpr std::array own_keys = {"define.flag",     "time.land_on",   "time.stop_when",
                                  "time.stop_every", "plot.fields",    "plot.units",
@@ -215,6 +237,7 @@ void simulate(Driver& driver) {
   if (mode.is("stop")) return stop_early(driver);
   if (mode.is("hold")) return hold_walls(driver);
   if (mode.is("regrid")) return regrid(driver);
+  if (mode.is("levels")) return read_neighbours_on_levels(driver);
   if (mode.is("retry")) return retry(driver);
   if (mode.is("deposit") || mode.is("fill_and_deposit")) return deposit(driver, !mode.is("deposit"));
   fill_after_each_update(driver, mode.is("ghosts_and_hook"));
@@ -227,7 +250,7 @@ int main(int argc, char** argv) {
       "driver_app",
       "A test.",
       {{"mode", "count",
-        "count, ghosts, ghosts_and_hook, deposit, fill_and_deposit, regrid, retry, stop or hold"},
+        "count, ghosts, ghosts_and_hook, deposit, fill_and_deposit, regrid, retry, levels, stop or hold"},
        {"fraction", "0.6", "of the offer that retry takes at times, or what stop adds; x is the rank"},
        {"bound", "-1", "the steps after which stop does, unless it is negative; x is the rank"},
        {"forgets", "false",

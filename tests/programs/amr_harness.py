@@ -2,11 +2,8 @@
 
 import json
 import math
-import os
 import random
-import tempfile
 from pathlib import Path
-from unittest import mock
 
 import h5py
 import numpy as np
@@ -108,14 +105,6 @@ class Plot:
 
 class AmrTest(ProgramTest):
     runs = 0
-
-    def launch(self, *arguments, ranks=None, **options):
-        """Open MPI's daemon would take longer than most of these runs. Without it, launches share a session folder
-        and remove it from under each other, so each gets its own."""
-        with tempfile.TemporaryDirectory() as session:
-            alone = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_orte_tmpdir_base": session}
-            with mock.patch.dict(os.environ, {} if ranks else alone):
-                return super().launch(*arguments, ranks=ranks, **options)
 
     def start(self, app, inputs, *overrides, **options):
         """Runs in a new folder, which stays the test's, and returns the plots. `inputs` is YAML or a path."""

@@ -75,6 +75,11 @@ class ProgramTest(unittest.TestCase):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
         if threads:
             environment.update(OMP_NUM_THREADS=str(threads), OMP_WAIT_POLICY="passive")
+        if not ranks:
+            # Open MPI's daemon would take longer than most runs. Without it, launches would share a session folder
+            # and remove it from under each other.
+            session = self.enterContext(tempfile.TemporaryDirectory())
+            environment.update(OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_orte_tmpdir_base=session)
         words = [str(argument) for argument in arguments]
         if ranks and words and words[0].endswith(".yaml") and on_gpu():
             words.insert(1, "run.place=gpu")  # Otherwise one rank would take every cell.

@@ -87,6 +87,24 @@ class Totals(Heat):
                 np.testing.assert_allclose(self.history()["source"], 700, rtol=1e-13)
                 self.assert_balanced([first, last])
 
+    def test_a_source_that_levels_miss_or_lose_gives_its_total(self):
+        fixed = "amr={every: 0, refine: {where: x < 0.5}}"
+        for shape, mesh in (("abs(x - 0.25) < 0.004", fixed), ("abs(x - 0.3 - pace*t) < 0.005", fixed),
+                            ("abs(x - 0.78) < 0.01", "amr.every=1"), ("'(x < 0.4) == (t < 0.0012)'", fixed)):
+            with self.subTest(shape):
+                first, last = self.solid(WAVY, f"heat.source={{shape: {shape}, total: 700}}", mesh)
+                self.assertAlmostEqual(last.total("phi") - first.total("phi"), 700 * last.time, delta=4e-13)
+                self.assert_balanced([first, last])
+
+    def test_derived_fields_and_integrals_see_filled_ghosts(self):
+        plots = self.start("driver_app", "{mode: levels, grid: {n_cell: [16, 8, 1], max_grid_size: 4}}",
+                           "time.nsteps=5", "plot.every=1", "boundary.x={lo: {neumann: -1}, hi: {neumann: 1}}",
+                           "amr={max_level: 2, block: 4, refine: {where: abs(x - 0.2 - 60*t) + y < 0.3}}")
+        self.assert_regridded(plots)
+        for plot in plots:
+            np.testing.assert_allclose(plot.cells("slope"), 1, rtol=1e-12)
+        np.testing.assert_allclose(self.history()["variation"], 1, rtol=1e-12)
+
     def test_the_flows_are_over_uncovered_cells(self):
         plot = self.solid(WAVY, GRIDS[3], WALLS, NEAR_WALLS, "heat.source=phi * x", "time.stop_time=1e-5",
                           "boundary.y={lo: {flux: 3*x}, hi: {dirichlet: 1}}")[-1]

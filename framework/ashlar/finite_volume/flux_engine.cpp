@@ -188,6 +188,7 @@ double FluxEngine::take_stage(FluxPass pass) {
   pass.work = flux_tiles(storage(state_), Axes::of(mask)).work();
   pass.greatest_rate = greatest_rate_.data();
   kernels_->take_stage(pass, mask, host_scratch_.data());
+  if (coupling_.meanwhile) coupling_.meanwhile();
   copy_to_host(&bits, greatest_rate_.data(), sizeof(bits));
   return state_.layout().comm().all_reduce(std::bit_cast<double>(bits), Max{});
 }

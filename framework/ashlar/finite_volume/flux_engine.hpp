@@ -16,6 +16,8 @@ struct LevelCoupling {
   /// `result` has the fluxes on its boxes' faces in its ghosts, if the engine `saves_edges`. `marks` may be
   /// null.
   std::function<void(const FluxPass& pass, const MultiFab& result, const FabArray<int>* marks)> after_stage;
+  /// Work for the host, while a GPU takes a stage.
+  std::function<void()> meanwhile;
   bool saves_edges = false;
 };
 

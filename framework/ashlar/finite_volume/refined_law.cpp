@@ -20,7 +20,8 @@ FluxEngine& RefinedLaw::engine(int level) {
     if (level > 0) edge(level).add_fine(result, pass.stage.weight);
     if (level + 1 < num_levels()) one_level_.kernels().add_coarse_fluxes(pass, edge(level + 1), marks);
   };
-  engine = one_level_.for_level(state(level), mesh().geometry(level), {fill, after_stage, level > 0});
+  engine = one_level_.for_level(state(level), mesh().geometry(level),
+                                {fill, after_stage, [this, level] { plan_edges(level); }, level > 0});
   return *engine;
 }
 
@@ -37,6 +38,13 @@ void RefinedLaw::release(int level) {
 void RefinedLaw::plan(int level) {
   engine(level).plan();
   link_round(pair_below(level), state(level).nghost())->table(LevelLink::End::fine);
+  if (!on_gpu()) plan_edges(level);
+}
+
+// What only the end of a level's stage needs.
+void RefinedLaw::plan_edges(int level) {
+  if (level + 1 < num_levels()) edge(level + 1).link().table(LevelLink::End::coarse);
+  if (level == 0) return;
   link_under(pair_below(level))->table(LevelLink::End::fine);
   LevelLink& beside = edge(level).link();
   beside.table(LevelLink::End::fine);

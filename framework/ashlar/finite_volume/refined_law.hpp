@@ -29,6 +29,7 @@ class RefinedLaw final : public LevelStepper {
 
   FluxEngine& engine(int level);
   EdgeFluxes& edge(int level);
+  void plan_edges(int level);
   void fill_stage(int level, MultiFab& input, double time, double wall_time);
 
   const FluxEngine& one_level_;
