@@ -78,8 +78,9 @@ class ProgramTest(unittest.TestCase):
         if not ranks:
             # Open MPI's daemon would take longer than most runs. Without it, launches would share a session folder
             # and remove it from under each other.
-            session = self.enterContext(tempfile.TemporaryDirectory())
-            environment.update(OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_orte_tmpdir_base=session)
+            session = tempfile.TemporaryDirectory()
+            self.addCleanup(session.cleanup)
+            environment.update(OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_orte_tmpdir_base=session.name)
         words = [str(argument) for argument in arguments]
         if ranks and words and words[0].endswith(".yaml") and on_gpu():
             words.insert(1, "run.place=gpu")  # Otherwise one rank would take every cell.
