@@ -94,7 +94,7 @@ double HeatFlows::Parts::source_on(int level, double time) {
   return detail::uncovered_sum(values, 0, cover);
 }
 
-HeatFlows::HeatFlows(const MultiFab& phi, DiffusionProblem problem)
+HeatFlows::HeatFlows(const MultiFab& phi, const DiffusionProblem& problem)
     : HeatFlows(std::vector<FieldLevel>{{phi, problem.walls.geometry()}}, problem) {}
 
 HeatFlows::HeatFlows(const std::vector<FieldLevel>& phi, DiffusionProblem problem)

@@ -12,7 +12,7 @@ namespace ashlar {
 class HeatFlows {
  public:
   /// `phi` must outlive it, and keep its layout.
-  HeatFlows(const MultiFab& phi, DiffusionProblem problem);
+  HeatFlows(const MultiFab& phi, const DiffusionProblem& problem);
 
   /// For the finest cells at each place. A regrid outdates it.
   HeatFlows(const std::vector<FieldLevel>& phi, DiffusionProblem problem);

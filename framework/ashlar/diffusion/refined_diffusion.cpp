@@ -35,9 +35,10 @@ void RefinedDiffusion::make_room(int level) {
   if (levels_[level]) return;
   const int conductivities = is_isotropic(problem_.conductivity) ? 1 : 3;
   const int others = (is_uniform(problem_.capacity) ? 0 : 1) + (is_uniform(problem_.source) ? 0 : 1);
+  const int count = 1 + conductivities + others;
   std::vector<MultiFab> fields;
-  for (int n = 0; n < 1 + conductivities + others; ++n)
-    fields.push_back(level_field(state(level).layout(), state(level)));
+  fields.reserve(count);
+  for (int n = 0; n < count; ++n) fields.push_back(level_field(state(level).layout(), state(level)));
 }
 
 void RefinedDiffusion::release(int level) {
