@@ -26,15 +26,6 @@ int place_among(const std::vector<int>& local_boxes, int box) {
   return static_cast<int>(std::ranges::lower_bound(local_boxes, box) - local_boxes.begin());
 }
 
-// Calls `visit(index, offset)` for each box that meets `region` when it is moved by `offset`.
-template <class Visit>
-void for_each_box_meeting(const BoxArray& boxes, const Box& region, const IntVect& period,
-                          const Visit& visit) {
-  for_each_image(boxes, region, period, [&](const IntVect& offset) {
-    Access::data(boxes)->for_each_meeting(shift(region, -offset), [&](int index) { visit(index, offset); });
-  });
-}
-
 // This rank's own, and those that may have a region over one of its coarse boxes.
 std::vector<int> fine_boxes_of_concern(const LevelPair& levels, const IntVect& reach) {
   std::vector<int> boxes = levels.fine.local_boxes();

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "ashlar/amr/links.hpp"
-#include "ashlar/diffusion/level_edge.hpp"
 
 namespace ashlar::detail::diffusion {
 
@@ -131,23 +130,21 @@ void RefinedDiffusion::finish_step(int level) {
     balance_->stored -= own.conduction.heat_between(state(level), own.other, own.other, cover(level));
 }
 
-void RefinedDiffusion::leave(int level, const BoxArray& next) {
+// For the cells of a level that `others` lack.
+void RefinedDiffusion::regroup(Regrouping regrouping, int level, const BoxArray& others) {
   if (is_uniform(problem_.capacity)) return;
   update(level);
-  keep_heat(Regrouping::join, *link_without(pair_below(level), next), mesh().ratio(), at(level).conduction,
+  keep_heat(regrouping, *link_without(pair_below(level), others), mesh().ratio(), at(level).conduction,
             state(level));
   note_change(level);
   average_down_from(level);
 }
 
+void RefinedDiffusion::leave(int level, const BoxArray& next) { regroup(Regrouping::join, level, next); }
+
 void RefinedDiffusion::settle(int level, const BoxArray& last) {
   at(level - 1).conduction.source().forget_integral();
-  if (is_uniform(problem_.capacity)) return;
-  update(level);
-  keep_heat(Regrouping::split, *link_without(pair_below(level), last), mesh().ratio(), at(level).conduction,
-            state(level));
-  note_change(level);
-  average_down_from(level);
+  regroup(Regrouping::split, level, last);
 }
 
 }  // namespace ashlar::detail::diffusion

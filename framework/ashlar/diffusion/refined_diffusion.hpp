@@ -5,6 +5,7 @@
 #include "ashlar/amr/level_stepper.hpp"
 #include "ashlar/diffusion/conduction.hpp"
 #include "ashlar/diffusion/diffusion.hpp"
+#include "ashlar/diffusion/level_edge.hpp"
 
 namespace ashlar::detail::diffusion {
 
@@ -42,6 +43,7 @@ class RefinedDiffusion final : public LevelStepper {
   EdgeFluxes& edge(int level);
   void update(int level);
   void share_source(int level);
+  void regroup(Regrouping regrouping, int level, const BoxArray& others);
 
   DiffusionProblem problem_;
   HeatBalance* balance_;

@@ -52,11 +52,9 @@ Site owner_site(const FieldShape& shape, const IntVect& index, const IntVect& pe
   const BoxArray& boxes = shape.layout.boxes();
   const Box point(index, index, shape.type);
   Site owner;
-  for_each_image(boxes, point, period, [&](const IntVect& offset) {
-    Access::data(boxes)->for_each_meeting(shift(point, -offset), [&](int box) {
-      const bool earlier = box < owner.box || (box == owner.box && precedes(index - offset, owner.index));
-      if (owner.box == Site::no_box || earlier) owner = {box, index - offset};
-    });
+  for_each_box_meeting(boxes, point, period, [&](int box, const IntVect& offset) {
+    const bool earlier = box < owner.box || (box == owner.box && precedes(index - offset, owner.index));
+    if (owner.box == Site::no_box || earlier) owner = {box, index - offset};
   });
   return owner;
 }

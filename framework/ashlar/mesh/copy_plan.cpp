@@ -35,12 +35,7 @@ class PlanEnd {
   // Calls `visit(index, offset)` for each box that may have points in `region` when moved by `offset`.
   template <class Visit>
   void for_each_near(const Box& region, const Visit& visit) const {
-    const Box grown = grow(region, points_.ghosts);
-    for_each_image(placement_.boxes, grown, rule_.period, [&](const IntVect& offset) {
-      Access::data(placement_.boxes)->for_each_meeting(shift(grown, -offset), [&](int index) {
-        visit(index, offset);
-      });
-    });
+    for_each_box_meeting(placement_.boxes, grow(region, points_.ghosts), rule_.period, visit);
   }
 
  private:

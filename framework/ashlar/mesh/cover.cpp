@@ -51,10 +51,8 @@ std::vector<Box> owned_points(const BoxArray& boxes, int index, IndexType type, 
 
 std::vector<Box> uncovered_points(const BoxArray& boxes, const Box& region, const IntVect& period) {
   std::vector<Box> holes;
-  for_each_image(boxes, region, period, [&](const IntVect& offset) {
-    Access::data(boxes)->for_each_meeting(shift(region, -offset), [&](int index) {
-      holes.push_back(shift(convert(boxes[index], region.type()), offset));
-    });
+  for_each_box_meeting(boxes, region, period, [&](int index, const IntVect& offset) {
+    holes.push_back(shift(convert(boxes[index], region.type()), offset));
   });
   std::vector<Box> uncovered;
   if (!region.empty()) add_uncovered(region, holes, uncovered);

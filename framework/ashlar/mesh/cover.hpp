@@ -25,6 +25,15 @@ void for_each_image(const BoxArray& boxes, const Box& region, const IntVect& per
   for_each_point(Box(first, last), [&](const IntVect& periods) { visit(periods * period); });
 }
 
+/// Calls `visit(index, offset)` for each box that meets `region` when it is moved by `offset`.
+template <class Visit>
+void for_each_box_meeting(const BoxArray& boxes, const Box& region, const IntVect& period,
+                          const Visit& visit) {
+  for_each_image(boxes, region, period, [&](const IntVect& offset) {
+    Access::data(boxes)->for_each_meeting(shift(region, -offset), [&](int index) { visit(index, offset); });
+  });
+}
+
 /// An Error if the boxes of `field` span more than `period`, so that they might overlap their images.
 void require_one_period(const BoxArray& boxes, const IntVect& period, const char* field);
 
