@@ -40,6 +40,7 @@
 #include "ashlar/kernel/with_constants.hpp"
 #include "ashlar/mesh/cover.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
+#include "ashlar/multigrid/staggered_multigrid.hpp"
 #include "ashlar/runtime/run.hpp"
 #include "ashlar/runtime/timing.hpp"
 #include "ashlar/stencil/stencil.hpp"
