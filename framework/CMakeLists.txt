@@ -10,9 +10,11 @@ foreach(source IN LISTS sources)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 # As one file, multigrid would keep one core busy long after the others had finished.
-set_source_files_properties(ashlar/multigrid/equation.cpp PROPERTIES UNITY_GROUP equation)
-set_source_files_properties(ashlar/multigrid/hierarchy.cpp ashlar/multigrid/level.cpp
+set_source_files_properties(ashlar/multigrid/level_equation.cpp PROPERTIES UNITY_GROUP equation)
+set_source_files_properties(ashlar/multigrid/edge.cpp ashlar/multigrid/hierarchy.cpp ashlar/multigrid/level.cpp
   ashlar/multigrid/transfer.cpp PROPERTIES UNITY_GROUP cycle)
+file(GLOB staggered ashlar/multigrid/staggered_*.cpp)
+set_source_files_properties(${staggered} PROPERTIES UNITY_GROUP staggered)
 
 # Most of a checked program's time is spent in the checks, so they are optimised whatever the rest is.
 if(ASHLAR_CHECKED)

@@ -55,13 +55,21 @@ def time_files(options: argparse.Namespace) -> str:
                    for title, rates in zip(FILES.values(), zip(*rounds)))
 
 
-def time_poisson(options: argparse.Namespace) -> str:
+def run_contest(options: argparse.Namespace, cells: int, levels: int) -> str:
     contest = Contest(output_of, [*shlex.split(options.launcher), options.bin / "poisson_benchmark"],
-                      options.bin / "amrex_poisson" if options.amrex else None, options.cells)
+                      options.bin / "amrex_poisson" if options.amrex else None, cells, levels)
     repeat(contest.run_round, options.rounds)
     if faults := contest.faults():
         sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
-    return f"{options.cells}^3 cells, {contest.machine}\n\n{contest.table()}\n"
+    return f"{cells}^3 cells on {levels} level(s), {contest.machine}\n\n{contest.table()}\n"
+
+
+def time_poisson(options: argparse.Namespace) -> str:
+    return run_contest(options, options.cells, 1)
+
+
+def time_composite(options: argparse.Namespace) -> str:
+    return run_contest(options, options.level_cells, 3)
 
 
 def time_blast(options: argparse.Namespace) -> str:
@@ -84,8 +92,8 @@ def time_refined_blast(options: argparse.Namespace) -> str:
 
 
 # Steps go last, since drawing their plot can bind this process to one core.
-PARTS = {"poisson": time_poisson, "blast": time_blast, "refined": time_refined_blast, "mesh": time_meshes,
-         "files": time_files, "step": time_steps}
+PARTS = {"poisson": time_poisson, "composite": time_composite, "blast": time_blast, "refined": time_refined_blast,
+         "mesh": time_meshes, "files": time_files, "step": time_steps}
 
 
 def main() -> None:
@@ -93,6 +101,7 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS, help="run one part")
     parser.add_argument("--cells", type=int, default=256, help="along each axis")
     parser.add_argument("--blast-cells", type=int, default=64, help="the same for the blast, which runs to its end")
+    parser.add_argument("--level-cells", type=int, default=128, help="the same for each level of the composite solve")
     parser.add_argument("--steps", type=int, default=12, help="in each timed run")
     parser.add_argument("--rounds", type=int, default=5, help="of all the cases")
     parser.add_argument("--launcher", default="", help="what starts Ashlar's programs, such as 'mpirun -np 16'")
@@ -100,8 +109,8 @@ def main() -> None:
     parser.add_argument("--amrex", action="store_true", help="that folder has the AMReX programs too")
     parser.add_argument("--out", type=Path, required=True, help="the folder for the tables and the plot")
     options = parser.parse_args()
-    if min(options.cells, options.blast_cells, options.steps, options.rounds) < 1:
-        parser.error("--cells, --blast-cells, --steps and --rounds must be 1 or more")
+    if min(options.cells, options.blast_cells, options.level_cells, options.steps, options.rounds) < 1:
+        parser.error("--cells, --blast-cells, --level-cells, --steps and --rounds must be 1 or more")
 
     options.out.mkdir(parents=True, exist_ok=True)
     text = "\n".join(run(options) for name, run in PARTS.items() if options.only in (None, name))

@@ -11,6 +11,8 @@ TOLERANCE = 1e-10
 ASHLAR = {"Ashlar": 0, "Ashlar, boxes of 64": 64}
 # A title, and the box size, the sweeps on each side of a coarse correction, and how many cycles are full ones.
 AMREX = {"AMReX, tuned": (0, 3, 99), "AMReX, default settings": (0, 2, 0)}
+AMREX_ON_LEVELS = {**AMREX, "AMReX, tuned": (0, 2, 99), "AMReX, tuned, boxes of 64": (64, 2, 99)}
+ONE_LEVEL = "Ashlar, level 0 alone"
 
 
 class Outcome(NamedTuple):
@@ -27,11 +29,19 @@ class Outcome(NamedTuple):
 
 
 class Contest:
-    def __init__(self, output_of: Callable[..., str], ashlar: list[object], peer: Path | None, cells: int) -> None:
+    def __init__(self, output_of: Callable[..., str], ashlar: list[object], peer: Path | None, cells: int,
+                 levels: int) -> None:
         self.output_of = output_of
-        self.commands = {title: [*ashlar, cells, box] for title, box in ASHLAR.items()}
-        if peer:
-            self.commands |= {title: [peer, cells, *settings] for title, settings in AMREX.items()}
+        self.cells = cells
+        self.levels = levels
+        self.commands = {title: [*ashlar, cells, box, levels] for title, box in ASHLAR.items()}
+        if levels > 1:
+            self.commands[ONE_LEVEL] = [*ashlar, cells, 0, 1]
+        builds = {"": peer, ", AVX2": peer.with_name(peer.name + "_avx2")} if peer else {}
+        for build, program in builds.items():
+            if program.exists() or not build:
+                self.commands |= {title + build: [program, cells, *settings, levels]
+                                  for title, settings in (AMREX if levels == 1 else AMREX_ON_LEVELS).items()}
         self.outcomes: dict[str, list[Outcome]] = {title: [] for title in self.commands}
         self.machine = ""
 
@@ -44,21 +54,24 @@ class Contest:
                     self.outcomes[title].append(Outcome(*map(float, rest.split())))
 
     def faults(self) -> list[str]:
-        """Each must reach the residual. The error is then the grid's, so it must be the same for all."""
+        """Each must reach the residual. The error is then the grid's, so it must be the same for all, but for
+        their stencils at the edges of levels."""
         expected = self.outcomes["Ashlar"][0].error
+        within = TOLERANCE if self.levels == 1 else 0.05 * expected
         return [f"{title} left a residual of {outcome.residual} and an error of {outcome.error}, where the "
                 f"tolerance is {TOLERANCE} and Ashlar's error is {expected}"
                 for title, outcomes in self.outcomes.items() for outcome in outcomes
-                if not (outcome.residual <= TOLERANCE and math.isclose(outcome.error, expected, abs_tol=TOLERANCE))]
+                if not (outcome.residual <= TOLERANCE and math.isclose(outcome.error, expected, abs_tol=within))]
 
     def table(self) -> str:
-        lines = ["| Poisson | Set-up and solve, s | Solve, s | Times Ashlar's | Iterations | Residual | Error "
-                 "| Peak memory, fields |", "|---" * 8 + "|"]
+        lines = ["| Poisson | Set-up and solve, s | Solve, s | Times Ashlar's | ns a cell | Iterations | Residual "
+                 "| Error | Peak memory, fields |", "|---" * 9 + "|"]
         ours = statistics.median(outcome.seconds for outcome in self.outcomes["Ashlar"])
         for title, outcomes in self.outcomes.items():
             seconds = statistics.median(outcome.seconds for outcome in outcomes)
             median = Outcome(*(statistics.median(column) for column in zip(*outcomes)))
+            cells = self.cells**3 * (1 if title == ONE_LEVEL else self.levels)
             lines.append(f"| {title} | {seconds:.3g} | {median.solve:.3g} | {seconds / ours:.2f} "
-                         f"| {median.iterations:g} | {median.residual:.1e} | {median.error:.4e} "
-                         f"| {median.fields:.1f} |")
+                         f"| {1e9 * seconds / cells:.3g} | {median.iterations:g} | {median.residual:.1e} "
+                         f"| {median.error:.4e} | {median.fields:.1f} |")
         return "\n".join(lines)

@@ -36,16 +36,19 @@ DiffusionProblem read_problem(const Driver& driver) {
   return problem;
 }
 
+DiffusionOptions read_options(const Inputs& inputs, Job& job) {
+  DiffusionOptions options{job.method, inputs["time.tolerance"].number()};
+  if (inputs["time.accuracy"].present()) options.accuracy = inputs["time.accuracy"].number();
+  if (job.has_balance) options.balance = &job.balance;
+  return options;
+}
+
 // A number for time.dt is every step's length. Otherwise explicit steps follow the stability limit, and
 // implicit ones time.accuracy.
 void solve(Driver& driver, Job& job) {
   const Inputs& inputs = driver.inputs();
-  DiffusionOptions options{job.method, inputs["time.tolerance"].number()};
-  if (inputs["time.accuracy"].present()) options.accuracy = inputs["time.accuracy"].number();
-  if (job.has_balance) options.balance = &job.balance;
-
   MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
-  Diffusion heat(phi, job.problem, options);
+  Diffusion heat(phi, job.problem, read_options(inputs, job));
   if (job.method == Method::steady) phi.set(HeatFlows(phi, job.problem).mean_ambient(/*time=*/0));
   start(driver, job, phi);
   StepControl control;
@@ -117,18 +120,18 @@ void take_explicit_steps(Driver& driver, Job& job) {
   solve(driver, job);
 }
 
-void take_refined_steps(Driver& driver, Job& job) {
+void solve_on_levels(Driver& driver, Job& job) {
   const Inputs& inputs = driver.inputs();
-  if (job.method != Method::forward_euler)
-    inputs["time.method"].fail("only explicit steps can refine the mesh; use explicit, or amr.max_level=0");
   if (driver.stencil_options().steps_per_pass.value_or(1) > 1)
     inputs["run.steps_per_pass"].fail("a refined mesh takes one step a pass; use 1 or auto");
   MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
+  const bool guesses = job.method == Method::steady && !inputs["heat.initial"].present();
+  const Formula first =
+      guesses ? HeatFlows(phi, job.problem).mean_ambient(/*time=*/0) : inputs["heat.initial"].formula();
+  phi.set(first, driver.geometry());
   start(driver, job, phi);
-  const auto initial = [&](MultiFab& level, const Geometry& geom) {
-    level.set(inputs["heat.initial"].formula(), geom);
-  };
-  driver.loop(phi, job.problem, {initial}, job.has_balance ? &job.balance : nullptr);
+  const auto initial = [&](MultiFab& level, const Geometry& geom) { level.set(first, geom); };
+  driver.loop(phi, job.problem, {initial}, read_options(inputs, job));
 }
 
 // heat3d's own methods keep no balance, and their implicit steps see the walls past a landing.
@@ -136,7 +139,7 @@ void run_job(Driver& driver, Job& job) {
   const Formula& conductivity = job.problem.conductivity[0];
   if (is_plain(job) && !conductivity.varies_in_space() && conductivity({}, 0) < 0)
     throw InputError(conductivity.name() + ": is negative at every cell, such as (0,0,0)");
-  if (driver.max_level() > 0) return take_refined_steps(driver, job);
+  if (driver.max_level() > 0) return solve_on_levels(driver, job);
   if (job.method == Method::forward_euler) return take_explicit_steps(driver, job);
   if (!is_plain(job) || job.method == Method::tr_bdf2) return solve(driver, job);
   if (job.method == Method::steady) return find_plain_steady_state(driver, job);

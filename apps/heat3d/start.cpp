@@ -82,7 +82,8 @@ void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double
 
 void warn(const Driver& driver, const Job& job, const MultiFab& phi) {
   const Inputs& inputs = driver.inputs();
-  for (const std::string& line : diffusion_warnings(job.problem, phi)) driver.warn(line);
+  for (const std::string& line : diffusion_warnings(job.problem, phi, driver.max_level() > 0))
+    driver.warn(line);
   if (inputs["time.accuracy"].present() &&
       !(job.method == DiffusionMethod::tr_bdf2 && inputs["time.dt"].is("auto")))
     driver.warn(inputs["time.accuracy"].place() +

@@ -14,14 +14,12 @@ void capacitor(const Comm& comm) {
   MultiFab eps(layout, 1, 0);
   eps.set([](double, double, double z) { return z < 0.5 ? 4 : 1; }, geom);
 
-  const auto field = [&](IndexType type) { return MultiFab(layout, 1, 0, type); };
-  MultiFab potential = field(IndexType::node());
-  const MultiFab charge = field(IndexType::node());
+  MultiFab potential(layout, 1, 0, IndexType::node());
+  const MultiFab charge(layout, 1, 0, IndexType::node());
   StaggeredMultigrid solver(layout, IndexType::node(), plates, {.b_faces = {&eps, &eps, &eps}});
   solver.solve(potential, charge);  // -div eps grad potential = charge
 
-  std::array displacement{field(IndexType::edge(0)), field(IndexType::edge(1)), field(IndexType::edge(2))};
-  solver.fluxes(displacement, potential);
+  const std::array<MultiFab, 3> displacement = solver.fluxes(potential);  // on the x, y and z edges
 
   const double along_z = displacement[2].max();
   if (comm.rank() == 0) std::printf("D is %.8f\n", along_z);

@@ -39,6 +39,8 @@
 #include "ashlar/kernel/scratch_fab.hpp"
 #include "ashlar/kernel/with_constants.hpp"
 #include "ashlar/mesh/cover.hpp"
+#include "ashlar/multigrid/composite_multigrid.hpp"
+#include "ashlar/multigrid/harmonic_means.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
 #include "ashlar/multigrid/staggered_multigrid.hpp"
 #include "ashlar/runtime/run.hpp"

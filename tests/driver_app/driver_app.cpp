@@ -218,7 +218,7 @@ void read_neighbours_on_levels(Driver& driver) {
   const auto initial = [](MultiFab& level, const Geometry& geom) {
     level.set([](double x, double, double) { return x; }, geom);
   };
-  driver.loop(phi, {.walls = driver.walls(), .source = 100}, {initial});
+  driver.loop(phi, {.walls = driver.walls(), .source = 100}, {initial}, {DiffusionMethod::forward_euler});
 }
 
 // Keys that an app may have declared before the Driver had them.

@@ -10,6 +10,7 @@ function(add_multigrid_test name ranks threads filter)
   set_tests_properties(${name} PROPERTIES ${ARGN} ENVIRONMENT "${gtest_environment};OMP_NUM_THREADS=${threads}")
 endfunction()
 add_multigrid_test(multigrid_1_rank 1 1 -Large.*)
-add_multigrid_test(multigrid_2_ranks 2 1 Fields.*:Boxes.*:SameBits.Whatever*:Isolated.Cells*:Accuracy.TheWeakest*)
+add_multigrid_test(multigrid_2_ranks 2 1
+  Composite.HasTheSame*:Composite.OneLevel*:Fields.*:Boxes.*:SameBits.Whatever*:Isolated.Cells*:Accuracy.TheWeakest*)
 add_multigrid_test(multigrid_3_ranks 3 1 -Large.*:Order.* LABELS large)
 add_multigrid_test(multigrid_large 2 1 Large.* LABELS large)

@@ -38,11 +38,11 @@ TEST(Boxes, TransfersAreOneLaunchALevel) {
   constexpr int transfers = 4;  // from 16 cells a side to 1
   for (const int box_size : {16, 2}) {
     const Layout layout(BoxArray(walls.geometry().domain(), box_size), Comm(MPI_COMM_SELF));
-    mg::Hierarchy<float> hierarchy(mg::Grid(walls.geometry()), layout, /*varies=*/true);
-    mg::Matrix<double> matrix(layout, 1, /*varies=*/true);
-    matrix.stored->sink.set(1);
-    const auto set_up =
-        launches_of([&] { hierarchy.set_matrices(matrix, 1, mg::LevelWalls(walls), matrix.stored->sink); });
+    mg::Equation equation({{layout, walls}}, layout, 0);
+    equation.on(0).matrix() = {layout, 1, /*varies=*/true};
+    equation.on(0).matrix().stored->sink.set(1);
+    mg::Hierarchy<float> hierarchy(equation);
+    const auto set_up = launches_of([&] { hierarchy.set_matrices(equation); });
     EXPECT_EQ(set_up.at("ashlar::multigrid_restrict"), 4 * transfers);  // A, and B on each axis
     const auto cycle = launches_of([&] { hierarchy.cycle(); });
     EXPECT_EQ(cycle.at("ashlar::multigrid_restrict"), transfers);

@@ -7,7 +7,6 @@ namespace ashlar::test {
 namespace {
 
 // phi and B are periodic on the unit cube, and neither is symmetric about a wall.
-constexpr double two_pi = 2 * std::numbers::pi;
 double angle(const RealVect& x, int axis) { return two_pi * x[axis] + 0.4 + 0.5 * axis; }
 double exact_phi(const RealVect& x) {
   return std::sin(angle(x, 0)) * std::sin(angle(x, 1)) * std::sin(angle(x, 2));

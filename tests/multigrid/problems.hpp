@@ -2,11 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <numbers>
 #include <optional>
 
 #include "support/fields.hpp"
 
 namespace ashlar::test {
+
+inline constexpr double two_pi = 2 * std::numbers::pi;
 
 using CellFunction = std::function<double(const IntVect& cell)>;
 

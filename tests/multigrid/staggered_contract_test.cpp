@@ -63,8 +63,7 @@ TEST_F(StaggeredContract, FieldsMustBeOnTheRightPoints) {
   EXPECT_TRUE(fails_with("phi is on y faces; it must be on nodes", [&] { solver.solve(faces, f); }));
   EXPECT_TRUE(fails_with("f is on y faces", [&] { solver.solve(phi, faces); }));
   EXPECT_TRUE(fails_with("the result is on y faces", [&] { solver.apply(faces, phi); }));
-  std::array<MultiFab, 3> fluxes = flux_fields(layout, IndexType::cell());
-  EXPECT_TRUE(fails_with("out[0] is on x faces; it must be on x edges", [&] { solver.fluxes(fluxes, phi); }));
+  EXPECT_TRUE(fails_with("phi is on y faces", [&] { solver.fluxes(faces); }));
   const MultiFab elsewhere(chopped(geom, 2), 1, 0, nodes);
   EXPECT_TRUE(fails_with("f is not on the solver's layout", [&] { solver.solve(phi, elsewhere); }));
   EXPECT_TRUE(fails_with("a_cells is not on the solver's layout", [&] { with({.a_cells = &elsewhere}); }));

@@ -247,9 +247,7 @@ TEST(StaggeredOracle, TheOperatorAndFluxesAreDifferencesOfFilledGhosts) {
     const HostBox<double> u(filled, *filled.mfiter().begin());
 
     StaggeredMultigrid solver(layout, type, problem.walls, {problem.a, problem.b});
-    std::array<MultiFab, 3> fluxes = flux_fields(layout, type);
-    for (MultiFab& flux : fluxes) flux.set(7);
-    solver.fluxes(fluxes, phi, solve_time);
+    std::array<MultiFab, 3> fluxes = solver.fluxes(phi, solve_time);
     solver.apply(phi, phi, solve_time);
 
     const auto flux_up_to = [&](const IntVect& p, int axis) {
@@ -305,8 +303,7 @@ TEST(StaggeredOracle, TheBitsAreThoseOfOneBoxOnOneRank) {
       }
       MultiFab phi = uneven(problem.type, 4);
       const SolveResult result = solver.solve(phi, uneven(problem.type, 5), {.time = solve_time});
-      std::array<MultiFab, 3> fluxes = flux_fields(layout, problem.type);
-      solver.fluxes(fluxes, phi, solve_time);
+      std::array<MultiFab, 3> fluxes = solver.fluxes(phi, solve_time);
       return std::tuple(result, std::move(phi), std::move(fluxes));
     };
     const auto [alone, its_phi, its_fluxes] =

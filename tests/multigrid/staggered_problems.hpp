@@ -20,13 +20,6 @@ inline MultiFab sampled(const Layout& layout, IndexType type, const Formula& for
   return field;
 }
 
-inline std::array<MultiFab, 3> flux_fields(const Layout& layout, IndexType type) {
-  const auto along = [&](int axis) {
-    return MultiFab(layout, 1, 0, StaggeredMultigrid::midpoints(type, axis));
-  };
-  return {along(0), along(1), along(2)};
-}
-
 inline HostFab<double> whole(const MultiFab& field) { return gather(field, field.layout().boxes().bounds()); }
 
 inline double distance(const MultiFab& one, const MultiFab& other) {

@@ -93,8 +93,7 @@ TEST(StaggeredSolution, LayersInSeriesAreExact) {
       MultiFab phi(layout, 1, 0, type);
       solver.solve(phi, phi, {.tolerance = 1e-13});
       EXPECT_LT(distance(phi, sampled(layout, type, resistance, geom)), 1e-10) << type;
-      std::array<MultiFab, 3> fluxes = flux_fields(layout, type);
-      solver.fluxes(fluxes, phi);
+      std::array<MultiFab, 3> fluxes = solver.fluxes(phi);
       EXPECT_NEAR(fluxes[2].min(), -1, 1e-9) << type;
       EXPECT_NEAR(fluxes[2].max(), -1, 1e-9) << type;
     }
@@ -109,8 +108,7 @@ TEST(StaggeredSolution, CellsSideBySideAreAveraged) {
   StaggeredMultigrid solver(layout, IndexType::node(), walls, {.b_faces = {&cells, &cells, &cells}});
   MultiFab phi(layout, 1, 0, IndexType::node());
   solver.solve(phi, phi, {.tolerance = 1e-13});
-  std::array<MultiFab, 3> fluxes = flux_fields(layout, IndexType::node());
-  solver.fluxes(fluxes, phi);
+  std::array<MultiFab, 3> fluxes = solver.fluxes(phi);
   const std::array means{4.5, 1.5, 3.0, 6.0, 4.5};
   EXPECT_TRUE(holds(fluxes[2], [&](const MFIter&, const IntVect& p, int) { return means[p[0]]; }, 1e-10));
 
@@ -137,8 +135,7 @@ TEST(StaggeredSolution, AnElectrodePatchHoldsItsValueAndItsCurrentReachesTheGrou
   EXPECT_EQ(phi.min(), 0);
   EXPECT_EQ(phi.max(), 1);
 
-  std::array<MultiFab, 3> fluxes = flux_fields(layout, IndexType::node());
-  solver.fluxes(fluxes, phi);
+  std::array<MultiFab, 3> fluxes = solver.fluxes(phi);
   const HostFab<double> upward = whole(fluxes[2]);
   std::array<double, 12> currents{};
   for_each_point(upward.box(), [&](const IntVect& p) {

@@ -67,7 +67,6 @@ class Inputs(AmrTest):
                 self.refused("this app cannot refine its mesh", INPUTS / inputs, "grid.n_cell=16", "amr.max_level=1",
                              app=app)
         self.launch("wave3d", INPUTS / "wave3d/pulse.yaml", "grid.n_cell=16", "amr.max_level=0", "--check")
-        self.refused("only explicit steps can refine", self.write(TORCH), "time={method: implicit, dt: 0.1}")
         self.refused("one step a pass", self.write(TORCH), "run.steps_per_pass=2")
         self.refused("extrapolate 1", self.write(TORCH), "boundary.x={extrapolate: 1}")
 

@@ -69,7 +69,7 @@ Layout AmrMesh::layout_for(int level, const BlockSet& blocks) const {
   return {BoxArray(std::move(boxes)), DistributionMapping(std::move(owners)), layouts_[0].comm()};
 }
 
-bool AmrMesh::regrid(int base, const Tag& tag) {
+bool AmrMesh::regrid(int base, const Tag& tag, bool only_adds) {
   layout(base);
   const int top = std::min(num_levels(), options_.max_level);
   std::vector<std::vector<BlockRun>> tagged(top + 1);
@@ -78,6 +78,8 @@ bool AmrMesh::regrid(int base, const Tag& tag) {
     tags.set(0);
     tag(level, tags);
     tagged[level + 1] = tagged_blocks(tags, geoms_[0].reach(options_.buffer), grid(level + 1), ratio());
+    if (only_adds && level + 1 < num_levels())
+      std::ranges::copy(blocks_[level + 1].runs(), std::back_inserter(tagged[level + 1]));
   }
   std::vector<BlockSet> wanted(top + 2);
   for (int level = top; level > base; --level) {

@@ -52,8 +52,9 @@ class AmrMesh {
   std::vector<FieldLevel> levels(const std::vector<MultiFab>& fields) const;
 
   /// Chooses the levels above `base` anew, from tags on those that exist, so it adds one level at most. Tags
-  /// too near the edge of `base` are passed over. Returns whether any level changed. Collective.
-  bool regrid(int base, const Tag& tag);
+  /// too near the edge of `base` are passed over. With `only_adds`, the levels keep the blocks that they
+  /// have. Returns whether any level changed. Collective.
+  bool regrid(int base, const Tag& tag, bool only_adds = false);
 
   /// Gives `level` the cells of `boxes`, and drops the levels above it. They must hold whole coarse cells,
   /// and lie in the level below with room for their ghosts. If they are whole blocks, they are merged and

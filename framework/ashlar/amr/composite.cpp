@@ -18,6 +18,21 @@ struct ThreeOfComponent {
   }
 };
 
+struct Magnitude {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int i, int j, int k, const Array4<const T>& u) const {
+    return Kokkos::fabs(u(i, j, k));
+  }
+};
+
+struct ProductOfTwo {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k, const Array4<const T>& x,
+                                                const Array4<const T>& y) const {
+    return static_cast<double>(x(i, j, k)) * y(i, j, k);
+  }
+};
+
 struct MarkUncovered {
   KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<int>& mask) const { mask(i, j, k) = 1; }
 };
@@ -76,6 +91,30 @@ double uncovered_sum(const MultiFab& field, int comp, const Cover& cover) {
   return reduce_uncovered<Sum>(std::tie(field), cover, ComponentOf<double>{comp}, "ashlar::uncovered_sum");
 }
 
+ValueRange uncovered_range(const MultiFab& field, const Cover& cover) {
+  const auto extreme = [&]<class Op>(Op /*op*/) {
+    return reduce_uncovered<Op>(std::tie(field), cover, ComponentOf<double>{0}, "ashlar::uncovered_range");
+  };
+  return {extreme(Min{}), extreme(Max{})};
+}
+
+template <class T>
+double uncovered_norm_inf(const FabArray<T>& field, const Cover& cover) {
+  if (!cover.finer) return norm_inf(field, 0);
+  return Max{}(reduce_uncovered<Max>(std::tie(field), cover, Magnitude{}, "ashlar::uncovered_norm"), T{0});
+}
+
+template <class T>
+double uncovered_dot(const FabArray<T>& x, const FabArray<T>& y, const Cover& cover) {
+  if (!cover.finer) return dot(x, y, 0);
+  return reduce_uncovered<Sum>(std::tie(x, y), cover, ProductOfTwo{}, "ashlar::uncovered_dot");
+}
+
+template double uncovered_norm_inf(const FabArray<float>&, const Cover&);
+template double uncovered_norm_inf(const MultiFab&, const Cover&);
+template double uncovered_dot(const FabArray<float>&, const FabArray<float>&, const Cover&);
+template double uncovered_dot(const MultiFab&, const MultiFab&, const Cover&);
+
 std::optional<std::pair<double, IntVect>> uncovered_peak(const MultiFab& field, int comp,
                                                          const Cover& cover) {
   if (!cover.finer && field.layout().boxes().size() > 0) {
@@ -85,8 +124,7 @@ std::optional<std::pair<double, IntVect>> uncovered_peak(const MultiFab& field, 
   constexpr double none = -std::numeric_limits<double>::infinity();
   MultiFab shown = MultiFab::scratch(field.layout(), 1, 0);
   shown.set(none);
-  for_each_cell(uncovered_table(storage(field), cover), fuse(CopyComponent{comp}, 0, std::tie(shown, field)),
-                "ashlar::uncovered_peak", {});
+  for_uncovered(std::tie(shown, field), cover, CopyComponent{comp}, "ashlar::uncovered_peak");
   if (shown.max() == none) return std::nullopt;
   const auto [value, cell] = max_location(shown);
   return {{value, cell}};
@@ -123,9 +161,7 @@ CompositePeak composite_peak(const std::vector<FieldLevel>& levels, int comp) {
 FabArray<int> uncovered_mask(const std::vector<FieldLevel>& levels, int level) {
   const detail::Cover cover = detail::cover_of(levels, level);
   FabArray<int> mask(levels[level].field.layout(), 1, 0);
-  detail::for_each_cell(detail::uncovered_table(detail::storage(mask), cover),
-                        detail::fuse(detail::MarkUncovered{}, 0, std::tie(mask)), "ashlar::uncovered_mask",
-                        {});
+  detail::for_uncovered(std::tie(mask), cover, detail::MarkUncovered{}, "ashlar::uncovered_mask");
   return mask;
 }
 

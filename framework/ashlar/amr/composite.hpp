@@ -51,6 +51,14 @@ auto reduce_uncovered(const List& fields, const Cover& cover, const F& f, const 
   return join_ranks<Op>(fields, reduce_locally<decltype(body(0)(0, 0, 0)), Op>(table.work(), body, label));
 }
 
+/// A ParallelFor over them.
+template <class List, class F>
+void for_uncovered(const List& fields, const Cover& cover, const F& f, const Label& label) {
+  if (!cover.finer) return ParallelFor(fields, f, label);
+  for_each_cell(uncovered_table(storage(std::get<0>(fields)), cover), fuse(f, 0, fields), label,
+                Coverage::of_fields(0));
+}
+
 template <class F>
 struct OnLevelCell {
   F f;
@@ -65,6 +73,22 @@ struct OnLevelCell {
 };
 
 double uncovered_sum(const MultiFab& field, int comp, const Cover& cover);
+
+/// The least and the greatest of some values. Both are NaN if one is.
+struct ValueRange {
+  double least = Min::identity<double>;
+  double greatest = Max::identity<double>;
+
+  void include(const ValueRange& more) { *this = {Min{}(least, more.least), Max{}(greatest, more.greatest)}; }
+  double magnitude() const { return Max{}(Max{}(-least, greatest), 0.0); }
+};
+
+/// These are of component 0.
+ValueRange uncovered_range(const MultiFab& field, const Cover& cover);
+template <class T>
+double uncovered_norm_inf(const FabArray<T>& field, const Cover& cover);
+template <class T>
+double uncovered_dot(const FabArray<T>& x, const FabArray<T>& y, const Cover& cover);
 
 /// The greatest uncovered value and its cell, of several the first in memory order, unless all are covered.
 std::optional<std::pair<double, IntVect>> uncovered_peak(const MultiFab& field, int comp, const Cover& cover);

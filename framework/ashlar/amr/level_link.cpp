@@ -141,7 +141,7 @@ LevelLink::Fetched LevelLink::fetch(const MultiFab& coarse) {
   fetched.view.copies = fetched.values.patches;
   for_each_cell(table(End::coarse_only), CopyToPatches{pieces(), fetched.view.boxes, fetched.view.copies},
                 "ashlar::coarse_patches", {});
-  send(fetched.values, /*to_coarse=*/false);
+  send_to_fine(fetched.values);
   return fetched;
 }
 

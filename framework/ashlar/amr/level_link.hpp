@@ -85,6 +85,7 @@ class LevelLink {
 
   /// Moves the patches of the pieces that travel. Collective.
   void send_to_coarse(const Values& values) { send(values, /*to_coarse=*/true); }
+  void send_to_fine(const Values& values) { send(values, /*to_coarse=*/false); }
 
   struct Fetched {
     Values values;

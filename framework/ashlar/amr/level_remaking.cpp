@@ -41,13 +41,14 @@ void LevelStepper::add_empty_levels() {
   }
 }
 
-bool LevelStepper::choose_levels(int base) {
-  return mesh_.regrid(base, [&](int level, FabArray<int>& tags) {
+bool LevelStepper::choose_levels(int base, bool only_adds) {
+  const auto tag = [&](int level, FabArray<int>& tags) {
     naming_level(level, [&] {
       fill_state(level);
       setting_.refinement.tag(tags, {state(level), mesh_.geometry(level), level}, time_of(level));
     });
-  });
+  };
+  return mesh_.regrid(base, tag, only_adds);
 }
 
 // Each round can add a level, and the means of that can tag more cells below it.
@@ -77,7 +78,7 @@ void LevelStepper::resume(double time, bool rebuilds) {
   seconds_in_regrids_ = 0;
 }
 
-bool LevelStepper::regrid(int base) {
+bool LevelStepper::regrid(int base, bool only_adds) {
   // A law's next step uses these ghosts again, so they do not count towards the regrid's time.
   for (int level = base; level < std::min(num_levels(), setting_.mesh.max_level); ++level)
     naming_level(level, [&] { fill_state(level); });
@@ -85,7 +86,7 @@ bool LevelStepper::regrid(int base) {
   const auto began = std::chrono::steady_clock::now();
   bool changes = false;
   minding_memory(time_of(base), [&] {
-    changes = choose_levels(base);
+    changes = choose_levels(base, only_adds);
     if (changes) move_to_mesh(base);
   });
   seconds_in_regrids_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();

@@ -55,17 +55,6 @@ void LevelStepper::fill_ghosts() {
   for (int level = 0; level < num_levels(); ++level) naming_level(level, [&] { fill_state(level); });
 }
 
-void LevelStepper::naming_level(int level, const std::function<void()>& work) {
-  if (level == 0) return work();
-  try {
-    work();
-  } catch (const InputError& error) {
-    throw InputError(cat("on level ", level, ", ", error.what()));
-  } catch (const Error& error) {
-    throw Error(cat("on level ", level, ", ", error.what()));
-  }
-}
-
 void LevelStepper::note_change(int level) {
   clocks_[level].limit.reset();
   for (int finer = level; finer < std::ssize(clocks_); ++finer) note_unfilled(finer);
@@ -97,8 +86,20 @@ bool LevelStepper::step(std::int64_t number, const StepSpan& span) {
   const int every = setting_.every;
   const std::int64_t phase = every > 0 ? number % every : 0;
   if (!advance(0, span, {phase, phase == 0})) return false;
-  if (phase + 1 == every) regrid(0);
+  regrid_after(number);
   return true;
+}
+
+void LevelStepper::regrid_after(std::int64_t number) {
+  if (regrids() && (number + 1) % setting_.every == 0) regrid(0);
+}
+
+void LevelStepper::note_joint_step(double time) {
+  for (int level = 0; level < num_levels(); ++level) {
+    clocks_[level] = {time};
+    updates_ += state(level).layout().boxes().num_cells();
+  }
+  finest_so_far_ = std::max(finest_so_far_, num_levels() - 1);
 }
 
 bool LevelStepper::advance(int level, const StepSpan& span, const Turn& turn) {

@@ -5,6 +5,7 @@
 
 #include "ashlar/amr/composite.hpp"
 #include "ashlar/amr/fill_patch.hpp"
+#include "ashlar/amr/level_errors.hpp"
 #include "ashlar/amr/refinement.hpp"
 
 namespace ashlar::detail {
@@ -94,6 +95,18 @@ class LevelStepper {
   /// As far as the levels are at the same time.
   void average_down_from(int level);
 
+  /// For a subclass that steps all levels together: they have reached `time`, and are averaged down.
+  void note_joint_step(double time);
+
+  /// Whether the mesh may change after the first.
+  bool regrids() const { return setting_.every > 0; }
+
+  /// As the mesh's, with the state moved to the new levels.
+  bool regrid(int base, bool only_adds = false);
+
+  /// The same above level 0, if that is due after its step `number`.
+  void regrid_after(std::int64_t number);
+
  private:
   virtual double find_limit(int level) = 0;
 
@@ -134,15 +147,12 @@ class LevelStepper {
     bool follows_regrid;
   };
 
-  // Errors name cells by the indices of their own level.
-  static void naming_level(int level, const std::function<void()>& work);
   void minding_memory(double time, const std::function<void()>& work) const;
 
   double limit(int level);
   bool advance(int level, const StepSpan& span, const Turn& turn);
   void catch_up(int level, const StepSpan& parent, const Turn& parent_turn);
-  bool choose_levels(int base);
-  bool regrid(int base);
+  bool choose_levels(int base, bool only_adds = false);
   void move_to_mesh(int base);
   void remake(int level);
   void drop_levels_from(int level);

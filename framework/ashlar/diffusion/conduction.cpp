@@ -95,7 +95,7 @@ Conduction::Conduction(const DiffusionProblem& problem, const Layout& layout, Pu
     : insulated_(Walls(problem.walls.geometry()).set(Wall::even())),
       conductivity_(problem, layout, purpose),
       capacity_(problem.capacity, layout, geometry(), positive),
-      source_(problem, layout, /*is_scaled_by_caller=*/purpose == Purpose::level),
+      source_(problem, layout, /*is_scaled_by_caller=*/is_for_a_level(purpose)),
       walls_(WallFlux::of_each_wall(problem, layout)),
       interior_(clear_of(walls_, geometry().domain())),
       is_linear_(!follows_phi(problem.capacity) && !follows_phi(problem.source) &&
@@ -229,13 +229,13 @@ double Conduction::heat_between(const MultiFab& from, const MultiFab& sampled, c
          });
 }
 
-std::vector<double> Conduction::varying_flows(const MultiFab& phi, double time) {
+std::vector<double> Conduction::varying_flows(const MultiFab& phi, double time, const Cover& cover) {
   std::vector<double> flows;
-  if (source_.varies_in_time()) flows.push_back(source_.power_at(phi, time));
+  if (source_.varies_in_time()) flows.push_back(source_.power_at(phi, time, cover));
   for (WallFlux& wall : walls_) {
     if (!wall.varies_in_time()) continue;
     wall.update(phi, time);
-    flows.push_back(wall.flow());
+    flows.push_back(wall.flow(cover));
   }
   return flows;
 }

@@ -48,7 +48,7 @@ class Conduction {
 
   /// The heat a second from each of the source and the walls that varies in time. The rest then need an
   /// `update_time`.
-  std::vector<double> varying_flows(const MultiFab& phi, double time);
+  std::vector<double> varying_flows(const MultiFab& phi, double time, const Cover& cover);
 
   /// The longest stable step of forward Euler.
   double stability_limit(const MultiFab& phi) const;
@@ -58,6 +58,7 @@ class Conduction {
 
   const CellValues& capacity() const { return capacity_; }
   const Conductivity& conductivity() const { return conductivity_; }
+  Conductivity& conductivity() { return conductivity_; }
   Source& source() { return source_; }
 
   /// Fills phi's ghosts, so that its mean with a cell is the temperature of the wall between them.

@@ -4,13 +4,11 @@
 #include <tuple>
 
 #include "ashlar/diffusion/cell_values.hpp"
+#include "ashlar/multigrid/harmonic_means.hpp"
 
 namespace ashlar::detail::diffusion {
 
 using Values = Array4<const double>;
-
-/// Added to a sum of two conductivities, so that the mean of zeros is 0, not NaN. Its square is normal.
-inline constexpr double zero_guard = 0x1p-500;
 
 /// A cell's two faces on one axis. Their conductances, per volume, are `scale * lo` and `scale * hi`.
 struct FacePair {

@@ -6,18 +6,6 @@
 
 namespace ashlar::detail::diffusion {
 
-struct HarmonicMean {
-  IntVect step;
-  int comp;
-
-  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
-                                  const Values& cells) const {
-    const double below = cells(IntVect(i, j, k) - step, comp);
-    const double above = cells(i, j, k, comp);
-    face(i, j, k) = 2 * (below * above) / (below + above + zero_guard);
-  }
-};
-
 bool is_isotropic(const std::array<Formula, 3>& conductivity) {
   const Formula& first = conductivity[0];
   return std::ranges::all_of(conductivity, [&](const Formula& each) {
@@ -35,13 +23,13 @@ Conductivity::Conductivity(const DiffusionProblem& problem, const Layout& layout
   const int count = is_isotropic(problem.conductivity) ? 1 : 3;
   for (int n = 0; n < count; ++n)
     coefficients_.emplace_back(problem.conductivity[n], layout, geom_, not_negative);
-  if (purpose == Purpose::level || !std::ranges::all_of(problem.conductivity, is_uniform))
+  if (is_for_a_level(purpose) || !std::ranges::all_of(problem.conductivity, is_uniform))
     cells_.emplace(layout, count, geom_.reach(1));
-  if (purpose == Purpose::level) cells_->set(0);
+  if (is_for_a_level(purpose)) cells_->set(0);
   for (int axis = 0; axis < 3; ++axis) {
     if (geom_.is_flat(axis)) continue;
     weights_[axis] = 2 / (geom_.cell_size()[axis] * geom_.cell_size()[axis]);
-    if (purpose == Purpose::slope && (cells_ || count > 1))
+    if ((purpose == Purpose::slope || purpose == Purpose::slope_of_level) && (cells_ || count > 1))
       faces_[axis].emplace(layout, 1, 0, IndexType::face(axis));
   }
 }
@@ -66,14 +54,20 @@ EllipticOperator Conductivity::elliptic_operator() {
     op.b_faces[axis] = &faces;
     if (!are_faces_stale_) continue;
     if (cells_) {
-      ParallelFor(std::tie(faces, std::as_const(*cells_)), HarmonicMean{IntVect::unit(axis), comp_for(axis)},
-                  "ashlar::face_conductivity");
+      set_harmonic_means(faces, *cells_, comp_for(axis));
     } else {
       faces.set(uniform_[axis]);
     }
   }
   are_faces_stale_ = false;
   return op;
+}
+
+void Conductivity::set_edge_faces(const Conductivity& coarse, const LevelPair& levels) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!geom_.is_flat(axis))
+      set_edge_means(faces_[axis].value(), cells_.value(), coarse.cells_.value(), comp_for(axis), levels);
+  }
 }
 
 }  // namespace ashlar::detail::diffusion

@@ -9,8 +9,12 @@ namespace ashlar::detail::diffusion {
 
 bool is_isotropic(const std::array<Formula, 3>& conductivity);
 
-/// Explicit steps, implicit ones, or explicit steps of one level among several.
-enum class Purpose : std::uint8_t { steps, slope, level };
+/// Explicit steps or implicit ones, and the same for one level among several.
+enum class Purpose : std::uint8_t { steps, slope, steps_of_level, slope_of_level };
+
+inline bool is_for_a_level(Purpose purpose) {
+  return purpose == Purpose::steps_of_level || purpose == Purpose::slope_of_level;
+}
 
 /// All is collective.
 class Conductivity {
@@ -37,6 +41,9 @@ class Conductivity {
 
   /// -div(conductivity grad phi). It refers to this object's fields.
   EllipticOperator elliptic_operator();
+
+  /// Completes that for a fine level, whose edge it leaves shut.
+  void set_edge_faces(const Conductivity& coarse, const LevelPair& levels);
 
  private:
   Geometry geom_;

@@ -52,17 +52,19 @@ namespace df = detail::diffusion;
 // A step is made in `next_`, and is swapped into phi only once it is taken.
 class Diffusion::Stepper {
  public:
-  Stepper(MultiFab& phi, const DiffusionProblem& problem, const DiffusionOptions& options)
+  Stepper(const std::vector<MultiFab*>& phi, const IntVect& ratio, const DiffusionProblem& problem,
+          const DiffusionOptions& options)
       : options_(options),
-        phi_(df::with_ghosts(phi, problem.walls.geometry())),
-        next_(phi.layout(), 1, phi.nghost()),
-        conduction_(problem, phi.layout(),
+        phi_(phi, static_cast<double>(ratio.product())),
+        next_(phi_, phi[0]->nghost()),
+        conduction_(problem, phi_, ratio,
                     is(DiffusionMethod::forward_euler) ? df::Purpose::steps : df::Purpose::slope) {
     detail::require(options.tolerance >= 0 && options.accuracy.value_or(1) > 0,
                     "Diffusion: the tolerance must not be negative, and the accuracy must be above 0");
     if (is(DiffusionMethod::forward_euler)) return;
     const int rates = is(DiffusionMethod::tr_bdf2) ? 2 : is(DiffusionMethod::crank_nicolson) ? 1 : 0;
-    for (int n = 0; n < rates; ++n) rates_.emplace_back(phi.layout(), 1, 0);
+    for (int n = 0; n < rates; ++n) rates_.emplace_back(phi_, 0);
+    if (phi_.size() > 1) take_levels();
     solver_.emplace(conduction_, next_);
   }
 
@@ -80,14 +82,14 @@ class Diffusion::Stepper {
     if (is(DiffusionMethod::steady)) {
       next_.copy_from(phi_);
       result = solver_->solve(next_, {phi_, std::numeric_limits<double>::infinity(), time, phi_}, goal);
-      std::swap(phi_, next_);
+      take_next();
       return result;
     }
     require_a_length(dt);
     if (is(DiffusionMethod::forward_euler)) {
       conduction_.update(phi_, time);
       supplied_ = dt * power();
-      conduction_.advance(next_, phi_, dt);
+      conduction_.on(0).advance(next_[0], phi_[0], dt);
     } else {
       result = is(DiffusionMethod::tr_bdf2) ? tr_bdf2(time, dt, goal) : theta_method(time, dt, goal);
       supplied_ += last_weight() * dt * power();
@@ -99,7 +101,7 @@ class Diffusion::Stepper {
   bool try_explicit_step(double time, double dt, StepControl& control) {
     require_a_length(dt);
     conduction_.update(phi_, time);
-    const auto [is_taken, limit, has_moved_on] = conduction_.try_to_advance(next_, phi_, dt);
+    const auto [is_taken, limit, has_moved_on] = conduction_.on(0).try_to_advance(next_[0], phi_[0], dt);
     control.dt = limit;
     if (!is_taken) return false;
     if (has_moved_on && options_.balance != nullptr) conduction_.update(phi_, time);
@@ -223,24 +225,28 @@ class Diffusion::Stepper {
   // after a jump that still overstates the error, and a second damping does not.
   double estimate_error(double dt, bool may_follow_a_jump, double allowed) {
     using namespace df::tr_bdf2;
-    MultiFab& error = rates_[0];
+    df::CompositeField& error = rates_[0];
     error.linear_combination((error_weights[0] - error_weights[1]) / diagonal, error,
                              error_weights[1] / diagonal, rates_[1]);
     error.add(solver_->rate(), error_weights[2] / diagonal);
     solver_->apply_inverse(error);
-    const double once = norm_inf(error);
+    const double once = error.norm_inf();
     if (once <= allowed || !may_follow_a_jump) return once;
-    const df::CellValues& capacity = conduction_.capacity();
-    ParallelFor(std::tie(error, capacity.field_or(error)), df::Weigh{1 / (diagonal * dt), capacity.reader()},
-                "ashlar::diffusion_error");
+    for (int level = 0; level < error.size(); ++level) {
+      const df::CellValues& capacity = conduction_.on(level).capacity();
+      ParallelFor(std::tie(error[level], capacity.field_or(error[level])),
+                  df::Weigh{1 / (diagonal * dt), capacity.reader()}, "ashlar::diffusion_error");
+    }
     solver_->apply_inverse(error);
-    return std::min(once, 1.5 * norm_inf(error));
+    return std::min(once, 1.5 * error.norm_inf());
   }
 
-  static void take_span(StepControl& control, const MultiFab& phi) {
-    const auto found = detail::min_max_sum(phi);
-    control.lowest = std::min(control.lowest, found.min);
-    control.highest = std::max(control.highest, found.max);
+  static void take_span(StepControl& control, const df::CompositeField& phi) {
+    for (const MultiFab* level : phi.addresses()) {
+      const auto found = detail::min_max_sum(*level);
+      control.lowest = std::min(control.lowest, found.min);
+      control.highest = std::max(control.highest, found.max);
+    }
   }
 
   // No estimate can show less than the solves' own error.
@@ -254,27 +260,43 @@ class Diffusion::Stepper {
   void accept() {
     if (options_.balance != nullptr) {
       const bool is_explicit = is(DiffusionMethod::forward_euler);
-      const MultiFab& sampled = is_explicit ? phi_ : next_;
-      const MultiFab& other = is_explicit ? next_ : phi_;
+      const df::CompositeField& sampled = is_explicit ? phi_ : next_;
+      const df::CompositeField& other = is_explicit ? next_ : phi_;
       const double heat = conduction_.heat_between(other, sampled, phi_);
       options_.balance->stored += is_explicit ? -heat : heat;
       options_.balance->supplied += supplied_;
     }
-    std::swap(phi_, next_);
+    take_next();
+  }
+
+  void take_next() {
+    conduction_.average_down(next_);
+    phi_.swap_values(next_);
+  }
+
+  // The caller's ghosts over the level below may hold anything, and so may its covered cells.
+  void take_levels() {
+    next_.copy_from(phi_);
+    take_next();
+    next_.set(0);
   }
 
   DiffusionOptions options_;
-  MultiFab& phi_;
-  MultiFab next_;
-  df::Conduction conduction_;
-  std::vector<MultiFab> rates_;
+  df::CompositeField phi_;
+  df::CompositeField next_;
+  df::CompositeConduction conduction_;
+  std::vector<df::CompositeField> rates_;
   std::optional<df::StageSolver> solver_;
   double supplied_ = 0;                // by the step in `next_`
   std::optional<double> rejected_at_;  // the time of the last attempt, if it failed
 };
 
 Diffusion::Diffusion(MultiFab& phi, const DiffusionProblem& problem, const DiffusionOptions& options)
-    : stepper_(std::make_unique<Stepper>(phi, problem, options)) {}
+    : Diffusion({&df::with_ghosts(phi, problem.walls.geometry())}, 1, problem, options) {}
+
+Diffusion::Diffusion(const std::vector<MultiFab*>& phi, const IntVect& ratio, const DiffusionProblem& problem,
+                     const DiffusionOptions& options)
+    : stepper_(std::make_unique<Stepper>(phi, ratio, problem, options)) {}
 
 Diffusion::Diffusion(Diffusion&&) noexcept = default;
 Diffusion& Diffusion::operator=(Diffusion&&) noexcept = default;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "ashlar/diffusion/problem.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
@@ -66,6 +67,12 @@ class Diffusion {
   bool try_step(double time, double dt, StepControl& control);
 
  private:
+  friend struct detail::Access;
+
+  /// For implicit methods, on levels that are each `ratio` times as fine as the last. They have ghosts.
+  Diffusion(const std::vector<MultiFab*>& phi, const IntVect& ratio, const DiffusionProblem& problem,
+            const DiffusionOptions& options);
+
   class Stepper;
   Stepper& stepper() const;
 

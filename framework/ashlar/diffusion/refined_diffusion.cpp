@@ -17,7 +17,7 @@ RefinedDiffusion::Level& RefinedDiffusion::at(int level) {
   if (levels_[level]) return *levels_[level];
   const MultiFab& phi = state(level);
   levels_[level] = std::make_unique<Level>(
-      Level{{on_geometry(problem_, mesh().geometry(level)), phi.layout(), Purpose::level},
+      Level{{on_geometry(problem_, mesh().geometry(level)), phi.layout(), Purpose::steps_of_level},
             {phi.layout(), 1, phi.nghost()}});
   levels_[level]->other.set(0);  // Its ghosts over the level below conduct nothing, but are read.
   if (level > 0) below(level, time_of(level)).set_ghosts(state(level));

@@ -1,4 +1,4 @@
-// Explicit steps of a DiffusionProblem on a hierarchy of levels.
+// A DiffusionProblem on levels that follow it: regrids that keep its heat, and explicit steps.
 #pragma once
 
 #include "ashlar/amr/edge_fluxes.hpp"
@@ -9,10 +9,15 @@
 
 namespace ashlar::detail::diffusion {
 
-class RefinedDiffusion final : public LevelStepper {
+class RefinedDiffusion : public LevelStepper {
  public:
   /// `phi` has ghosts. `balance` may be null.
   RefinedDiffusion(MultiFab& phi, DiffusionProblem problem, StepperSetting setting, HeatBalance* balance);
+
+ protected:
+  const DiffusionProblem& problem() const { return problem_; }
+  void release(int level) override;
+  void make_room(int level) override;
 
  private:
   struct Sampled {
@@ -36,8 +41,6 @@ class RefinedDiffusion final : public LevelStepper {
   void fill_boundary(int level) override;
   void leave(int level, const BoxArray& next) override;
   void settle(int level, const BoxArray& last) override;
-  void release(int level) override;
-  void make_room(int level) override;
 
   Level& at(int level);
   EdgeFluxes& edge(int level);

@@ -60,10 +60,10 @@ void Source::refuse_empty_shape(double time) const {
                        "cells if it is small"));
 }
 
-double Source::power_at(const MultiFab& phi, double time) {
+double Source::power_at(const MultiFab& phi, double time, const Cover& cover) {
   if (total_) return total_->uniform_value(time);
   update(phi, time);
-  return power();
+  return power(cover);
 }
 
 double Source::integral(const Cover& cover) {

@@ -49,7 +49,7 @@ class Source {
   double power(const Cover& cover = {}) { return scale_ == 0 ? 0 : scale_ * integral(cover); }
 
   /// The power at another time. It may update the values.
-  double power_at(const MultiFab& phi, double time);
+  double power_at(const MultiFab& phi, double time, const Cover& cover);
 
  private:
   void sample_between_centres(MultiFab& values, double time);

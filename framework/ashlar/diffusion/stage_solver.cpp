@@ -37,13 +37,9 @@ constexpr double least_tolerance = 1e-14;
 constexpr double loosest_solve = 0.03;
 constexpr int most_shortenings = 60;
 
-// A solver with fields for its coefficients, so that all its memory is taken at once.
-Multigrid make_multigrid(const Conduction& conduction, const MultiFab& zeros) {
-  return {zeros.layout(), conduction.slope_walls(), {.a = 1, .b = 1, .a_cells = &zeros}};
-}
-
-[[noreturn]] void give_up(const MultiFab& phi, const Stage& stage, const std::optional<std::string>& obstacle,
-                          double change, int iterations, double residual) {
+[[noreturn]] void give_up(const CompositeField& phi, const Stage& stage,
+                          const std::optional<std::string>& obstacle, double change, int iterations,
+                          double residual) {
   const bool is_steady = std::isinf(stage.dt);
   if (obstacle && !is_steady)
     throw InputError(*obstacle + ". If the true solution does not go there, try shorter steps");
@@ -57,26 +53,31 @@ Multigrid make_multigrid(const Conduction& conduction, const MultiFab& zeros) {
 
 }  // namespace
 
-StageSolver::StageSolver(Conduction& conduction, const MultiFab& like)
+StageSolver::StageSolver(CompositeConduction& conduction, const CompositeField& like)
     : conduction_(conduction),
-      trial_(like.layout(), 1, like.nghost()),
-      rate_(like.layout(), 1, 0),
-      residual_(like.layout(), 1, 0),
-      correction_(like.layout(), 1, 0),
-      multigrid_(make_multigrid(conduction, correction_)) {}
+      trial_(like, like[0].nghost()),
+      rate_(like, 0),
+      residual_(like, 0),
+      correction_(like, 0),
+      multigrid_(conduction.slope_mesh()) {
+  // With fields for its coefficients, it takes all its memory at once.
+  std::vector<EllipticOperator> ops;
+  for (const MultiFab* zeros : correction_.addresses()) ops.push_back({.a = 1, .b = 1, .a_cells = zeros});
+  multigrid_.update_coefficients(ops);
+}
 
-SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& goal, Reuse reuse) {
+SolveResult StageSolver::solve(CompositeField& phi, const Stage& stage, const Goal& goal, Reuse reuse) {
   const bool is_steady = std::isinf(stage.dt);
   const bool is_linear = conduction_.is_linear();
   const double tolerance = std::max(goal.tolerance, least_tolerance);
   if (is_steady && conduction_.source_follows_phi()) find_a_level(phi, stage);
   Residual residual = evaluate(phi, stage, reuse);
   const double first_norm = residual.norm;
-  double size = std::max(norm_inf(phi), least_size);
+  double size = std::max(phi.norm_inf(), least_size);
   double expected = residual.error_bound;                                 // the next correction's size
   double contraction = is_linear ? 0 : is_steady ? loosest_solve : 1e-3;  // of the residual, by an iteration
   double length = 1;
-  std::optional<MultiFab> previous;
+  std::optional<CompositeField> previous;
   SolveResult result{.initial_residual = first_norm > 0 ? 1.0 : 0.0};
 
   for (int iteration = 0; iteration == 0 || residual.norm > 0; ++iteration) {
@@ -91,9 +92,11 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
     const double reduction = std::clamp(0.3 * std::max(wanted / expected, contraction), tolerance,
                                         is_linear && goal.error == 0 ? 1e-3 : loosest_solve);
     correction_.set(0);
-    result.iterations +=
-        multigrid_.solve(correction_, residual_, {.tolerance = reduction, .remove_mean = true}).iterations;
-    const double change = norm_inf(correction_);
+    result.iterations += multigrid_
+                             .solve(correction_.addresses(), residual_.addresses(),
+                                    {.tolerance = reduction, .remove_mean = true})
+                             .iterations;
+    const double change = correction_.norm_inf();
 
     const bool is_delicate = !is_linear && change > 1e-9 * size;
     const Move moved =
@@ -104,7 +107,7 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
     contraction = is_linear ? 0 : fall;
     residual = moved.residual;
     result.residual = residual.norm / first_norm;
-    size = std::max(norm_inf(phi), least_size);
+    size = std::max(phi.norm_inf(), least_size);
     // In a steady state a small residual can hide an error, which multigrid bounds more loosely.
     expected = change * std::min(1.0, std::max(2 * fall, is_steady ? 100 * reduction : 0));
     if (expected <= std::max(goal.error, tolerance * size)) break;
@@ -116,33 +119,47 @@ SolveResult StageSolver::solve(MultiFab& phi, const Stage& stage, const Goal& go
   return result;
 }
 
-StageSolver::Residual StageSolver::evaluate(MultiFab& phi, const Stage& stage, Reuse reuse) {
+StageSolver::Residual StageSolver::evaluate(CompositeField& phi, const Stage& stage, Reuse reuse) {
   reuse == Reuse::nothing ? conduction_.update(phi, stage.time) : conduction_.update_time(phi, stage.time);
   conduction_.set_rate(rate_, phi);
-  const CellValues& capacity = conduction_.capacity();
   double bound = std::numeric_limits<double>::infinity();
   if (std::isinf(stage.dt)) {
     residual_.copy_from(rate_);
   } else {
-    conduction_.with_capacity_law(stage.old, [&]<class Law>(const Law& law) {
-      ParallelFor(std::tie(residual_, std::as_const(phi), stage.old, capacity.field_or(phi),
-                           std::as_const(rate_), stage.known),
-                  StoreResidual<Law>{law, capacity.reader(), stage.dt, stage.weight},
-                  "ashlar::stage_residual");
-    });
-    bound = stage.dt * ParallelReduce(std::tie(std::as_const(residual_), capacity.field_or(residual_)), Max{},
-                                      WarmingRate{capacity.reader()}, "ashlar::stage_bound");
+    for (int level = 0; level < phi.size(); ++level) store_residual(level, phi[level], stage);
+    conduction_.clear_covered(residual_);
+    bound = stage.dt * fastest_warming();
   }
-  const double norm = norm2(residual_);
+  const double norm = residual_.norm2();
   if (!std::isfinite(norm))
     throw ConvergenceError(
         cat("the heat balance is not finite, where phi runs from ", phi.min(), " to ", phi.max()), 0, norm);
   return {norm, bound};
 }
 
-void StageSolver::update_matrix(const MultiFab& phi, const Stage& stage) {
+void StageSolver::store_residual(int level, const MultiFab& phi, const Stage& stage) {
+  const CellValues& capacity = conduction_.on(level).capacity();
+  conduction_.on(level).with_capacity_law(stage.old[level], [&]<class Law>(const Law& law) {
+    ParallelFor(std::tie(residual_[level], phi, stage.old[level], capacity.field_or(phi),
+                         std::as_const(rate_[level]), stage.known[level]),
+                StoreResidual<Law>{law, capacity.reader(), stage.dt, stage.weight}, "ashlar::stage_residual");
+  });
+}
+
+// That the residual would cause, were there no conduction.
+double StageSolver::fastest_warming() const {
+  double fastest = 0;
+  for (int level = 0; level < residual_.size(); ++level) {
+    const CellValues& capacity = conduction_.on(level).capacity();
+    fastest = Max{}(fastest, ParallelReduce(std::tie(residual_[level], capacity.field_or(residual_[level])),
+                                            Max{}, WarmingRate{capacity.reader()}, "ashlar::stage_bound"));
+  }
+  return fastest;
+}
+
+void StageSolver::update_matrix(const CompositeField& phi, const Stage& stage) {
   matrix_dt_.reset();
-  MultiFab& sink = correction_;  // It is free until the solve.
+  CompositeField& sink = correction_;  // It is free until the solve.
   multigrid_.update_coefficients(conduction_.slope(sink, phi, 1 / stage.dt));
   if (std::isinf(stage.dt) && !conduction_.holds_a_temperature() && sink.max() == 0) require_no_net_heat();
   matrix_dt_ = stage.dt;
@@ -150,13 +167,13 @@ void StageSolver::update_matrix(const MultiFab& phi, const Stage& stage) {
 
 // Only the source may tie the level down, and it may have no slope at the guess. Then the guess is moved the
 // way that the body would go, until the net heat changes sign.
-void StageSolver::find_a_level(MultiFab& phi, const Stage& stage) {
+void StageSolver::find_a_level(CompositeField& phi, const Stage& stage) {
   conduction_.update(phi, stage.time);
   conduction_.slope(correction_, phi, 0);
   if (conduction_.holds_a_temperature() || correction_.max() > 0) return;
   const double net = conduction_.power().first;
   if (net == 0) return;
-  correction_.set(std::copysign(std::max(norm_inf(phi), 1.0), net));
+  correction_.set(std::copysign(std::max(phi.norm_inf(), 1.0), net));
   for (int power = -10; power < 30; ++power) {
     trial_.linear_combination(1, phi, std::ldexp(1.0, power), correction_);
     try {
@@ -164,14 +181,14 @@ void StageSolver::find_a_level(MultiFab& phi, const Stage& stage) {
     } catch (const InputError&) {
       return;
     }
-    if (conduction_.power().first / net <= 0) return std::swap(phi, trial_);
+    if (conduction_.power().first / net <= 0) return phi.swap_values(trial_);
   }
 }
 
 void StageSolver::require_no_net_heat() {
-  const double volume = cell_volume(conduction_.geometry());
+  const double volume = cell_volume(conduction_.on(0).geometry());
   const auto [net, gross] = conduction_.power();
-  if (std::abs(net) <= 1e-10 * std::max(gross, norm1(rate_) * volume)) return;
+  if (std::abs(net) <= 1e-10 * std::max(gross, rate_.norm1() * volume)) return;
   throw InputError(cat(
       "there is no steady state: the source and the walls bring in ", net,
       " a second, and nothing takes it out as the temperature changes; give a wall dirichlet, convection or "
@@ -179,8 +196,9 @@ void StageSolver::require_no_net_heat() {
 }
 
 // The residual's part along the correction falls from above 0, and changes sign at the best length.
-StageSolver::Move StageSolver::move(MultiFab& phi, const Stage& stage, double length, bool may_shorten) {
-  const double at_start = may_shorten ? dot(correction_, residual_) : 0;
+StageSolver::Move StageSolver::move(CompositeField& phi, const Stage& stage, double length,
+                                    bool may_shorten) {
+  const double at_start = may_shorten ? correction_.dot(residual_) : 0;
   std::optional<std::string> obstacle;
   for (int tries = 1;; ++tries) {
     const bool is_last = !may_shorten || tries == most_shortenings;
@@ -188,9 +206,9 @@ StageSolver::Move StageSolver::move(MultiFab& phi, const Stage& stage, double le
     double shorter = 0.25;
     try {
       const Residual residual = evaluate(trial_, stage);
-      const double at_end = is_last ? 0 : dot(correction_, residual_);
+      const double at_end = is_last ? 0 : correction_.dot(residual_);
       if (at_end >= -std::abs(at_start) / 2) {
-        std::swap(phi, trial_);
+        phi.swap_values(trial_);
         return {residual, length, obstacle};
       }
       shorter = std::fmax(at_start / (at_start - at_end), 0.1);
@@ -205,24 +223,24 @@ StageSolver::Move StageSolver::move(MultiFab& phi, const Stage& stage, double le
 }
 
 // Aitken's method, which damps corrections that swing and lengthens those that creep.
-double StageSolver::relaxation(std::optional<MultiFab>& previous, double last_length) const {
+double StageSolver::relaxation(std::optional<CompositeField>& previous, double last_length) const {
   double length = 1;
   if (previous) {
-    const double before = dot(*previous, *previous);
-    const double both = dot(*previous, correction_);
-    const double difference = before - 2 * both + dot(correction_, correction_);
+    const double before = previous->dot(*previous);
+    const double both = previous->dot(correction_);
+    const double difference = before - 2 * both + correction_.dot(correction_);
     if (difference > 0 && before > both)
       length = std::clamp(last_length * (before - both) / difference, 0.1, 3.0);
   } else {
-    previous = MultiFab::scratch(correction_.layout(), 1, 0);
+    previous.emplace(correction_, 0);
   }
   previous->copy_from(correction_);
   return length;
 }
 
-void StageSolver::apply_inverse(MultiFab& values) {
+void StageSolver::apply_inverse(CompositeField& values) {
   correction_.set(0);
-  multigrid_.solve(correction_, values, {.tolerance = 0.1});
+  multigrid_.solve(correction_.addresses(), values.addresses(), {.tolerance = 0.1});
   values.copy_from(correction_);
 }
 

@@ -1,17 +1,17 @@
 // Solves one implicit stage, or a steady state, by Newton's and Picard's corrections from multigrid.
 #pragma once
 
-#include "ashlar/diffusion/conduction.hpp"
+#include "ashlar/diffusion/composite_conduction.hpp"
 
 namespace ashlar::detail::diffusion {
 
 /// The equation (heat stored from `old` to phi) / dt = rate(phi, time) + weight known. A steady one has an
 /// infinite dt.
 struct Stage {
-  const MultiFab& old;
+  const CompositeField& old;
   double dt;
   double time;
-  const MultiFab& known;
+  const CompositeField& known;
   double weight = 0;
 };
 
@@ -32,18 +32,18 @@ enum class Reuse : std::uint8_t { nothing, materials, matrix };
 class StageSolver {
  public:
   /// For fields of the shape of `like`.
-  StageSolver(Conduction& conduction, const MultiFab& like);
+  StageSolver(CompositeConduction& conduction, const CompositeField& like);
 
   /// Improves the guess in `phi`, which has ghosts, and leaves the Conduction updated for it. It throws a
   /// ConvergenceError, or the InputError of a value that stands in its way. It remembers nothing that changes
   /// a result.
-  SolveResult solve(MultiFab& phi, const Stage& stage, const Goal& goal, Reuse reuse = Reuse::nothing);
+  SolveResult solve(CompositeField& phi, const Stage& stage, const Goal& goal, Reuse reuse = Reuse::nothing);
 
   /// The rate of the last answer.
-  MultiFab& rate() { return rate_; }
+  CompositeField& rate() { return rate_; }
 
   /// Applies the inverse of the last stage's matrix, roughly.
-  void apply_inverse(MultiFab& values);
+  void apply_inverse(CompositeField& values);
 
  private:
   struct Residual {
@@ -56,19 +56,21 @@ class StageSolver {
     std::optional<std::string> obstacle{};  // the value that was not allowed, if a longer move met one
   };
 
-  Residual evaluate(MultiFab& phi, const Stage& stage, Reuse reuse = Reuse::nothing);
-  void update_matrix(const MultiFab& phi, const Stage& stage);
-  void find_a_level(MultiFab& phi, const Stage& stage);
+  Residual evaluate(CompositeField& phi, const Stage& stage, Reuse reuse = Reuse::nothing);
+  void store_residual(int level, const MultiFab& phi, const Stage& stage);
+  double fastest_warming() const;
+  void update_matrix(const CompositeField& phi, const Stage& stage);
+  void find_a_level(CompositeField& phi, const Stage& stage);
   void require_no_net_heat();
-  Move move(MultiFab& phi, const Stage& stage, double length, bool may_shorten);
-  double relaxation(std::optional<MultiFab>& previous, double last_length) const;
+  Move move(CompositeField& phi, const Stage& stage, double length, bool may_shorten);
+  double relaxation(std::optional<CompositeField>& previous, double last_length) const;
 
-  Conduction& conduction_;
-  MultiFab trial_;
-  MultiFab rate_;
-  MultiFab residual_;
-  MultiFab correction_;
-  Multigrid multigrid_;
+  CompositeConduction& conduction_;
+  CompositeField trial_;
+  CompositeField rate_;
+  CompositeField residual_;
+  CompositeField correction_;
+  multigrid::Solver multigrid_;
   std::optional<double> matrix_dt_;
 };
 

@@ -5,7 +5,7 @@
 
 namespace ashlar::detail::diffusion {
 
-std::optional<double> first_unseen_load(Conduction& conduction, const MultiFab& phi,
+std::optional<double> first_unseen_load(CompositeConduction& conduction, const CompositeField& phi,
                                         const std::array<double, 3>& stages) {
   const double length = stages[2] - stages[0];
   const double spacing = std::max(std::abs(stages[0]), length) / 100;

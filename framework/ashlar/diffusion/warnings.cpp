@@ -14,7 +14,10 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-constexpr const char* refine = "; use more cells, or put its edges on the cells' faces";
+const char* remedy(bool refines) {
+  return refines ? ". That is level 0; see that amr.refine tags it, and that the finest level resolves it"
+                 : "; use more cells, or put its edges on the cells' faces";
+}
 
 std::vector<std::pair<WallSide, ThermalWall>> walls_of(const DiffusionProblem& problem) {
   std::vector<std::pair<WallSide, ThermalWall>> all;
@@ -30,21 +33,21 @@ std::vector<std::pair<WallSide, ThermalWall>> walls_of(const DiffusionProblem& p
 }
 
 void warn_of_load(Lines& lines, const Formula& load, bool has_total, const MultiFab& phi,
-                  const Geometry& geom) {
+                  const Geometry& geom, bool refines) {
   if (!Access::data(load) || !load.varies_in_space()) return;
   const double share = share_at_centres(load, phi, geom);
   if (share >= 0.9 && share <= 1 / 0.9) return;
   if (!lies_outside(load, phi, geom)) {
-    lines.push_back(cat(load.name(), ": is too thin for the grid, whose centres see about ",
-                        std::round(100 * share), "% of it",
-                        has_total ? ". The total is exact all the same" : "", refine));
+    lines.push_back(cat(load.name(), ": is too thin for the grid, whose centres see ",
+                        share > 10 ? "many times too much" : cat("about ", std::round(100 * share), "%"),
+                        " of it", has_total ? ". The total is exact all the same" : "", remedy(refines)));
   } else if (has_total) {
     lines.push_back(load.name() +
                     ": lies outside the grid at t = 0, so the nearest cells get all of the total");
   }
 }
 
-void warn_of_materials(Lines& lines, const DiffusionProblem& problem, const MultiFab& phi) {
+void warn_of_materials(Lines& lines, const DiffusionProblem& problem, const MultiFab& phi, bool refines) {
   std::vector<const Graph*> seen;
   for (const Formula* material :
        {problem.conductivity.data(), &problem.conductivity[1], &problem.conductivity[2], &problem.capacity}) {
@@ -55,7 +58,7 @@ void warn_of_materials(Lines& lines, const DiffusionProblem& problem, const Mult
       lines.push_back(
           material->name() +
           ": has a material that is too thin for the grid, whose centres miss it or misjudge its size" +
-          refine);
+          remedy(refines));
   }
 }
 
@@ -90,18 +93,20 @@ void warn_of_celsius(Lines& lines, const Formula& surroundings) {
 }  // namespace
 }  // namespace detail::diffusion
 
-std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem, const MultiFab& phi) {
+std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem, const MultiFab& phi,
+                                            bool refines) {
   using namespace detail::diffusion;
   Lines lines;
-  warn_of_load(lines, problem.source, problem.total_source.has_value(), phi, problem.walls.geometry());
-  warn_of_materials(lines, problem, phi);
+  warn_of_load(lines, problem.source, problem.total_source.has_value(), phi, problem.walls.geometry(),
+               refines);
+  warn_of_materials(lines, problem, phi, refines);
   warn_of_narrow_peaks(lines, problem.capacity);
   for (const auto& [side, wall] : walls_of(problem)) {
     warn_of_celsius(lines, wall.transfer.surroundings);
     if (!wall.transfer.flux.varies_in_space()) continue;
     MultiFab beside(layout_beside(side, phi.layout()), 1, 0);
     beside.copy_from(phi, 0, 0, 1);
-    warn_of_load(lines, wall.transfer.flux, /*has_total=*/false, beside, geometry_on(side));
+    warn_of_load(lines, wall.transfer.flux, /*has_total=*/false, beside, geometry_on(side), refines);
   }
   return lines;
 }

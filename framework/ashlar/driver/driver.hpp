@@ -19,7 +19,7 @@ namespace ashlar {
 
 class FiniteVolume;
 struct DiffusionProblem;
-struct HeatBalance;
+struct DiffusionOptions;
 
 namespace detail {
 class AmrInputs;
@@ -30,6 +30,9 @@ class Probes;
 class TimeLoop;
 struct SolverNeeds;
 struct StepperSetting;
+namespace diffusion {
+class ImplicitLevels;
+}
 }  // namespace detail
 
 /// Consecutive steps of one length, for an app to take.
@@ -192,9 +195,10 @@ class Driver {
   /// mean of whatever covers it. Steps are level 0's.
   LoopEnd loop(FiniteVolume& solver, const Refinement& refinement);
 
-  /// Explicit steps of a DiffusionProblem, likewise. If there is a `balance`, each step adds to it.
+  /// A DiffusionProblem, likewise, by any method. Implicit levels step together, by time.dt, or with TR-BDF2
+  /// and `auto` to the accuracy. A steady state is solved for again until the mesh settles.
   LoopEnd loop(MultiFab& phi, const DiffusionProblem& problem, const Refinement& refinement,
-               HeatBalance* balance = nullptr);
+               const DiffusionOptions& options);
 
   /// Calls `solve` once, as step 1 at time 0. The inputs need not say when to stop.
   LoopEnd solve_steady(const std::function<void()>& solve);
@@ -211,7 +215,10 @@ class Driver {
   void warn_of_switches(const std::string& wall) const;
   detail::StepperSetting set_up_level_0(MultiFab& state, const detail::SolverNeeds& needs,
                                         const Refinement& refinement);
-  LoopEnd loop_on_levels(std::unique_ptr<detail::LevelStepper> levels);
+  void take_levels(std::unique_ptr<detail::LevelStepper> levels);
+  LoopEnd loop_explicitly(std::unique_ptr<detail::LevelStepper> levels);
+  LoopEnd loop_implicitly(detail::diffusion::ImplicitLevels& levels, bool chooses_steps);
+  LoopEnd find_steady_state(detail::diffusion::ImplicitLevels& levels);
 
   Runtime& runtime_;
   Inputs inputs_;

@@ -1,7 +1,7 @@
 // The Driver's loops that refine.
 #include <cmath>
 
-#include "ashlar/diffusion/refined_diffusion.hpp"
+#include "ashlar/diffusion/implicit_levels.hpp"
 #include "ashlar/driver/amr_inputs.hpp"
 #include "ashlar/driver/field_state.hpp"
 #include "ashlar/driver/time_loop.hpp"
@@ -12,6 +12,10 @@ namespace ashlar {
 namespace {
 
 int widest(const IntVect& nghost) { return std::max({nghost[0], nghost[1], nghost[2]}); }
+
+detail::StepSpan span_of(const Steps& steps, std::int64_t n) {
+  return {steps.time_at(n), steps.dt, steps.time_at(n + 1)};
+}
 
 }  // namespace
 
@@ -28,16 +32,26 @@ LoopEnd Driver::loop(FiniteVolume& solver, const Refinement& refinement) {
   if (max_level() == 0) return loop(solver);
   warn_of_switches(engine.wall_traits().first_that_switches);
   engine.release_memory();
-  return loop_on_levels(std::make_unique<detail::RefinedLaw>(engine, std::move(setting)));
+  return loop_explicitly(std::make_unique<detail::RefinedLaw>(engine, std::move(setting)));
 }
 
 LoopEnd Driver::loop(MultiFab& phi, const DiffusionProblem& problem, const Refinement& refinement,
-                     HeatBalance* balance) {
+                     const DiffusionOptions& options) {
   detail::diffusion::with_ghosts(phi, problem.walls.geometry());
   detail::require(phi.nghost() == geom_.reach(1),
                   "Driver::loop: give phi one ghost layer, as geometry().reach(1) does");
-  return loop_on_levels(std::make_unique<detail::diffusion::RefinedDiffusion>(
-      phi, problem, set_up_level_0(phi, {1, /*has_waves=*/false}, refinement), balance));
+  const bool is_explicit = options.method == DiffusionMethod::forward_euler;
+  detail::StepperSetting setting = set_up_level_0(phi, {1, /*has_waves=*/false}, refinement);
+  if (is_explicit) {
+    return loop_explicitly(std::make_unique<detail::diffusion::RefinedDiffusion>(
+        phi, problem, std::move(setting), options.balance));
+  }
+  if (amr_->asks_to_subcycle()) warn("amr.subcycle has no effect, since implicit levels step together");
+  auto owned = std::make_unique<detail::diffusion::ImplicitLevels>(phi, problem, std::move(setting), options);
+  detail::diffusion::ImplicitLevels& levels = *owned;
+  take_levels(std::move(owned));
+  if (options.method == DiffusionMethod::steady) return find_steady_state(levels);
+  return loop_implicitly(levels, options.method == DiffusionMethod::tr_bdf2 && inputs_["time.dt"].is("auto"));
 }
 
 detail::StepperSetting Driver::set_up_level_0(MultiFab& state, const detail::SolverNeeds& needs,
@@ -51,7 +65,7 @@ detail::StepperSetting Driver::set_up_level_0(MultiFab& state, const detail::Sol
   return setting;
 }
 
-LoopEnd Driver::loop_on_levels(std::unique_ptr<detail::LevelStepper> levels) {
+void Driver::take_levels(std::unique_ptr<detail::LevelStepper> levels) {
   detail::LevelStepper& stepper = *levels;
   fields_->refine(std::move(levels), inputs_);
   on_end([&](double /*time*/) {
@@ -66,11 +80,37 @@ LoopEnd Driver::loop_on_levels(std::unique_ptr<detail::LevelStepper> levels) {
         stepper.finest_so_far() == 0)
       warn("no cell met a criterion of amr.refine, so nothing was refined");
   });
+}
+
+LoopEnd Driver::loop_explicitly(std::unique_ptr<detail::LevelStepper> levels) {
+  detail::LevelStepper& stepper = *levels;
+  take_levels(std::move(levels));
   return loop_->run_within(
       [&] { return stepper.stability_limit(); },
-      [&](const Steps& steps) {
-        return stepper.step(steps.first, {steps.time_at(0), steps.dt, steps.time_at(1)}) ? steps.dt : 0;
-      });
+      [&](const Steps& steps) { return stepper.step(steps.first, span_of(steps, 0)) ? steps.dt : 0; });
+}
+
+LoopEnd Driver::loop_implicitly(detail::diffusion::ImplicitLevels& levels, bool chooses_steps) {
+  if (!chooses_steps) {
+    return loop(time_step(std::numeric_limits<double>::infinity()), [&](const Steps& steps) {
+      for (std::int64_t n = 0; n < steps.count; ++n) levels.take_step(steps.first + n, span_of(steps, n));
+    });
+  }
+  StepControl& control = levels.control();
+  add_state(control.dt, "next_dt", {.optional = true});
+  add_state(control.last_ideal_dt, "last_ideal_dt", {.optional = true});
+  add_state(control.lowest, "lowest_phi", {.optional = true});
+  add_state(control.highest, "highest_phi", {.optional = true});
+  return loop_with_retries(
+      [&] { return levels.next_dt(); },
+      [&](const Steps& steps) { return levels.attempt_step(steps.first, span_of(steps, 0)) ? steps.dt : 0; });
+}
+
+LoopEnd Driver::find_steady_state(detail::diffusion::ImplicitLevels& levels) {
+  const auto report = [&](const SolveResult& result) {
+    say(detail::cat("solved on ", fields_->progress_note(), ": iterations=", result.iterations));
+  };
+  return solve_steady([&] { levels.find_steady_state(report); });
 }
 
 }  // namespace ashlar

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ashlar/multigrid/hierarchy.hpp"
+
 namespace ashlar::detail::multigrid {
 namespace {
 
@@ -46,29 +48,37 @@ struct Span {
 
 }  // namespace
 
-Conditioning::Conditioning(const Matrix<double>& matrix, const Geometry& geom)
-    : least_sink_(matrix.stored ? matrix.stored->sink.min() : matrix.uniform.sink) {
+// Conductances are compared as if all cells were of level 0, since the cycle's levels undo their sizes.
+Conditioning::Conditioning(const Equation& equation) : least_sink_(infinity) {
   Span coefficients;
   Span conductances;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (geom.is_flat(axis)) continue;
-    const MultiFab* faces = matrix.stored ? &matrix.stored->faces[axis] : nullptr;
-    const double greatest = faces != nullptr ? faces->max() : matrix.uniform.faces[axis].inner;
-    double least = faces != nullptr ? faces->min() : greatest;
-    if (least == 0) {
-      has_shut_faces_ = true;
-      least = faces != nullptr ? ParallelReduce(*faces, Min{}, OpenFace{}, conditioning_label) : infinity;
+  double strongest = 0;
+  for (int level = equation.first(); level < equation.num_levels(); ++level) {
+    const Matrix<double>& matrix = equation.on(level).matrix();
+    const Geometry& geom = equation.on(level).geometry();
+    least_sink_ = std::min(least_sink_, matrix.stored ? matrix.stored->sink.min() : matrix.uniform.sink);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (geom.is_flat(axis)) continue;
+      const MultiFab* faces = matrix.stored ? &matrix.stored->faces[axis] : nullptr;
+      const double greatest = faces != nullptr ? faces->max() : matrix.uniform.faces[axis].inner;
+      double least = faces != nullptr ? faces->min() : greatest;
+      if (least == 0) {
+        has_shut_faces_ = true;
+        least = faces != nullptr ? ParallelReduce(*faces, Min{}, OpenFace{}, conditioning_label) : infinity;
+      }
+      const double dx = geom.cell_size()[axis];
+      const double shorter = dx / equation.on(0).geometry().cell_size()[axis];
+      coefficients.include(least * dx * dx, greatest * dx * dx);
+      conductances.include(least * shorter * shorter, greatest * shorter * shorter);
+      strongest = std::max(strongest, greatest);
+      longest_side_ = std::max(longest_side_, geom.domain().size()[axis]);
     }
-    const double dx = geom.cell_size()[axis];
-    coefficients.include(least * dx * dx, greatest * dx * dx);
-    conductances.include(least, greatest);
-    longest_side_ = std::max(longest_side_, geom.domain().size()[axis]);
   }
   contrast_ = coefficients.ratio();
-  if (least_sink_ > 0) greatest_over_sink_ = 1 + 6 * (conductances.greatest / least_sink_);
+  if (least_sink_ > 0) greatest_over_sink_ = 1 + 6 * (strongest / least_sink_);
   shortfall_ = std::min(contrast_, greatest_over_sink_);
 
-  if (!matrix.stored) return;
+  if (!equation.on(0).matrix().stored) return;
   // Thin cells hide nothing from a cycle, but magnify its rounding.
   const double stiffness = has_shut_faces_ && least_sink_ > 0
                                ? greatest_over_sink_
@@ -83,16 +93,21 @@ Conditioning::Conditioning(const Matrix<double>& matrix, const Geometry& geom)
 
 // Shut faces make paths long, and can leave a region tied down by a sink or a wall alone.
 template <class T>
-void Conditioning::take_links(const Level<T>& finest) {
-  if (!has_shut_faces_ || !finest.matrix.stored) return;
-  const double strongest = finest.matrix.reduce_rows(conditioning_label, Max{}, Diagonal{}, finest.rhs);
-  const double weakest =
-      finest.matrix.template reduce_rows<Rows::stored>(conditioning_label, Min{}, WeakestLink{}, finest.rhs);
-  shortfall_ = std::min(std::max(contrast_ * longest_side_, strongest / weakest), greatest_over_sink_);
+void Conditioning::take_links(const Equation& equation, const Hierarchy<T>& hierarchy) {
+  if (!has_shut_faces_ || !hierarchy.on(0).matrix.stored) return;
+  Span links;
+  for (int level = equation.first(); level < equation.num_levels(); ++level) {
+    const Level<T>& own = hierarchy.on(level);
+    const Cover& cover = equation.on(level).cover();
+    links.include(own.matrix.template reduce_rows<Rows::stored>(conditioning_label, cover, Min{},
+                                                                WeakestLink{}, own.rhs),
+                  own.matrix.reduce_rows(conditioning_label, cover, Max{}, Diagonal{}, own.rhs));
+  }
+  shortfall_ = std::min(std::max(contrast_ * longest_side_, links.ratio()), greatest_over_sink_);
 }
 
-template void Conditioning::take_links(const Level<float>&);
-template void Conditioning::take_links(const Level<double>&);
+template void Conditioning::take_links(const Equation&, const Hierarchy<float>&);
+template void Conditioning::take_links(const Equation&, const Hierarchy<double>&);
 
 double ErrorScale::aim(double tolerance) const {
   return std::min(std::max(1e-7, 10 * tolerance), 1e3 * tolerance) * range + 4e-15 * magnitude;

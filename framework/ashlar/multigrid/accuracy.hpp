@@ -1,11 +1,14 @@
 // How large the error may be, given a residual or a cycle's correction, and how large it is allowed to be.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
-#include "ashlar/multigrid/level.hpp"
-
 namespace ashlar::detail::multigrid {
+
+class Equation;
+template <class T>
+class Hierarchy;
 
 /// When the answer is held to about 32 digits.
 enum class Extension : std::uint8_t { never, on_demand, always };
@@ -15,11 +18,11 @@ enum class Extension : std::uint8_t { never, on_demand, always };
 class Conditioning {
  public:
   Conditioning() = default;
-  Conditioning(const Matrix<double>& matrix, const Geometry& geom);
+  explicit Conditioning(const Equation& equation);
 
-  /// Call it when the level's matrix has been set, or has changed.
+  /// Call it when the cycle's matrices have been set, or have changed.
   template <class T>
-  void take_links(const Level<T>& finest);
+  void take_links(const Equation& equation, const Hierarchy<T>& hierarchy);
 
   /// The most by which the error exceeds a correction.
   double shortfall() const { return shortfall_; }

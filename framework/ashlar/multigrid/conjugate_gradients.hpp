@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "ashlar/field/reductions.hpp"
 #include "ashlar/multigrid/equation.hpp"
 #include "ashlar/multigrid/hierarchy.hpp"
 
@@ -12,14 +11,15 @@ namespace ashlar::detail::multigrid {
 /// The fields that serve one solve after another.
 template <class T>
 struct Workspace {
-  /// The arguments are the Hierarchy's.
-  Workspace(const Grid& grid, const Layout& layout, bool varies)
-      : hierarchy(grid, layout, varies), direction(layout, 1, grid.finest().reach(1)) {
-    direction.set(0);  // The ghosts beyond walls stay so.
+  explicit Workspace(const Equation& equation) : hierarchy(equation) {
+    for (int level = equation.first(); level < equation.num_levels(); ++level) {
+      const LevelEquation& own = equation.on(level);
+      direction.emplace_back(own.layout(), 1, own.matrix().reach).set(0);  // The ghosts beyond walls stay so.
+    }
   }
 
   Hierarchy<T> hierarchy;
-  FabArray<T> direction;
+  std::vector<FabArray<T>> direction;  ///< from the equation's first level up
 };
 
 struct Step {
@@ -35,8 +35,8 @@ struct Step {
 template <class T>
 class ConjugateGradients {
  public:
-  /// It starts from `equation.x()`.
-  ConjugateGradients(Equation& equation, Workspace<T>& workspace, const Forcing& forcing, double rhs_norm);
+  /// It starts from the equation's answer.
+  ConjugateGradients(Equation& equation, Workspace<T>& workspace, double rhs_norm);
 
   /// Whether the constant in x comes from the whole domain's balance, and the steps leave it alone.
   bool is_deflated() const { return hierarchy_.definiteness() == Definiteness::nearly_singular; }
@@ -49,22 +49,22 @@ class ConjugateGradients {
   void update_residual(bool balance);
 
   double residual_norm() const { return norm_; }
-  double greatest_residual() const { return norm_inf(level_.rhs) / scale_; }
-  bool residual_is_rounding() const { return norm_ <= equation_.rounding_floor(scale_, forcing_); }
+  double greatest_residual() const;
+  bool residual_is_rounding() const { return norm_ <= equation_.rounding_floor(scale_); }
 
   /// `factor` times the last cycle's greatest correction, which alone might underflow.
-  double greatest_correction(double factor) const {
-    return factor * norm_inf(level_.u) / correction_scale_ / equation_.unit();
-  }
+  double greatest_correction(double factor) const;
 
  private:
   double update_direction(double beta);
+  double energy_on(int level);
+  double dot_with_residual(const PerLevel<T>& fields) const;
 
   Equation& equation_;
   Hierarchy<T>& hierarchy_;
-  Level<T>& level_;  // its rhs is `scale_` times the residual, and its u the last cycle's correction
-  FabArray<T>& direction_;
-  const Forcing& forcing_;
+  PerLevel<T> residual_;    // times `scale_` and each cell's volume
+  PerLevel<T> correction_;  // the last cycle's
+  PerLevel<T> direction_;
 
   double scale_;
   double correction_scale_ = 1;

@@ -3,253 +3,244 @@
 #include <cmath>
 #include <limits>
 
-#include "ashlar/multigrid/multigrid.hpp"
-#include "ashlar/walls/wall_plan.hpp"
+#include "ashlar/amr/average_down.hpp"
+#include "ashlar/multigrid/covered.hpp"
+#include "ashlar/multigrid/intake.hpp"
 
 namespace ashlar::detail::multigrid {
 namespace {
 
-struct Product {
-  WallFaces walls;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& result,
-                                              const Values& x) const {
-    result(row.cell) = loss<false>(row, walls, x);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& result,
-                                              const Values& x, const Values& low) const {
-    result(row.cell) = normalised(loss<false>(row, walls, x, low)).high;
-  }
-};
-
-struct StoreResidual {
-  Residual<false> residual;
-  double scale;
-  template <class T, class... Views>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Array4<T>& out,
-                                                const Views&... views) const {
-    const double scaled = scale * residual(row, views...).high;
-    out(row.cell) = static_cast<T>(scaled);
-    return scaled * scaled;
-  }
-};
-
-struct Imbalance {
-  Residual<true> residual;
-  bool low_part;
-  template <class... Views>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Views&... views) const {
-    const DoubleDouble both = residual(row, views...);
-    return pick(low_part, both.low, both.high);
-  }
-};
-
-struct TimesRowSum {
-  RowSum row_sum;
-  template <class T, class... Views>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Array4<const T>& u,
-                                                const Views&... views) const {
-    return u(row.cell) * row_sum(row, views...);
-  }
-};
-
-struct SquaredRounding {
-  double scale;
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& x,
-                                                const Values& f) const {
-    constexpr double least = 0x1p-1022;  // Below it, rounding is no longer relative.
-    const double size =
-        scale * (row.diagonal() * (Kokkos::fabs(x(row.cell)) + least) + (Kokkos::fabs(f(row.cell)) + least));
-    return size * size;
-  }
-};
-
-struct IfCoupled {
-  bool of_x;  // or else of 1
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Row<double>& row, const Values& x) const {
-    return row.one_if_coupled() * pick(of_x, x(row.cell), 1.0);
-  }
-};
-
-KOKKOS_FORCEINLINE_FUNCTION void add_extended(double& high, double& low, const DoubleDouble& change) {
-  const DoubleDouble sum = normalised(DoubleDouble{high, low} + change);
-  high = sum.high;
-  low = sum.low;
+IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
+  return coarsen(fine.domain().size(), coarse.domain().size());
 }
-
-struct AddToCoupled {
-  double constant;
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<T>& x) const {
-    x(row.cell) += static_cast<T>(constant * row.one_if_coupled());
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Row<double>& row, const Array4<double>& x,
-                                              const Array4<double>& low) const {
-    add_extended(x(row.cell), low(row.cell), {constant * row.one_if_coupled()});
-  }
-};
-
-struct Advance {
-  double step;
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<const T>& direction,
-                                              const Array4<double>& x) const {
-    x(i, j, k) += step * direction(i, j, k);
-  }
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<const T>& direction,
-                                              const Array4<double>& x, const Array4<double>& low) const {
-    add_extended(x(i, j, k), low(i, j, k), two_product(step, direction(i, j, k)));
-  }
-};
-
-struct ClearCell {
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<double>& low) const {
-    low(i, j, k) = 0;
-  }
-};
-
-// An isolated cell's place in the domain if its f is not zero, and otherwise the number of cells.
-struct PlaceOfIsolatedSource {
-  Box domain;
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(const Row<double>& row, const Values& f) const {
-    return row.diagonal() > 0 || f(row.cell) == 0 ? domain.num_points() : place_in(domain, row.cell);
-  }
-};
-
-constexpr const char* survey_label = "ashlar::multigrid_survey";
 
 }  // namespace
 
-template <class T, class Kernel, class... Fields>
-double Equation::sum_rows(const char* name, const Kernel& kernel, Fields&... fields) const {
-  if constexpr (std::is_same_v<T, float>) {
-    if (!is_extended_) return matrix_.reduce_rows(name, Sum{}, kernel, fields..., x_);
+template <class Term>
+double Equation::weighted_sum(const Term& term) const {
+  double sum = 0;
+  for (int level = first_; level < num_levels(); ++level) sum += volume(level) * term(on(level), level);
+  return sum;
+}
+
+Equation::Equation(const std::vector<MeshLevel>& mesh, const Layout& base, int first)
+    : first_(first), edges_(mesh.size()), has_isolated_cells_(mesh.size()) {
+  levels_.reserve(mesh.size());
+  for (int level = 0; level < std::ssize(mesh); ++level) {
+    const auto& [layout, walls] = mesh[level];
+    Cover cover;
+    if (level + 1 < std::ssize(mesh))
+      cover = {mesh[level + 1].layout, ratio_between(walls.geometry(), mesh[level + 1].walls.geometry())};
+    levels_.emplace_back(mesh[level], level == 0 ? base : layout, cover);
+    volumes_.push_back(
+        level == 0 ? 1 : volumes_.back() / static_cast<double>(on(level - 1).cover().ratio.product()));
+    if (level > 0 && level >= first) edges_[level].emplace(pair_below(level), /*is_extended=*/true);
   }
-  return matrix_.reduce_rows<Rows::stored>(name, Sum{}, kernel, fields..., x_, low_.value());
 }
 
-Equation::Equation(const Layout& layout, const Walls& walls)
-    : walls_(walls.component(0)),
-      matrix_(layout, walls.geometry().reach(1), /*varies=*/false),
-      x_(layout, 1, matrix_.reach) {
-  // What is made at first use is made now. The walls are not evaluated, as no time is known yet.
-  exchange();
-  WallPlan::get(storage(x_), walls_, star)->reserve();
+LevelPair Equation::pair_below(int level) const {
+  const LevelEquation& coarse = on(level - 1);
+  return {coarse.layout(), on(level).layout(), coarse.geometry(), coarse.cover().ratio};
 }
 
-void Equation::survey_matrix(Extension extension) {
+bool Equation::has_outer_edge() const {
+  return on(first_).layout().boxes().num_cells() < on(first_).geometry().domain().num_points();
+}
+
+void Equation::take_outer_values(const MultiFab& coarse) {
+  MultiFab& values = on(first_ - 1).x();
+  copy_values(values, coarse);
+  edges_[first_].value().take_outside<double>({values});
+}
+
+void Equation::survey_matrices(Extension extension) {
   extension_ = extension;
-  is_extended_ = extension == Extension::always;
-  if (extension == Extension::never) low_.reset();
-  if (extension != Extension::never && !low_) low_.emplace(x_.layout(), 1, matrix_.reach);
-  const double greatest = matrix_.reduce_rows(survey_label, Max{}, Diagonal{}, std::as_const(x_));
-  require(std::isfinite(greatest), "Multigrid: a A + b B / dx^2 is ", greatest, "; it must be finite");
+  double greatest = 0;
+  double squared_ratio = 1;
+  coupled_ = 0;
+  for (int level = 0; level < num_levels(); ++level) {
+    LevelEquation& own = on(level);
+    if (level > 0) squared_ratio *= std::pow(longest(on(level - 1).cover().ratio), 2);
+    if (level < first_) continue;
+    own.set_room_for_low_part(extension != Extension::never);
+    const double diagonal = own.greatest_diagonal();
+    require(std::isfinite(diagonal), "Multigrid: a A + b B / dx^2 is ", diagonal, "; it must be finite");
+    greatest = std::max(greatest, diagonal / squared_ratio);
+    const double coupled = own.coupled_cells();
+    has_isolated_cells_[level] =
+        coupled < static_cast<double>(own.cover().cells_left_of(own.layout().boxes().num_cells()));
+    coupled_ += volume(level) * coupled;
+  }
   unit_ = greatest > 0 ? std::ldexp(1.0, std::ilogb(greatest)) : 1;
-  coupled_ = matrix_.reduce_rows(survey_label, Sum{}, IfCoupled{false}, std::as_const(x_));
+  set_extended(extension == Extension::always);
 }
 
-const MultiFab& Equation::take_walls(LevelWalls& walls, double time) {
-  is_extended_ = extension_ == Extension::always;
-  MultiFab& probe = low_ ? *low_ : x_;
-  walls.update(probe, time);
-  faces_ = walls.faces();
-  sum_of_entries_ = sum_rows(survey_label, RowSum{faces_});
-  return probe;
+void Equation::set_extended(bool is_extended) {
+  is_extended_ = is_extended;
+  for (int level = first_; level < num_levels(); ++level) on(level).set_extended(is_extended);
+}
+
+void Equation::take_walls(double time) {
+  set_extended(extension_ == Extension::always);
+  for (int level = num_levels() - 1; level >= 0; --level)
+    on(level).take_walls(time, level + 1 < num_levels() ? &on(level + 1).walls() : nullptr);
+  sum_of_entries_ =
+      weighted_sum([](const LevelEquation& own, int /*level*/) { return own.sum_of_entries(); });
 }
 
 void Equation::clear(double time) {
-  fill_wall_offsets(x_, walls_, time);
-  round_to_doubles();
-  is_extended_ = extension_ == Extension::always;
+  for (int level = first_; level < num_levels(); ++level) on(level).clear(time);
+  set_extended(extension_ == Extension::always);
 }
 
-void Equation::round_to_doubles() {
-  if (is_extended_) ParallelFor(*low_, ClearCell{}, "ashlar::multigrid_round");
-}
-
-void Equation::exchange() {
-  x_.fill_boundary(walls_.geometry(), star);
-  if (is_extended_) low_->fill_boundary(walls_.geometry(), star);
-}
-
-void Equation::apply(MultiFab& result) {
-  constexpr const char* name = "ashlar::multigrid_apply";
-  exchange();
-  const MultiFab& x = x_;
-  if (!is_extended_) return matrix_.for_each_row(name, Product{faces_}, result, x);
-  matrix_.for_each_row<Rows::stored>(name, Product{faces_}, result, x, std::as_const(*low_));
-}
-
-template <class T>
-double Equation::store_residual(FabArray<T>& out, double& scale, const Forcing& forcing) {
-  exchange();
-  while (true) {
-    const StoreResidual kernel{{faces_, forcing.mean}, scale};
-    const double norm = std::sqrt(sum_rows<T>("ashlar::multigrid_residual", kernel, out, forcing.f));
-    if (std::isnan(norm) || (norm > 0x1p-24 && norm < 0x1p24)) return norm / scale;
-    // Squares that overflow or vanish say only which way the scale must go.
-    const int change = norm == 0 ? 500 : std::isinf(norm) ? -500 : -std::ilogb(norm);
-    const double better = std::ldexp(1.0, std::clamp(std::ilogb(scale) + change, -1022, 1023));
-    if (better == scale) return std::isinf(norm) ? NAN : norm / scale;
-    scale = better;
+// Covered cells stay at 0. The rows beside them read that, and `reflux` takes it out again.
+void Equation::set_x(InFields phi) {
+  for (int level = first_; level < num_levels(); ++level) {
+    copy_values(on(level).x(), *phi[level - first_]);
+    if (level + 1 < num_levels()) clear_covered(on(level).x(), pair_below(level + 1));
   }
 }
 
-double Equation::rounding_floor(double scale, const Forcing& forcing) const {
+void Equation::get_x(OutFields phi) {
+  for (int level = num_levels() - 1; level >= first_; --level) {
+    if (level > first_) {
+      const LevelPair pair = pair_below(level);
+      average_down(on(level).x(), on(level - 1).x(), pair.geom, pair.ratio);
+    }
+    copy_values(*phi[level - first_], on(level).x());
+  }
+}
+
+ValueRange Equation::range_of_x() const {
+  ValueRange range;
+  for (int level = first_; level < num_levels(); ++level)
+    range.include(uncovered_range(on(level).x(), on(level).cover()));
+  return range;
+}
+
+void Equation::take_f(InFields f) {
+  mean_of_f = {};
+  for (int level = first_; level < num_levels(); ++level) {
+    on(level).take_f(*f[level - first_]);
+    const auto cell = has_isolated_cells_[level] ? on(level).isolated_source() : std::nullopt;
+    if (!cell) continue;
+    throw InconsistentError(cat("Multigrid: the right-hand side is inconsistent: at cell ", *cell,
+                                of_level(level),
+                                ", a A and b B on every face are zero, so f must be zero too"));
+  }
+}
+
+void Equation::exchange() {
+  for (int level = first_; level < num_levels(); ++level) {
+    on(level).exchange();
+    if (level == 0) continue;
+    Edge& edge = edges_[level].value();
+    if (level > first_) edge.take_outside(on(level - 1).parts_of_x());
+    edge.set_ghosts(on(level).parts_of_x(), Conductances<double>(on(level).matrix()));
+  }
+}
+
+// With a `sign` of 1 the sums are of what cells gain, and with -1 of what they lose.
+void Equation::reflux(int level, MultiFab& coarse_sums, double sign) {
+  LevelEquation& coarse = on(level - 1);
+  const CoarseRows<double> rows{coarse.parts_of_x(), Conductances<double>(coarse.matrix()), sign};
+  edges_[level].value().reflux(coarse_sums, sign * volume(level) / volume(level - 1), &rows);
+}
+
+void Equation::multiply(OutFields result) {
+  exchange();
+  const MultiFab* finer = nullptr;
+  for (int level = num_levels() - 1; level >= first_; --level) {
+    MultiFab& out = *result[level - first_];
+    MultiFab* const moved = on(level).moved();
+    MultiFab& product = moved != nullptr ? *moved : out;
+    if (finer != nullptr) product.set(0);
+    on(level).multiply(product);
+    if (finer != nullptr) {
+      reflux(level + 1, product, -1);
+      set_covered(product, *finer, pair_below(level + 1), everywhere(1));
+    }
+    if (moved != nullptr) copy_values(out, *moved);
+    finer = &product;
+  }
+}
+
+std::vector<MultiFab> Equation::fluxes(int axis) {
+  exchange();
+  std::vector<MultiFab> all;
+  for (int level = first_; level < num_levels(); ++level) all.push_back(on(level).fluxes(axis));
+  for (int level = num_levels() - 1; level > first_; --level)
+    set_covered(all[level - first_ - 1], all[level - first_], pair_below(level), everywhere(1));
+  return all;
+}
+
+template <class T>
+double Equation::store_residual(const PerLevel<T>& out, double& scale) {
+  exchange();
+  for (int level = first_ + 1; level < num_levels(); ++level) reflux(level, *on(level - 1).moved(), 1);
+  double norm = 0;
+  while (true) {
+    double squares = 0;
+    for (int level = first_; level < num_levels(); ++level)
+      squares += on(level).store_residual(*out[level], scale * volume(level), mean_of_f) / volume(level);
+    norm = std::sqrt(squares);
+    if (std::isnan(norm) || (norm > 0x1p-24 && norm < 0x1p24)) break;
+    // Squares that overflow or vanish say only which way the scale must go.
+    const int change = norm == 0 ? 500 : std::isinf(norm) ? -500 : -std::ilogb(norm);
+    const double better = std::ldexp(1.0, std::clamp(std::ilogb(scale) + change, -1022, 1023));
+    if (better == scale) break;
+    scale = better;
+  }
+  for (int level = first_ + 1; level < num_levels(); ++level)
+    edges_[level].value().undo_reflux(*on(level - 1).moved());
+  return std::isinf(norm) ? NAN : norm / scale;
+}
+
+double Equation::rounding_floor(double scale) const {
   const double squares =
-      matrix_.reduce_rows("ashlar::multigrid_floor", Sum{}, SquaredRounding{scale}, x_, forcing.f);
+      weighted_sum([&](const LevelEquation& own, int /*level*/) { return own.squared_terms(scale); });
   return 2 * std::numeric_limits<double>::epsilon() * std::sqrt(squares) / scale;
 }
 
 template <class T>
-void Equation::advance(double step, const FabArray<T>& direction) {
-  constexpr const char* name = "ashlar::multigrid_advance";
-  if (is_extended_) return ParallelFor(std::tie(direction, x_, *low_), Advance{step}, name);
-  ParallelFor(std::tie(direction, x_), Advance{step}, name);
+void Equation::advance(double step, const PerLevel<T>& direction) {
+  for (int level = first_; level < num_levels(); ++level) on(level).advance(step, *direction[level]);
 }
 
-void Equation::balance(const Forcing& forcing) { add_to_x(total_residual(forcing) / sum_of_entries_); }
+void Equation::round_to_doubles() {
+  for (int level = first_; level < num_levels(); ++level) on(level).round_to_doubles();
+}
 
 template <class T>
-void Equation::deflate(FabArray<T>& correction) {
-  const double taken = sum_rows<T>(survey_label, TimesRowSum{{faces_}}, std::as_const(correction));
-  matrix_.for_each_row(survey_label, AddToCoupled{-taken / sum_of_entries_}, correction);
+void Equation::deflate(const PerLevel<T>& correction) {
+  const double taken =
+      weighted_sum([&](const LevelEquation& own, int level) { return own.uptake(*correction[level]); });
+  for (int level = first_; level < num_levels(); ++level)
+    on(level).add_to(*correction[level], -taken / sum_of_entries_);
 }
 
-void Equation::require_no_isolated_source(const MultiFab& f) const {
-  const Box domain = walls_.geometry().domain();
-  if (coupled_ == static_cast<double>(domain.num_points())) return;
-  const std::int64_t place = matrix_.reduce_rows(survey_label, Min{}, PlaceOfIsolatedSource{domain}, f);
-  if (place == domain.num_points()) return;
-  throw InconsistentError(cat("Multigrid: the right-hand side is inconsistent: at cell ",
-                              nth_point(domain, place),
-                              ", a A and b B on every face are zero, so f must be zero too"));
-}
-
-double Equation::total_residual(const Forcing& forcing) {
+double Equation::total_residual() {
   exchange();
-  const auto part = [&](bool low) {
-    return sum_rows(survey_label, Imbalance{{faces_, forcing.mean}, low}, forcing.f);
-  };
-  const double high = part(false);
-  return is_extended_ ? high + part(true) : high;
+  DoubleDouble total;
+  for (int level = first_; level < num_levels(); ++level)
+    total = total + volume(level) * on(level).imbalance(mean_of_f);
+  return to_double(total);
 }
 
 double Equation::mean_of_x() const {
-  return matrix_.reduce_rows(survey_label, Sum{}, IfCoupled{true}, x_) / std::max(1.0, coupled_);
+  return weighted_sum([](const LevelEquation& own, int /*level*/) { return own.sum_of_x(); }) /
+         least_volume();
 }
 
 void Equation::add_to_x(double constant) {
-  if (is_extended_)
-    return matrix_.for_each_row<Rows::stored>(survey_label, AddToCoupled{constant}, x_, *low_);
-  matrix_.for_each_row(survey_label, AddToCoupled{constant}, x_);
+  for (int level = first_; level < num_levels(); ++level) on(level).add_to_x(constant);
 }
 
-template double Equation::store_residual(FabArray<float>&, double&, const Forcing&);
-template void Equation::advance(double, const FabArray<float>&);
-template void Equation::deflate(FabArray<float>&);
-template double Equation::store_residual(FabArray<double>&, double&, const Forcing&);
-template void Equation::advance(double, const FabArray<double>&);
-template void Equation::deflate(FabArray<double>&);
+template double Equation::store_residual(const PerLevel<float>&, double&);
+template void Equation::advance(double, const PerLevel<float>&);
+template void Equation::deflate(const PerLevel<float>&);
+template double Equation::store_residual(const PerLevel<double>&, double&);
+template void Equation::advance(double, const PerLevel<double>&);
+template void Equation::deflate(const PerLevel<double>&);
 
 }  // namespace ashlar::detail::multigrid

@@ -1,95 +1,119 @@
-// The equation itself, in double precision or twice that: the present answer, and how far it is from solving
-// it.
+// The equation on all levels of the mesh together: the present answer, and how far it is from solving it.
 #pragma once
 
+#include <span>
+
 #include "ashlar/multigrid/accuracy.hpp"
-#include "ashlar/multigrid/level_walls.hpp"
-#include "ashlar/multigrid/residual.hpp"
+#include "ashlar/multigrid/level_equation.hpp"
 
 namespace ashlar::detail::multigrid {
 
-/// The right-hand side of one solve.
-struct Forcing {
-  const MultiFab& f;
-  DoubleDouble mean{};  ///< taken from f, in the cells that are not isolated
-};
+/// The caller's fields, one for each level that has unknowns.
+using InFields = std::span<const MultiFab* const>;
+using OutFields = std::span<MultiFab* const>;
 
-/// A cell is isolated if its row of the matrix is empty. It keeps its value, and counts in no mean.
+/// The solver's own, for every level.
+template <class T>
+using PerLevel = std::vector<FabArray<T>*>;
+
+/// The unknowns are the uncovered cells from level `first` up. In sums, means and norms each counts by its
+/// volume over that of a cell of level 0.
 class Equation {
  public:
-  Equation(const Layout& layout, const Walls& walls);
+  /// It works on level 0 in the layout `base`, which is aligned.
+  Equation(const std::vector<MeshLevel>& mesh, const Layout& base, int first);
 
-  /// After a change to it, call `survey_matrix` and then `take_walls`.
-  Matrix<double>& matrix() { return matrix_; }
+  int first() const { return first_; }
+  int num_levels() const { return static_cast<int>(levels_.size()); }
+  LevelEquation& on(int level) { return levels_[level]; }
+  const LevelEquation& on(int level) const { return levels_[level]; }
+  LevelPair pair_below(int level) const;
+  double volume(int level) const { return volumes_[level]; }
 
-  /// The answer can have a low part, and with it about 32 digits, if the matrix is stored. Dirichlet weights
-  /// that vary in space need it always.
-  void survey_matrix(Extension extension);
+  /// Whether values from the level below `first` tie the answer down.
+  bool has_outer_edge() const;
+  void take_outer_values(const MultiFab& coarse);
+
+  /// After a change to the matrices, call this and then `take_walls`. The answer can have a low part, and
+  /// with it about 32 digits, if they are stored. Dirichlet weights that vary in space need it always.
+  void survey_matrices(Extension extension);
 
   bool is_extended() const { return is_extended_; }
 
   /// Gives the answer its low part for the rest of this solve, if there is room for one.
-  void extend() { is_extended_ = low_.has_value(); }
+  void extend() { set_extended(extension_ != Extension::never); }
 
-  /// A power of two near the matrix's greatest entry.
+  /// A power of two near the matrix's greatest entry, were all cells of level 0.
   double unit() const { return unit_; }
 
-  /// The present answer, to the nearest doubles. It has the ghosts that the matrix reads.
-  MultiFab& x() { return x_; }
-
-  /// Evaluates `walls` at `time`, and returns the field that they were probed with. It clears the answer.
-  const MultiFab& take_walls(LevelWalls& walls, double time);
+  /// Evaluates the walls' weights at `time`. It clears the answer.
+  void take_walls(double time);
 
   /// Sets the answer to zero, and gives the walls their values at `time`.
   void clear(double time);
 
-  /// Sets `result` to the matrix times x.
-  void apply(MultiFab& result);
+  void set_x(InFields phi);
 
-  /// Stores `scale` times the residual, and returns the residual's 2-norm, which is NaN if it has none.
-  /// `scale` is a power of two, and is changed if the residual would be near the limits of a float.
+  /// Covered cells get their means. It ends the solve.
+  void get_x(OutFields phi);
+  ValueRange range_of_x() const;
+
+  /// An Error if f is not zero in an isolated cell. It must last until the solve ends.
+  void take_f(InFields f);
+
+  /// It is taken from f, in the cells that are not isolated.
+  DoubleDouble mean_of_f{};
+
+  /// Sets `result` to the matrix times x.
+  void multiply(OutFields result);
+
+  /// -b B grad x on each level's faces across `axis`. A face on or under a finer level has that one's mean.
+  std::vector<MultiFab> fluxes(int axis);
+
+  /// Stores `scale` times the residual times the volume, and returns the residual's 2-norm, which is NaN if
+  /// it has none. `scale` is a power of two, and is changed if the residual would be near the limits of a
+  /// float.
   template <class T>
-  double store_residual(FabArray<T>& out, double& scale, const Forcing& forcing);
+  double store_residual(const PerLevel<T>& out, double& scale);
 
   /// The 2-norm of the residual that rounding x and f to doubles can leave, given the last `scale`.
-  double rounding_floor(double scale, const Forcing& forcing) const;
+  double rounding_floor(double scale) const;
 
   template <class T>
-  void advance(double step, const FabArray<T>& direction);
+  void advance(double step, const PerLevel<T>& direction);
 
   /// Drops the low part.
   void round_to_doubles();
 
   /// Adds the constant to x with which the sinks and the walls take up just what is supplied.
-  void balance(const Forcing& forcing);
+  void balance() { add_to_x(total_residual() / sum_of_entries_); }
 
   /// Takes the constant from `correction` with which it changes no balance.
   template <class T>
-  void deflate(FabArray<T>& correction);
-
-  /// An Error if f is not zero in an isolated cell.
-  void require_no_isolated_source(const MultiFab& f) const;
+  void deflate(const PerLevel<T>& correction);
 
   /// The cells that are not isolated, and means over them.
   double coupled_cells() const { return coupled_; }
-  double mean_residual(const Forcing& forcing) { return total_residual(forcing) / std::max(1.0, coupled_); }
+  double mean_residual() { return total_residual() / least_volume(); }
   double mean_of_x() const;
   void add_to_x(double constant);
 
  private:
-  /// Over the rows, with views of `fields`, of x, and of its low part if it has one. A cycle in
-  /// double precision, which is T, comes only with that.
-  template <class T = float, class Kernel, class... Fields>
-  double sum_rows(const char* name, const Kernel& kernel, Fields&... fields) const;
+  /// The sum of `term(level's equation, level)` times the volume, over the levels that have unknowns.
+  template <class Term>
+  double weighted_sum(const Term& term) const;
 
+  double least_volume() const { return coupled_ > 0 ? coupled_ : 1; }
+  void set_extended(bool is_extended);
   void exchange();
-  double total_residual(const Forcing& forcing);
+  void reflux(int level, MultiFab& coarse_sums, double sign);
+  double total_residual();
 
-  Walls walls_;
-  WallFaces faces_;
-  Matrix<double> matrix_;
-  MultiFab x_;
-  std::optional<MultiFab> low_;
+  int first_;
+  std::vector<LevelEquation> levels_;
+  std::vector<std::optional<Edge>> edges_;  // of each level with the one below
+  std::vector<double> volumes_;
+  std::vector<bool> has_isolated_cells_;
   Extension extension_ = Extension::never;
   bool is_extended_ = false;
   double unit_ = 1;

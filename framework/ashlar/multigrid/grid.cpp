@@ -77,11 +77,11 @@ IntVect Grid::ratio() const {
   return {coupling[0] > strong ? 2 : 1, coupling[1] > strong ? 2 : 1, coupling[2] > strong ? 2 : 1};
 }
 
-double Grid::weakest_halved_share() const {
+double Grid::weakest_share(const IntVect& ratio) const {
   const RealVect coupling = couplings();
   double weakest = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    if (ratio()[axis] == 2) weakest = std::min(weakest, coupling[axis]);
+    if (ratio[axis] > 1 && !geom_.is_flat(axis)) weakest = std::min(weakest, coupling[axis]);
   }
   return weakest / (coupling[0] + coupling[1] + coupling[2]);
 }

@@ -29,8 +29,9 @@ class Grid {
   IntVect ratio() const;
   Grid coarser() const;
 
-  /// The least share that an axis about to be halved has of a cell's coupling to its neighbours.
-  double weakest_halved_share() const;
+  /// The least share that an axis has of a cell's coupling to its neighbours, among those that are not flat
+  /// and that `ratio` coarsens.
+  double weakest_share(const IntVect& ratio) const;
 
   /// The cells of the next level whose first child is in `box`. There may be none.
   Box parents(const Box& box) const;

@@ -1,5 +1,7 @@
 #include "ashlar/multigrid/hierarchy.hpp"
 
+#include "ashlar/multigrid/covered.hpp"
+
 namespace ashlar::detail::multigrid {
 namespace {
 
@@ -66,8 +68,14 @@ constexpr const char* set_up_label = "ashlar::multigrid_set_up";
 }  // namespace
 
 template <class T>
-Hierarchy<T>::Hierarchy(const Grid& grid, const Layout& layout, bool varies) {
-  levels_.emplace_back(grid, layout, varies);
+Hierarchy<T>::Hierarchy(const Equation& equation) : base_(equation.num_levels() - 1) {
+  const bool varies = equation.on(0).matrix().stored.has_value();
+  for (int level = equation.num_levels() - 1; level >= 0; --level) {
+    levels_.emplace_back(Grid(equation.on(level).geometry()), equation.on(level).layout(), varies);
+    if (level == 0) break;
+    levels_.back().edge.emplace(equation.pair_below(level), /*is_extended=*/false);
+    transfers_.emplace_back(equation.pair_below(level));
+  }
   while (!levels_.back().grid.is_coarsest()) {
     const Level<T>& above = levels_.back();
     const Transfer<T>& transfer = transfers_.emplace_back(above.grid, above.u.layout(), varies);
@@ -76,22 +84,29 @@ Hierarchy<T>::Hierarchy(const Grid& grid, const Layout& layout, bool varies) {
 }
 
 template <class T>
-void Hierarchy<T>::set_matrices(const Matrix<double>& exact, double unit, const LevelWalls& walls,
-                                const MultiFab& probe) {
-  for (std::size_t n = 0; n < levels_.size(); ++n) {
-    if (!exact.stored) {
-      levels_[n].matrix.uniform = uniform_rows<T>(exact.uniform, unit, levels_[n].grid, walls);
-    } else if (n == 0) {
-      store_finest(*exact.stored, unit, walls, probe);
+PerLevel<T> Hierarchy<T>::each(FabArray<T> Level<T>::* field) {
+  PerLevel<T> fields;
+  for (std::size_t n = base_ + 1; n-- > 0;) fields.push_back(&(levels_[n].*field));
+  return fields;
+}
+
+template <class T>
+void Hierarchy<T>::set_matrices(Equation& equation) {
+  for (int level = equation.num_levels() - 1; level >= 0; --level) set_from_equation(equation, level);
+  const LevelEquation& base = equation.on(0);
+  for (std::size_t n = base_ + 1; n < levels_.size(); ++n) {
+    if (base.matrix().stored) {
+      store_coarser(n - 1, base.walls());
     } else {
-      store_coarser(n - 1, walls);
+      levels_[n].matrix.uniform =
+          uniform_rows<T>(base.matrix().uniform, equation.unit(), levels_[n].grid, base.walls());
     }
     levels_[n].tune();
   }
   // The last level's one cell has every sink and every wall, and the level before it a face as well.
   const auto diagonal = [&](std::size_t from_last) {
     const Level<T>& level = levels_[levels_.size() - 1 - from_last];
-    return level.matrix.reduce_rows(set_up_label, Max{}, Diagonal{}, level.rhs);
+    return level.matrix.reduce_rows(set_up_label, {}, Max{}, Diagonal{}, level.rhs);
   };
   const T coarsest = diagonal(0);
   definiteness_ = coarsest > 0 ? Definiteness::definite : Definiteness::singular;
@@ -100,10 +115,35 @@ void Hierarchy<T>::set_matrices(const Matrix<double>& exact, double unit, const 
 }
 
 template <class T>
-void Hierarchy<T>::store_finest(const StoredRows<double>& exact, double unit, const LevelWalls& walls,
-                                const MultiFab& probe) {
-  const Grid& grid = finest().grid;
-  StoredRows<T>& rows = *finest().matrix.stored;
+void Hierarchy<T>::set_from_equation(Equation& equation, int level) {
+  LevelEquation& exact = equation.on(level);
+  Level<T>& own = on(level);
+  const double unit = equation.unit() / equation.volume(level);
+  if (exact.matrix().stored) {
+    store_exact(own, exact, unit);
+  } else {
+    own.matrix.uniform = uniform_rows<T>(exact.matrix().uniform, unit, own.grid, exact.walls());
+  }
+  // A finer level may see a patch of a wall that this one misses.
+  for (int axis = 0; axis < 3 && exact.cover().finer && exact.walls().vary_in_space(); ++axis) {
+    if (!has_walls(exact.geometry(), axis)) continue;
+    const IntVect ratio = exact.cover().ratio;
+    const FaceValues<double> distances = equation.on(level + 1).walls().distance_ratios(axis, ratio[axis]);
+    const auto faces = static_cast<double>(ratio.product()) / ratio[axis];
+    set_covered(own.matrix.stored.value().faces[axis], on(level + 1).matrix.stored.value().faces[axis],
+                equation.pair_below(level + 1),
+                combined<double>(distances, everywhere(faces), std::multiplies()));
+  }
+  level == 0 ? own.tune() : own.tune(longest(equation.pair_below(level).ratio));
+}
+
+template <class T>
+void Hierarchy<T>::store_exact(Level<T>& level, LevelEquation& equation, double unit) {
+  const Grid& grid = level.grid;
+  const StoredRows<double>& exact = equation.matrix().stored.value();
+  const LevelWalls& walls = equation.walls();
+  const MultiFab& probe = equation.probe();
+  StoredRows<T>& rows = level.matrix.stored.value();
   ParallelFor(std::tie(rows.sink, exact.sink), Narrow<T>{unit}, set_up_label);
   for (int axis = 0; axis < 3; ++axis) {
     FabArray<T>& faces = rows.faces[axis];
@@ -143,10 +183,15 @@ void Hierarchy<T>::cycle() {
   for (std::size_t n = 0; n < transfers_.size(); ++n) {
     levels_[n].smooth_from_zero();
     transfers_[n].restrict_to(levels_[n + 1].rhs, levels_[n].residual());
+    if (auto& edge = levels_[n].edge) edge->reflux(levels_[n + 1].rhs, 1);
   }
   definiteness_ == Definiteness::definite ? levels_.back().smooth_from_zero() : levels_.back().u.set(0);
   for (std::size_t n = transfers_.size(); n-- > 0;) {
     transfers_[n].prolong_onto(levels_[n].u, levels_[n + 1].u);
+    if (auto& edge = levels_[n].edge) {
+      edge->undo_reflux(levels_[n + 1].rhs);
+      edge->take_outside(Parts<T>{levels_[n + 1].u});
+    }
     levels_[n].smooth();
   }
 }

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "ashlar/multigrid/equation.hpp"
 #include "ashlar/multigrid/level.hpp"
-#include "ashlar/multigrid/level_walls.hpp"
 #include "ashlar/multigrid/transfer.hpp"
 
 namespace ashlar::detail::multigrid {
@@ -16,30 +16,37 @@ enum class Definiteness : std::uint8_t {
   singular,
 };
 
+/// The levels of the mesh come first, finest first, and then coarser copies of level 0. Each is smoothed on
+/// all its cells, covered or not.
+///
 /// Levels need only approximate the problem, so T is float, which moves half the bytes, unless the
 /// conductances span more than that can tell apart.
 template <class T>
 class Hierarchy {
  public:
-  /// `layout` is aligned. With `varies`, the levels' matrices are stored as fields.
-  Hierarchy(const Grid& grid, const Layout& layout, bool varies);
+  /// The levels' matrices are stored as fields if the equation's are.
+  explicit Hierarchy(const Equation& equation);
 
-  /// Makes the levels' matrices from `exact` divided by `unit`, with the walls folded in. `probe` is as
-  /// `walls.update` left it.
-  void set_matrices(const Matrix<double>& exact, double unit, const LevelWalls& walls, const MultiFab& probe);
+  /// Makes the levels' matrices from the equation's, divided by its unit, with the walls folded in from its
+  /// probes.
+  void set_matrices(Equation& equation);
 
   Definiteness definiteness() const { return definiteness_; }
 
-  Level<T>& finest() { return levels_.front(); }
+  /// By the levels of the mesh.
+  Level<T>& on(int level) { return levels_[base_ - level]; }
+  const Level<T>& on(int level) const { return levels_[base_ - level]; }
+  PerLevel<T> each(FabArray<T> Level<T>::* field);
 
-  /// Sets the finest level's u from its rhs, by a symmetric, positive approximation to the inverse.
+  /// Sets u from rhs in the mesh's uncovered cells, by a symmetric, positive approximation to the inverse.
   void cycle();
 
  private:
-  void store_finest(const StoredRows<double>& exact, double unit, const LevelWalls& walls,
-                    const MultiFab& probe);
+  void set_from_equation(Equation& equation, int level);
+  void store_exact(Level<T>& level, LevelEquation& equation, double unit);
   void store_coarser(std::size_t above, const LevelWalls& walls);
 
+  std::size_t base_;  // the place of level 0 of the mesh
   std::vector<Level<T>> levels_;
   std::vector<Transfer<T>> transfers_;  // from each level to the next
   Definiteness definiteness_ = Definiteness::definite;

@@ -1,21 +1,38 @@
 // Takes in the caller's fields: checks them, copies them, and makes an EllipticOperator's matrix.
 #pragma once
 
-#include "ashlar/multigrid/matrix.hpp"
+#include <cmath>
+
+#include "ashlar/multigrid/equation.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
 
 namespace ashlar::detail::multigrid {
 
+/// For a message: nothing on level 0.
+inline std::string of_level(int level) { return level > 0 ? cat(" of level ", level) : ""; }
+
+/// Coefficients are finite, and not negative. The Error starts with `name`.
+inline bool is_allowed(double coefficient) { return coefficient >= 0 && std::isfinite(coefficient); }
+void require_allowed(const MultiFab& field, const std::string& name);
+
 /// An Error unless `field`, which the message calls `name`, is on `layout` and of `type`.
-void require_on(const MultiFab& field, const char* name, const Layout& layout, IndexType type = {});
+void require_on(const MultiFab& field, const std::string& name, const Layout& layout, IndexType type = {});
+void require_one_a_level(std::ptrdiff_t fields, const std::string& name, int levels);
+
+template <class Fields>
+auto addresses(Fields& fields) {
+  std::vector<decltype(fields.data())> all;
+  all.reserve(fields.size());
+  for (auto& field : fields) all.push_back(&field);
+  return all;
+}
 
 /// Copies component 0's valid points. Within one layout that needs no plan.
 void copy_values(MultiFab& to, const MultiFab& from);
 
-/// Sets `matrix`, which reads the walls from ghosts, to that of `op`, whose fields are on `given`. It is
-/// stored as fields if there are any, or if `store` says so. `spare` has its layout and ghosts, and is
-/// overwritten.
-void set_exact_matrix(Matrix<double>& matrix, const EllipticOperator& op, const Geometry& geom,
-                      const Layout& given, bool store, MultiFab& spare);
+/// Sets each level's matrix, which reads the walls from ghosts. They are stored as fields if `ops` have any,
+/// or if the walls or the levels need that. Under a finer level they are the means of that one's. It
+/// overwrites the answer.
+void set_exact_matrices(Equation& equation, std::span<const EllipticOperator> ops);
 
 }  // namespace ashlar::detail::multigrid

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "ashlar/multigrid/intake.hpp"
-
 namespace ashlar::detail::multigrid {
 namespace {
 
@@ -14,21 +12,21 @@ class Iteration {
  public:
   Iteration(Equation& equation, Workspace<T>& workspace, const Task& task, int last_iteration = -1)
       : equation_(equation),
-        cg_(equation, workspace, task.forcing, task.rhs_norm),
+        cg_(equation, workspace, task.rhs_norm),
         task_(task),
         options_(task.options),
         last_iteration_(last_iteration),
         reference_(task.rhs_norm) {
     // With no right-hand side the answer is a constant, and has no range of its own.
     if (task.rhs_norm > 0) return;
-    const MultiFab& x = equation.x();
+    const ValueRange x = equation.range_of_x();
     const bool singular = workspace.hierarchy.definiteness() == Definiteness::singular;
-    least_range_ = singular ? x.max() - x.min() : norm_inf(x);
+    least_range_ = singular ? x.greatest - x.least : x.magnitude();
   }
 
   // Returns nothing if x has run away. A second solve from the same guess should then end at `best()`.
   std::optional<SolveResult> run() {
-    result_.removed_mean = task_.forcing.mean.high;
+    result_.removed_mean = equation_.mean_of_f.high;
     start();
     if (norm() == 0) return result_;
     while (!iterate()) {
@@ -67,7 +65,7 @@ class Iteration {
     result_.initial_residual = residual();
     goal_ = std::min(options_.tolerance, options_.reduction * residual());
     if (cg_.is_deflated()) {
-      equation_.balance(task_.forcing);  // A long way leaves rounding, for the next to take out.
+      equation_.balance();  // A long way leaves rounding, for the next to take out.
       cg_.update_residual(/*balance=*/true);
     }
     mark_ = lowest_ = residual();
@@ -135,14 +133,14 @@ class Iteration {
   void note_best() {
     if (!task_.conditioning.may_float() || residual() > std::max(goal_, 1e-12)) return;
     const double error = error_by_correction();
-    if (error < best_.error) best_ = {result_.iterations, error, norm_inf(equation_.x())};
+    if (error < best_.error) best_ = {result_.iterations, error, equation_.range_of_x().magnitude()};
   }
 
   // No step can remove that imbalance, however small. Steps that go on to try move the region's level further
   // than any error could be.
   bool has_run_away() const {
     if (best_.iteration < 0 || last_iteration_ >= 0) return false;
-    return !(norm_inf(equation_.x()) <= 2 * best_.magnitude + 1e3 * best_.error);
+    return !(equation_.range_of_x().magnitude() <= 2 * best_.magnitude + 1e3 * best_.error);
   }
 
   void take(const Step& step) {
@@ -163,8 +161,7 @@ class Iteration {
   double shortfall() const { return std::min(task_.conditioning.shortfall(), 1e20); }
 
   ErrorScale measure() const {
-    const double least = equation_.x().min();
-    const double greatest = equation_.x().max();
+    const auto [least, greatest] = equation_.range_of_x();
     // Among denormal numbers, rounding is no longer relative.
     const double tiniest = std::numeric_limits<double>::min() * shortfall() / std::min(1.0, equation_.unit());
     const double size = std::max(-least, greatest) + tiniest;
@@ -214,7 +211,7 @@ SolveResult converge(Equation& equation, Workspace<T>& workspace, const Task& ta
   if (const auto result = first.run()) return *result;
   // It takes the same steps again, which spares a copy of the best answer.
   equation.clear(task.options.time);
-  copy_values(equation.x(), task.first_guess);
+  equation.set_x(task.first_guess);
   return Iteration<T>(equation, workspace, task, first.best()).run().value();
 }
 

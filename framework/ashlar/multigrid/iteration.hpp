@@ -8,15 +8,14 @@ namespace ashlar::detail::multigrid {
 
 /// What one solve is asked.
 struct Task {
-  const Forcing& forcing;
   double rhs_norm;
-  const MultiFab& first_guess;
+  InFields first_guess;
   const SolveOptions& options;
   const Conditioning& conditioning;
   bool conserve;  ///< the sinks must take up what is supplied, to rounding and not only to the tolerance
 };
 
-/// Improves `equation.x()` by conjugate gradients, or throws a ConvergenceError.
+/// Improves the equation's answer by conjugate gradients, or throws a ConvergenceError.
 template <class T>
 SolveResult converge(Equation& equation, Workspace<T>& workspace, const Task& task);
 

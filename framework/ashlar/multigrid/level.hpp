@@ -1,8 +1,8 @@
 // One of multigrid's levels: its matrix, its fields and its smoother.
 #pragma once
 
+#include "ashlar/multigrid/edge.hpp"
 #include "ashlar/multigrid/grid.hpp"
-#include "ashlar/multigrid/matrix.hpp"
 
 namespace ashlar::detail::multigrid {
 
@@ -13,8 +13,12 @@ class Level {
  public:
   Level(const Grid& cells, const Layout& layout, bool varies);
 
-  /// Chooses the smoother's weights. Call it after each change to the matrix.
-  void tune();
+  /// Chooses the smoother's weights. Call it after each change to the matrix. A level above level 0 of the
+  /// mesh passes its `ratio` to the next, which it cannot choose.
+  void tune(std::optional<int> ratio = std::nullopt);
+
+  /// Those that the rows read, in u or a field like it.
+  void fill_ghosts(FabArray<T>& field);
 
   /// Sets u by smoothing from zero, which on the coarsest level solves.
   void smooth_from_zero();
@@ -27,14 +31,13 @@ class Level {
   Matrix<T, std::is_same_v<T, float> ? Rows::any : Rows::stored> matrix;
   FabArray<T> rhs;
   FabArray<T> u;
+  std::optional<Edge> edge;  ///< with the next level, if this is above level 0 of the mesh
 
  private:
-  static constexpr int sweeps = 4;
-
   void sweep(T weight);
 
   FabArray<T> spare_;
-  std::array<T, sweeps> weights_{};
+  std::vector<T> weights_;
 };
 
 }  // namespace ashlar::detail::multigrid

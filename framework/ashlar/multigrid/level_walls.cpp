@@ -11,22 +11,6 @@ std::string wall_name(int axis, Side side) {
   return cat("Multigrid: the ", side == Side::lo ? "lo" : "hi", " wall of ", axis_name(axis));
 }
 
-RobinWall as_robin(const Walls& walls, int axis, Side side) {
-  const Wall* wall = walls.find(axis, side, 0);
-  require(wall != nullptr, wall_name(axis, side), " has no condition, and the axis is not periodic");
-  if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
-  const auto* split = std::get_if<SplitWall>(&Access::data(*wall));
-  if (split != nullptr && split->highest_order == 0 && !split->fixes_ghosts) return split->robin;
-  const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
-  if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
-  throw InputError(cat(wall_name(axis, side), " is ",
-                       fixes_ghosts(*wall)                                        ? "fixed"
-                       : extrapolated != nullptr || split != nullptr              ? "extrapolate 1"
-                       : std::holds_alternative<ThermalWall>(Access::data(*wall)) ? "heat_transfer"
-                                                                                  : "custom",
-                       "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
-}
-
 // The Dirichlet weight beside one wall, or its square, and 0 elsewhere.
 struct WeightBeside {
   int axis;
@@ -44,6 +28,21 @@ struct WeightBeside {
 
 }  // namespace
 
+RobinWall as_robin(const Wall* wall, const std::string& name) {
+  require(wall != nullptr, name, " has no condition, and the axis is not periodic");
+  if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
+  const auto* split = std::get_if<SplitWall>(&Access::data(*wall));
+  if (split != nullptr && split->highest_order == 0 && !split->fixes_ghosts) return split->robin;
+  const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
+  if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
+  throw InputError(cat(name, " is ",
+                       fixes_ghosts(*wall)                                        ? "fixed"
+                       : extrapolated != nullptr || split != nullptr              ? "extrapolate 1"
+                       : std::holds_alternative<ThermalWall>(Access::data(*wall)) ? "heat_transfer"
+                                                                                  : "custom",
+                       "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
+}
+
 void fill_wall_offsets(MultiFab& field, const Walls& walls, double time) {
   field.set(0);
   field.fill_boundary(walls, time, star);
@@ -54,7 +53,7 @@ LevelWalls::LevelWalls(const Walls& walls) : probing_(walls.geometry()) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_walls(walls.geometry(), axis)) continue;
     for (const Side side : {Side::lo, Side::hi}) {
-      const RobinWall robin = as_robin(walls, axis, side);
+      const RobinWall robin = as_robin(walls.find(axis, side, 0), wall_name(axis, side));
       probing_.set(axis, side, Wall::robin(robin.a, robin.b, robin.a));
       in_space_ = in_space_ || robin.a.varies_in_space() || robin.b.varies_in_space();
       in_time_ = in_time_ || robin.a.varies_in_time() || robin.b.varies_in_time();
@@ -95,6 +94,14 @@ double LevelWalls::evaluate(int axis, Side side, const MultiFab& probe, double t
   return total > 0 ? ParallelReduce(probe, Sum{}, square, name) / total : 0;
 }
 
+void LevelWalls::see_patches_of(const LevelWalls& finer) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int side = 0; side < 2; ++side) {
+      if (thetas_[axis][side] == 0) thetas_[axis][side] = finer.thetas_[axis][side];
+    }
+  }
+}
+
 bool LevelWalls::all_neumann() const {
   return std::ranges::all_of(thetas_, [](const auto& sides) { return sides[0] == 0 && sides[1] == 0; });
 }
@@ -128,6 +135,20 @@ FaceValues<double> LevelWalls::inverse_distances(const Grid& grid, int axis) con
     faces.last = to_zero(thetas_[axis][1], last);
   }
   return faces;
+}
+
+FaceValues<double> LevelWalls::distance_ratios(int axis, int ratio) const {
+  const Geometry& geom = probing_.geometry();
+  const double inner = 1.0 / ratio;
+  const auto at_wall = [&](double theta) {
+    return geom.is_periodic(axis) ? inner : 1 / (theta * ratio + (1 - theta));
+  };
+  return {geom.domain().lo()[axis] / ratio,
+          (geom.domain().hi()[axis] + 1) / ratio,
+          at_wall(thetas_[axis][0]),
+          inner,
+          inner,
+          at_wall(thetas_[axis][1])};
 }
 
 }  // namespace ashlar::detail::multigrid

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "ashlar/field/fused.hpp"
+#include "ashlar/amr/composite.hpp"
 
 namespace ashlar::detail::multigrid {
 
@@ -170,17 +170,20 @@ struct Matrix {
     if (varies) stored.emplace(layout);
   }
 
-  /// Calls `kernel(row, views...)` for each cell, with a view of each of `fields`.
+  /// Calls `kernel(row, views...)` for each cell that `cover` leaves, with a view of each of `fields`.
   template <Rows For = Kind, class Kernel, class... Fields>
-  void for_each_row(const char* name, const Kernel& kernel, Fields&... fields) const {
-    launch<For>([name](const auto& all, const auto& f) { ParallelFor(all, f, name); }, kernel, fields...);
+  void for_each_row(const char* name, const Cover& cover, const Kernel& kernel, Fields&... fields) const {
+    launch<For>([&](const auto& all, const auto& f) { for_uncovered(all, cover, f, name); }, kernel,
+                fields...);
   }
 
   /// The same, and joins what it returns.
   template <Rows For = Kind, class Op, class Kernel, class... Fields>
-  auto reduce_rows(const char* name, Op op, const Kernel& kernel, Fields&... fields) const {
-    return launch<For>([=](const auto& all, const auto& f) { return ParallelReduce(all, op, f, name); },
-                       kernel, fields...);
+  auto reduce_rows(const char* name, const Cover& cover, Op /*op*/, const Kernel& kernel,
+                   Fields&... fields) const {
+    return launch<For>(
+        [&](const auto& all, const auto& f) { return reduce_uncovered<Op>(all, cover, f, name); }, kernel,
+        fields...);
   }
 
  private:
@@ -212,6 +215,8 @@ struct Diagonal {
     return row.diagonal();
   }
 };
+
+inline int longest(const IntVect& v) { return std::max({v[0], v[1], v[2]}); }
 
 /// A star stencil reads no other ghosts.
 inline const FillOptions star{.faces_only = true};

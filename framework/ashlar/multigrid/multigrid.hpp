@@ -10,6 +10,12 @@
 
 namespace ashlar {
 
+class AmrMesh;
+
+namespace detail::multigrid {
+class Solver;
+}
+
 /// a A - b div B grad, where nothing may be negative. The default is -div grad. A field left out is 1
 /// everywhere; of one that is given, the solver copies component 0.
 struct EllipticOperator {
@@ -73,6 +79,9 @@ class Multigrid {
   /// of one sign. A flat axis carries no flux, whatever its walls.
   Multigrid(const Layout& layout, const Walls& walls, const EllipticOperator& op = {});
 
+  /// For one level of `mesh` alone, as it is now, with any finer ones left out. `walls` are those of level 0.
+  Multigrid(const AmrMesh& mesh, int level, const Walls& walls, const EllipticOperator& op = {});
+
   Multigrid(Multigrid&&) noexcept;
   Multigrid& operator=(Multigrid&&) noexcept;
   ~Multigrid();
@@ -82,6 +91,9 @@ class Multigrid {
   /// throws, so do `solve` and `apply` until a later call succeeds.
   void update_coefficients(const EllipticOperator& op);
 
+  /// For a level above 0: copies the values of the level below that lie round it. They start at 0.
+  void set_coarse_values(const MultiFab& coarse);
+
   /// Improves the first guess in `phi`. Of each field only component 0's valid cells are used, and the two
   /// may be one field. If phi is determined only up to a constant, it keeps its mean. An inconsistent f is
   /// an Error, and a failure to converge a ConvergenceError. Either leaves phi as it was.
@@ -90,11 +102,13 @@ class Multigrid {
   /// Sets `result` to the operator applied to `phi`, with the walls at `time`. The two may be one field.
   void apply(MultiFab& result, const MultiFab& phi, double time = 0);
 
- private:
-  class Solver;
-  Solver& solver() const;
+  /// -b B grad phi on the x, y and z faces, with the walls at `time`. It is 0 on a flat axis.
+  std::array<MultiFab, 3> fluxes(const MultiFab& phi, double time = 0);
 
-  std::unique_ptr<Solver> solver_;
+ private:
+  detail::multigrid::Solver& solver() const;
+
+  std::unique_ptr<detail::multigrid::Solver> solver_;
 };
 
 }  // namespace ashlar

@@ -90,11 +90,13 @@ KOKKOS_FORCEINLINE_FUNCTION DoubleDouble loss(const Row<double>& row, const Wall
   return row.sink * own + walls.sum(row, Outflow<WallsOnly>{}, own, x, low);
 }
 
-/// f less the mean and the loss.
+/// f less the mean and the loss. Beside a finer level f holds what crosses its edge, and so may need a low
+/// part of its own, in a second component.
 template <bool WallsOnly>
 struct Residual {
   WallFaces walls;
   DoubleDouble mean;
+  int last_of_f;  ///< 1 with that component, and otherwise 0
 
   KOKKOS_FORCEINLINE_FUNCTION DoubleDouble operator()(const Row<double>& row, const Values& f,
                                                       const Values& x) const {
@@ -104,8 +106,8 @@ struct Residual {
   KOKKOS_FORCEINLINE_FUNCTION DoubleDouble operator()(const Row<double>& row, const Values& f,
                                                       const Values& x, const Values& low) const {
     const double coupled = row.one_if_coupled();
-    const DoubleDouble supply =
-        DoubleDouble{f(row.cell)} - DoubleDouble{coupled * mean.high, coupled * mean.low};
+    const DoubleDouble supply = DoubleDouble{f(row.cell), pick(last_of_f > 0, f(row.cell, last_of_f), 0.0)} -
+                                DoubleDouble{coupled * mean.high, coupled * mean.low};
     return normalised(supply - loss<WallsOnly>(row, walls, x, low));
   }
 };

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ashlar/field/fused.hpp"
-#include "ashlar/field/reductions.hpp"
+#include "ashlar/multigrid/intake.hpp"
 #include "ashlar/multigrid/staggered_multigrid.hpp"
 
 namespace ashlar::detail::staggered {
@@ -11,19 +11,13 @@ namespace {
 
 constexpr const char* coefficients_label = "ashlar::staggered_coefficients";
 
-bool is_coefficient(double value) { return value >= 0 && std::isfinite(value); }
-
 void require_coefficient(const PointGrid& grid, const MultiFab& field, const std::string& name,
                          IndexType own) {
   require(field.type() == own || field.type() == IndexType::cell(), "StaggeredMultigrid: ", name, " is on ",
           field.type(), "; for unknowns on ", grid.type(), " it must be on ", own,
           own == IndexType::cell() ? "" : " or on cells");
   grid.require_layout(field, name);
-  const bool least_is_sound = is_coefficient(field.min());
-  if (least_is_sound && is_coefficient(field.max())) return;
-  const auto [value, index] = least_is_sound ? max_location(field) : min_location(field);
-  throw Error(cat("StaggeredMultigrid: ", name, " is ", value, " at ", index,
-                  "; it must be finite and not negative"));
+  multigrid::require_allowed(field, "StaggeredMultigrid: " + name);
 }
 
 // The mean of a value and those below it on the axes `across`, of those that are within `bounds`.
@@ -133,7 +127,8 @@ void set_links(const PointGrid& grid, MultiFab& links, const MultiFab& given, in
 }  // namespace
 
 Coefficients coefficients_on(const PointGrid& grid, const EllipticOperator& op, bool store) {
-  require(is_coefficient(op.a) && is_coefficient(op.b), "StaggeredMultigrid: a is ", op.a, " and b is ", op.b,
+  require(multigrid::is_allowed(op.a) && multigrid::is_allowed(op.b), "StaggeredMultigrid: a is ", op.a,
+          " and b is ", op.b,
           "; both must be finite and not negative. For div grad phi = g, solve with f = -g");
   const Geometry& geom = grid.user_geometry();
   if (op.a_cells != nullptr) require_coefficient(grid, *op.a_cells, "a_cells", grid.type());

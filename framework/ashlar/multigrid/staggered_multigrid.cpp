@@ -91,15 +91,18 @@ class StaggeredMultigrid::Solver {
     grid_.store(result, x_);
   }
 
-  void fluxes(std::array<MultiFab, 3>& out, const MultiFab& phi, double time) {
+  std::array<MultiFab, 3> fluxes(const MultiFab& phi, double time) {
     require_ready(phi);
-    for (int axis = 0; axis < 3; ++axis)
-      require_on(out[axis], detail::cat("out[", axis, "]"), midpoints(grid_.type(), axis));
     walls_.update(time);
     load(phi);
     const Geometry& geom = grid_.user_geometry();
     x_.fill_boundary(grid_.geometry(), {.faces_only = true, .width = geom.reach(1)});
-    for (int axis = 0; axis < 3; ++axis) geom.is_flat(axis) ? out[axis].set(0, 0) : set_flux(out[axis], axis);
+    const auto along = [&](int axis) {
+      MultiFab flux(phi.layout(), 1, 0, midpoints(grid_.type(), axis));
+      if (!geom.is_flat(axis)) set_flux(flux, axis);
+      return flux;
+    };
+    return {along(0), along(1), along(2)};
   }
 
  private:
@@ -202,8 +205,8 @@ void StaggeredMultigrid::apply(MultiFab& result, const MultiFab& phi, double tim
   solver().apply(result, phi, time);
 }
 
-void StaggeredMultigrid::fluxes(std::array<MultiFab, 3>& out, const MultiFab& phi, double time) {
-  solver().fluxes(out, phi, time);
+std::array<MultiFab, 3> StaggeredMultigrid::fluxes(const MultiFab& phi, double time) {
+  return solver().fluxes(phi, time);
 }
 
 }  // namespace ashlar

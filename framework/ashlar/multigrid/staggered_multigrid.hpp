@@ -40,9 +40,9 @@ class StaggeredMultigrid {
   /// Dirichlet wall, the wall's value stands for phi's, and the result is 0.
   void apply(MultiFab& result, const MultiFab& phi, double time = 0);
 
-  /// Sets `out[axis]`, which is on `midpoints(type, axis)`, to that component of -b B grad phi. The walls
-  /// count as in `apply`. It is 0 along a flat axis.
-  void fluxes(std::array<MultiFab, 3>& out, const MultiFab& phi, double time = 0);
+  /// Each component of -b B grad phi, on `midpoints(type, axis)`. The walls count as in `apply`. It is 0
+  /// along a flat axis.
+  std::array<MultiFab, 3> fluxes(const MultiFab& phi, double time = 0);
 
  private:
   class Solver;

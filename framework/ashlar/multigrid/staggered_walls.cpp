@@ -5,6 +5,7 @@
 
 #include "ashlar/field/sampling.hpp"
 #include "ashlar/kernel/parallel_reduce.hpp"
+#include "ashlar/multigrid/level_walls.hpp"
 #include "ashlar/walls/ghost_rule.hpp"
 
 namespace ashlar::detail::staggered {
@@ -15,22 +16,6 @@ constexpr const char* walls_label = "ashlar::staggered_walls";
 std::string name_of(const WallSide& wall) {
   return cat("StaggeredMultigrid: the ", wall.side == Side::lo ? "lo" : "hi", " wall of ",
              axis_name(wall.axis));
-}
-
-RobinWall condition_on(const Walls& walls, const WallSide& side) {
-  const Wall* wall = walls.find(side.axis, side.side, 0);
-  require(wall != nullptr, name_of(side), " has no condition, and the axis is not periodic");
-  if (const auto* robin = std::get_if<RobinWall>(&Access::data(*wall))) return *robin;
-  const auto* split = std::get_if<SplitWall>(&Access::data(*wall));
-  if (split != nullptr && split->highest_order == 0 && !split->fixes_ghosts) return split->robin;
-  const auto* extrapolated = std::get_if<ExtrapolatedWall>(&Access::data(*wall));
-  if (extrapolated != nullptr && extrapolated->order == 0) return {0, 1, 0};
-  throw InputError(cat(name_of(side), " is ",
-                       fixes_ghosts(*wall)                                        ? "fixed"
-                       : extrapolated != nullptr || split != nullptr              ? "extrapolate 1"
-                       : std::holds_alternative<ThermalWall>(Access::data(*wall)) ? "heat_transfer"
-                                                                                  : "custom",
-                       "; it must be dirichlet, neumann, robin, even, odd or extrapolate 0"));
 }
 
 bool is_constant(const Formula& formula) { return !formula.varies_in_space() && !formula.varies_in_time(); }
@@ -232,7 +217,7 @@ PointWalls::PointWalls(const PointGrid& grid, const Walls& walls)
     if (!has_walls(geom, axis)) continue;
     for (const Side side : {Side::lo, Side::hi}) {
       const WallSide wall{geom, grid.type(), axis, side};
-      const RobinWall condition = condition_on(walls, wall);
+      const RobinWall condition = multigrid::as_robin(walls.find(axis, side, 0), name_of(wall));
       const Treatment treatment = treatment_of(wall, condition, hi[axis] - lo[axis] + 1);
       if (treatment == Treatment::eliminated) (side == Side::lo ? lo : hi)[axis] -= wall.outward();
       walls_.push_back(sampled_wall(grid, wall, condition, treatment));

@@ -5,13 +5,14 @@ namespace {
 
 template <class T>
 struct SumChildren {
-  IntVect lo, hi;  // of the fine points
+  IntVect origin;
+  IntVect hi;  // of the fine points
   IntVect ratio;
   IntVect to_second;  // from the first child
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<T>& coarse,
                                               const Array4<const T>& fine) const {
-    const IntVect first = min(lo + (IntVect(i, j, k) - lo) * ratio, hi);
+    const IntVect first = min(origin + (IntVect(i, j, k) - origin) * ratio, hi);
     const IntVect second = min(first + to_second, hi);
     T total = plane(fine, first, second, first[2]);
     if (second[2] > first[2]) total += plane(fine, first, second, second[2]);
@@ -31,11 +32,11 @@ struct SumChildren {
 
 template <class T>
 struct AddParent {
-  IntVect lo;
-  IntVect halved;  // 1 or 0
+  IntVect origin;
+  IntVect halvings;
 
   KOKKOS_FORCEINLINE_FUNCTION int parent(int axis, int index) const {
-    return lo[axis] + ((index - lo[axis]) >> halved[axis]);
+    return origin[axis] + ((index - origin[axis]) >> halvings[axis]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<T>& fine,
@@ -48,7 +49,8 @@ struct AddParent {
 
 template <class T>
 Transfer<T>::Transfer(const Grid& grid, const Layout& fine, bool faces)
-    : fine_domain_(grid.domain()),
+    : origin_(grid.domain().lo()),
+      fine_domain_(grid.domain()),
       ratio_(grid.ratio()),
       parents_(parents_of(fine, grid)),
       coarse_(aligned(agglomerated(parents_), grid.coarser())) {
@@ -65,6 +67,17 @@ Transfer<T>::Transfer(const Grid& grid, const Layout& fine, bool faces)
 }
 
 template <class T>
+Transfer<T>::Transfer(const LevelPair& levels)
+    : origin_(0),
+      fine_domain_(refine(levels.geom.domain(), levels.ratio)),
+      ratio_(levels.ratio),
+      parents_(coarsen(levels.fine, levels.ratio)),
+      coarse_(levels.coarse) {
+  staging_.emplace_back(parents_, 1, 0);
+  if (longest(ratio_) == 4) halfway_.emplace(coarsen(levels.fine, min(ratio_, 2)), 1, 0);
+}
+
+template <class T>
 FabArray<T>* Transfer<T>::staging(IndexType type) {
   for (FabArray<T>& field : staging_) {
     if (field.type() == type) return &field;
@@ -76,10 +89,14 @@ template <class T>
 void Transfer<T>::restrict_to(FabArray<T>& coarse, const FabArray<T>& fine) {
   FabArray<T>* const staged = staging(fine.type());
   FabArray<T>& parents = staged != nullptr ? *staged : coarse;
-  const Box points = convert(fine_domain_, fine.type());
-  const IntVect to_second = (ratio_ - 1) * (1 - fine.type().nodal());
-  ParallelFor(std::tie(parents, fine), SumChildren<T>{points.lo(), points.hi(), ratio_, to_second},
-              "ashlar::multigrid_restrict");
+  const IntVect by = min(ratio_, 2);
+  const auto halve = [&](FabArray<T>& to, const FabArray<T>& from, const Box& domain) {
+    const IntVect to_second = (by - 1) * (1 - fine.type().nodal());
+    ParallelFor(std::tie(to, from), SumChildren<T>{origin_, convert(domain, fine.type()).hi(), by, to_second},
+                "ashlar::multigrid_restrict");
+  };
+  halve(halfway_ ? *halfway_ : parents, fine, fine_domain_);
+  if (halfway_) halve(parents, *halfway_, coarsen(fine_domain_, by));
   if (staged != nullptr) coarse.copy_from(*staged);
 }
 
@@ -88,7 +105,7 @@ void Transfer<T>::prolong_onto(FabArray<T>& fine, const FabArray<T>& coarse) {
   FabArray<T>* const staged = staging(IndexType::cell());
   if (staged != nullptr) staged->copy_from(coarse);
   const FabArray<T>& parents = staged != nullptr ? *staged : coarse;
-  ParallelFor(std::tie(fine, parents), AddParent<T>{fine_domain_.lo(), ratio_ - 1},
+  ParallelFor(std::tie(fine, parents), AddParent<T>{origin_, coarsen(ratio_, 2)},
               "ashlar::multigrid_prolong");
 }
 
