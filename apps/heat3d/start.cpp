@@ -80,10 +80,18 @@ void summarise(const Driver& driver, const Job& job, const MultiFab& phi, double
   driver.say(text.str());
 }
 
-void warn(const Driver& driver, const Job& job, const MultiFab& phi) {
+// A refined run is judged on its first mesh, or if it is steady on its last.
+void warn_of_problem(Driver& driver, const Job& job, const MultiFab& phi) {
+  const auto judge = [&] {
+    for (const std::string& line : diffusion_warnings(job.problem, driver.levels(phi))) driver.warn(line);
+  };
+  if (driver.max_level() == 0) return judge();
+  job.method == DiffusionMethod::steady ? driver.on_end([judge](double /*time*/) { judge(); })
+                                        : driver.on_start(judge);
+}
+
+void warn_of_steps(const Driver& driver, const Job& job) {
   const Inputs& inputs = driver.inputs();
-  for (const std::string& line : diffusion_warnings(job.problem, phi, driver.max_level() > 0))
-    driver.warn(line);
   if (inputs["time.accuracy"].present() &&
       !(job.method == DiffusionMethod::tr_bdf2 && inputs["time.dt"].is("auto")))
     driver.warn(inputs["time.accuracy"].place() +
@@ -104,7 +112,8 @@ void start(Driver& driver, Job& job, MultiFab& phi) {
   const InputValue initial = driver.inputs()["heat.initial"];
   if (initial.present() || job.method != DiffusionMethod::steady)
     phi.set(initial.formula(), driver.geometry());
-  warn(driver, job, phi);
+  warn_of_problem(driver, job, phi);
+  warn_of_steps(driver, job);
   driver.add_state(phi, {"phi"}, {.walls = walls_for_probes(job.problem)});
   if (job.has_balance) add_balance(driver, job, phi);
   driver.on_end([&](double time) { summarise(driver, job, phi, time); });

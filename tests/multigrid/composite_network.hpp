@@ -104,6 +104,7 @@ class CompositeNetwork {
                              area(level + 1, axis) / (half + half_resistance(level + 1, fine, axis)));
           total += terms.back().second;
         });
+    if (total == 0) return;
     for (auto& term : terms) term.second /= -total;
     terms.emplace_back(own, 1);
     connect(total, terms);

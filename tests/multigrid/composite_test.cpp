@@ -82,6 +82,21 @@ TEST(Composite, AgreesWithEliminationWhateverTheContrast) {
   }
 }
 
+// Fine cells on one coarse face then lie at levels far apart.
+TEST(Large, SealedPocketsOnALevelsEdgeConvergeUnderAWeakSink) {
+  const Geometry geom = periodic_in_y({16, 16, 1});
+  const AmrMesh mesh = mesh_with(geom, middles(geom, 3, 4), 4);
+  const CompositeProblem problem{
+      .walls = Walls(geom).set(Wall::even()),
+      .f = [](const RealVect& x) { return rough(x, 1) + 0.2; },
+      .sink = [](const RealVect&) { return 1e-7; },
+      .conductivity = [](const RealVect& x) { return rough(x, 2) > 0 ? 1.0 : 0.0; }};
+  const CompositeAnswer answer = problem.solve(mesh);
+  const auto found = points_of(answer.phi);
+  for (const auto& [key, value] : CompositeNetwork(mesh, problem, {0, 1, 0}).solve())
+    ASSERT_NEAR(found.at(key), value, 1e-5 * norm_inf(answer.phi[2])) << key[0] << cell_of(key);
+}
+
 TEST(Composite, FluxesMatchAtEdgesAndBalanceEveryCell) {
   for (const auto& [ratio, contrast] : {std::pair{2, 1e6}, {4, 10.0}, {2, 0.0}}) {
     const Geometry geom = periodic_in_y({16, 16, ratio == 2 ? 8 : 1});
@@ -106,6 +121,44 @@ TEST(Composite, FluxesMatchAtEdgesAndBalanceEveryCell) {
                 mesh.geometry(level).cell_size()[axis];
       ASSERT_NEAR(loss, value, 1e-14 * size) << level << p;
     }
+  }
+}
+
+TEST(Composite, ProjectsAVelocityOnFaces) {
+  for (const int ratio : {2, 4}) {
+    const Geometry geom = unit_cube({16, 16, 1});
+    const AmrMesh mesh = mesh_with(geom, {nested_ells(geom, ratio)[0]}, ratio, 8);
+    std::array<std::vector<MultiFab>, 2> u;
+    for (int axis = 0; axis < 2; ++axis) {
+      for (int level = 0; level < 2; ++level) {
+        const auto speed = [&](const IntVect& p) { return noise(wrapped(p, mesh.geometry(level)), axis); };
+        u[axis].push_back(field_of(mesh.layout(level), speed, IndexType::face(axis)));
+      }
+      average_down(mesh, u[axis]);
+    }
+    const auto inflows = [&] {
+      const std::array faces{points_of(u[0]), points_of(u[1])};
+      std::vector<MultiFab> fields;
+      fields.reserve(2);
+      for (int level = 0; level < 2; ++level) {
+        fields.push_back(field_of(mesh.layout(level), [&](const IntVect& p) {
+          const auto across = [&](int axis) {
+            return faces[axis].at(key_of(level, p)) - faces[axis].at(key_of(level, p + IntVect::unit(axis)));
+          };
+          return (across(0) + across(1)) / mesh.geometry(level).cell_size()[0];
+        }));
+      }
+      return fields;
+    };
+    CompositeMultigrid solver = CompositeProblem{
+        .walls = Walls(geom), .conductivity = [](const RealVect& x) {
+          return x[0] < 0.4 ? 1 : 0.001;
+        }}.solver(mesh);
+    std::vector<MultiFab> pressure = fields_of(mesh, [](const RealVect&) { return 0.0; });
+    solver.solve(pressure, inflows());
+    const auto fluxes = solver.fluxes(pressure);
+    for (int n = 0; n < 4; ++n) u[n / 2][n % 2].add(fluxes[n / 2][n % 2]);
+    for (const MultiFab& left : inflows()) EXPECT_LT(norm_inf(left), 1e-7);
   }
 }
 
@@ -200,6 +253,11 @@ TEST(Composite, NamesTheLevelOfWhatItRefuses) {
   std::swap(phi[1], phi[2]);
   EXPECT_TRUE(fails_with("phi of level 1 is not on the solver's layout", [&] { solver.solve(phi, phi); }));
   EXPECT_TRUE(fails_with("has none below it", [&] { Multigrid(mesh, 0, walls).set_coarse_values(phi[0]); }));
+  phi.pop_back();
+  EXPECT_TRUE(fails_with("a_cells has 2 field(s)", [&] { solver.update_coefficients({.a_cells = &phi}); }));
+  EXPECT_TRUE(fails_with("the last update_coefficients failed", [&] { solver.solve(phi, phi); }));
+  phi = fields_of(mesh, [](const RealVect& x) { return x[0] < 0.01 ? -3.0 : 1.0; });
+  EXPECT_TRUE(fails_with("the field of level 2 is -3 at (0,8,0)", [&] { harmonic_means(mesh, phi); }));
   EXPECT_TRUE(fails_with("there is no level 3", [&] { Multigrid(mesh, 3, walls); }));
 }
 

@@ -495,7 +495,7 @@ TEST(LevelTransfers, NameEachMisuse) {
   EXPECT_TRUE(fails_with("1 component(s), and the fine one 2", [&] { fill({fine, 2, 2}, u[0]); }));
   EXPECT_TRUE(fails_with("set AmrOptions::nghost", [&] { fill({fine, 1, 3}, u[0]); }));
   EXPECT_TRUE(fails_with("needs a ghost layer", [&] { fill({fine, 1, 2}, MultiFab(coarse, 1, 0)); }));
-  EXPECT_TRUE(fails_with("only cells", [&] { fill({fine, 1, 2, IndexType::node()}, u[0]); }));
+  EXPECT_TRUE(fails_with("it must be on cells", [&] { fill({fine, 1, 2, IndexType::node()}, u[0]); }));
   EXPECT_TRUE(fails_with("not on the layout of level", [&] { average_down(mesh, 1, u[0], u[1]); }));
   EXPECT_TRUE(fails_with("component", [&] { average_down(mesh, 1, MultiFab(fine, 2, 0), u[0]); }));
   EXPECT_TRUE(fails_with("no level 2", [&] { uncovered_mask(mesh.levels(u), 2); }));

@@ -76,8 +76,38 @@ class Steady(Heat):
             self.assertAlmostEqual(row[column], uniform[column], delta=0.01 * (uniform[column] - 298))
         self.assertLess(sum(refined.counts()), 64 * 64 * 96 / 4)
 
+    def test_what_is_too_thin_is_judged_on_the_mesh_that_serves(self):
+        inputs = """
+            define: {half: 1/64, spot: abs(x - 0.5) < half && abs(y - 0.5) < half}
+            grid: {n_cell: [16, 16, 4]}
+            boundary: {z: {lo: insulated, hi: {dirichlet: 0}}}
+            heat: {initial: 0}
+            time: {method: steady, nsteps: 1}
+            amr: {max_level: 2, refine: {where: abs(x - 0.5) < 0.1 && abs(y - 0.5) < 0.1}}"""
+        loads = "heat.source=spot", "boundary.z.lo={flux: spot}", "heat.conductivity=1 + 9*spot"
+        for load, method in zip(loads, ("steady", "implicit", "steady")):
+            for half, is_thin in ("1/64", False), ("0.4/64", True):
+                self.solid(inputs, load, "time.method=" + method, "define.half=" + half)
+                self.assertEqual("too thin for the grid" in self.result.stderr, is_thin, (load, half))
+
+    def test_a_finished_run_keeps_its_mesh_and_steps_can_go_on_from_it(self):
+        run = (GRIDS[3], WALLS, "time.method=steady", "checkpoint={prefix: saved, every: 1}")
+        steady = self.solid(WAVY, *run, "amr.max_level=1")[-1]
+        saved = f"restart={self.folder}/saved_00001.hdf"
+        self.assertIn(f"levels: cells={steady.counts()[0]}+{steady.counts()[1]}\n",
+                      self.launch("heat3d", self.write(WAVY), *run, saved).stdout)
+        later = self.solid(WAVY, *run, "amr.max_level=1", saved, "time={method: implicit, stop_time: 1e-8}")[-1]
+        np.testing.assert_allclose(later.cells("phi"), steady.cells("phi"), atol=1e-5)
+
     def test_a_body_that_cannot_settle_says_so(self):
         self.refused("there is no steady state", self.write(WAVY), "time.method=steady", "heat.source=1")
+
+    def test_a_closed_body_whose_sources_cancel_on_level_0(self):
+        plot = self.solid("{grid: {n_cell: [32, 16, 1]}, heat: {source: cos(2*pi*x)}, time: {method: steady}}",
+                          ELLS)[-1]
+        self.assert_partly_refined(plot, 3)
+        exact = np.cos(2 * np.pi * plot.centres()[0]) / (4 * np.pi**2)
+        np.testing.assert_allclose(plot.cells("phi"), exact, atol=0.01 * exact.max())
 
     def test_a_value_that_only_a_fine_level_meets_is_named_with_its_level(self):
         self.refused("on level 2", self.write(WAVY), "time.method=steady",
@@ -120,6 +150,17 @@ class Steps(Heat):
                 exact = np.sin(2 * np.pi * x) * np.sin(2 * np.pi * y + 1) * np.exp(-8 * np.pi**2 * plot.time)
                 errors.append(abs(plot.cells("phi") - exact).max())
             self.assertGreater(np.log2(errors[0] / errors[1]), 1.85, (method, errors))
+
+    def test_a_front_overshoots_only_where_a_levels_edge_cuts_it(self):
+        inputs = """
+            grid: {n_cell: [32, 32, 1], hi: [1, 10, 1]}
+            boundary: {x: insulated, y: insulated}
+            heat: {initial: "y > 5.1 ? 1 : 0"}
+            time: {method: backward_euler, dt: 1e-4, nsteps: 3}
+            amr: {max_level: 2}"""
+        for refine, allowed in ("{gradient: phi, above: 0.01}", 1e-8), ("{where: x < 0.3}", 0.2):
+            self.solid(inputs, "amr.refine=" + refine)
+            self.assertLess(max(-self.history()["phi_min"].min(), self.history()["phi_max"].max() - 1), allowed)
 
     def test_subcycling_is_said_to_have_no_effect(self):
         expected = self.solid(WAVY, "time.method=implicit")[-1]

@@ -25,7 +25,8 @@ class SolverExamples(ProgramTest):
         np.testing.assert_allclose([depth, gravity], exact, rtol=0.01)
 
     def test_the_pages_quote_the_programs(self):
-        for page, name, count in ("staggered_multigrid", "staggered_solves", 2), ("composite_multigrid", "self_gravity", 1):
+        for page, name, count in (("staggered_multigrid", "staggered_solves", 2),
+                                  ("composite_multigrid", "self_gravity", 1)):
             program = " ".join((DOCS / "examples" / f"{name}.cpp").read_text().split())
             quotes = re.findall(r"```cpp\n(.*?)```", (DOCS / f"{page}.md").read_text(), re.DOTALL)
             self.assertEqual(len(quotes), count)

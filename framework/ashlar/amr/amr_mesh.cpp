@@ -139,18 +139,19 @@ void AmrMesh::set_cells(int level, const BoxArray& boxes) {
   blocks_.emplace_back(std::move(whole));
 }
 
-void detail::require_on_levels(const AmrMesh& mesh, const std::vector<MultiFab>& fields, const char* caller) {
+void detail::require_on_levels(const AmrMesh& mesh, const std::vector<MultiFab>& fields, const char* caller,
+                               IndexType type) {
   require(std::ssize(fields) == mesh.num_levels(), caller, ": there are ", fields.size(), " field(s) for ",
           mesh.num_levels(), " level(s); call remake_levels after a regrid");
   for (int level = 0; level < mesh.num_levels(); ++level)
-    require_on_level(mesh, level, fields[level], caller);
+    require_on_level(mesh, level, fields[level], caller, type);
 }
 
-void detail::require_on_level(const AmrMesh& mesh, int level, const MultiFab& field, const char* caller) {
+void detail::require_on_level(const AmrMesh& mesh, int level, const MultiFab& field, const char* caller,
+                              IndexType type) {
   require(field.layout() == mesh.layout(level), caller, ": a field is not on the layout of level ", level,
           "; call remake_levels after a regrid");
-  require(field.type() == IndexType::cell(), caller, ": a field is on ", field.type(),
-          ", and levels take only cells");
+  require(field.type() == type, caller, ": a field is on ", field.type(), "; it must be on ", type);
 }
 
 }  // namespace ashlar

@@ -74,10 +74,12 @@ class AmrMesh {
 
 namespace detail {
 
-/// An Error that names `caller` unless `field` is on the cells of `level`.
-void require_on_level(const AmrMesh& mesh, int level, const MultiFab& field, const char* caller);
+/// An Error that names `caller` unless `field` is on `level`, and of `type`.
+void require_on_level(const AmrMesh& mesh, int level, const MultiFab& field, const char* caller,
+                      IndexType type = {});
 
-void require_on_levels(const AmrMesh& mesh, const std::vector<MultiFab>& fields, const char* caller);
+void require_on_levels(const AmrMesh& mesh, const std::vector<MultiFab>& fields, const char* caller,
+                       IndexType type = {});
 
 }  // namespace detail
 }  // namespace ashlar

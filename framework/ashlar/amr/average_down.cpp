@@ -1,5 +1,6 @@
 #include "ashlar/amr/average_down.hpp"
 
+#include "ashlar/amr/covered_points.hpp"
 #include "ashlar/amr/links.hpp"
 #include "ashlar/amr/means.hpp"
 #include "ashlar/runtime/timing.hpp"
@@ -57,10 +58,17 @@ struct TakeMeans {
   }
 };
 
+struct Unscaled {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const IntVect& /*index*/) const { return 1; }
+};
+
 }  // namespace
 
 void average_down(const MultiFab& fine, MultiFab& coarse, const Geometry& coarse_geom, const IntVect& ratio) {
   const InPhase phase(Phase::exchange, "ashlar::average_down");
+  if (fine.type() != IndexType::cell())
+    return set_covered_points(coarse, fine, {coarse.layout(), fine.layout(), coarse_geom, ratio},
+                              fine.ncomp(), Unscaled{});
   const auto link = link_under({coarse.layout(), fine.layout(), coarse_geom, ratio});
   const LevelLink::Values means = link->make_values(fine.ncomp(), /*only_travelling=*/true);
   const Array4<double>* const to = storage(coarse).table();
@@ -82,15 +90,16 @@ void average_down(const MultiFab& fine, MultiFab& coarse, const Geometry& coarse
 
 void average_down(const AmrMesh& mesh, int level, const MultiFab& fine, MultiFab& coarse) {
   detail::require(level >= 1, "average_down: level 0 has no level below it");
-  detail::require_on_level(mesh, level, fine, "average_down");
-  detail::require_on_level(mesh, level - 1, coarse, "average_down");
+  detail::require_on_level(mesh, level, fine, "average_down", fine.type());
+  detail::require_on_level(mesh, level - 1, coarse, "average_down", fine.type());
   detail::require(fine.ncomp() == coarse.ncomp(), "average_down: the fine field has ", fine.ncomp(),
                   " component(s), and the coarse one ", coarse.ncomp());
   detail::average_down(fine, coarse, mesh.geometry(level - 1), mesh.ratio());
 }
 
 void average_down(const AmrMesh& mesh, std::vector<MultiFab>& levels) {
-  detail::require_on_levels(mesh, levels, "average_down");
+  detail::require_on_levels(mesh, levels, "average_down",
+                            levels.empty() ? IndexType::cell() : levels[0].type());
   for (int level = mesh.num_levels() - 1; level > 0; --level)
     average_down(mesh, level, levels[level], levels[level - 1]);
 }

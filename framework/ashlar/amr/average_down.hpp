@@ -6,7 +6,8 @@
 
 namespace ashlar {
 
-/// From `fine`, on `level`, to `coarse`, on the one below. Collective.
+/// From `fine`, on `level`, to `coarse`, on the one below. They may be on faces, edges or nodes too, and
+/// those on the fine level's edge then count as covered. Collective.
 void average_down(const AmrMesh& mesh, int level, const MultiFab& fine, MultiFab& coarse);
 
 /// From the finest level to level 0.

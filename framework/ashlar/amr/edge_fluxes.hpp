@@ -13,6 +13,18 @@ KOKKOS_FORCEINLINE_FUNCTION Box cells_facing(const IntVect& cell, int side, cons
   return {over.lo().with(axis, layer), over.hi().with(axis, layer)};
 }
 
+/// Calls `visit(fine cell)` for each of them.
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_facing(const IntVect& cell, int side, const IntVect& ratio,
+                                                 const Visit& visit) {
+  const Box facing = cells_facing(cell, side, ratio);
+  for (int k = facing.lo()[2]; k <= facing.hi()[2]; ++k) {
+    for (int j = facing.lo()[1]; j <= facing.hi()[1]; ++j) {
+      for (int i = facing.lo()[0]; i <= facing.hi()[0]; ++i) visit(IntVect(i, j, k));
+    }
+  }
+}
+
 /// Calls `add(local box)(cell, n, amount)` with what a coarse cell lacks, per volume.
 template <class Add>
 struct Reflux {

@@ -74,6 +74,7 @@ void LevelStepper::take_boxes(const std::vector<BoxArray>& finer) {
 
 void LevelStepper::resume(double time, bool rebuilds) {
   for (Clock& clock : clocks_) clock = {time};
+  if (setting_.keeps_saved_mesh) return;
   for (int round = 0; rebuilds && round < std::max(setting_.mesh.max_level, 1); ++round) rebuilds = regrid(0);
   seconds_in_regrids_ = 0;
 }

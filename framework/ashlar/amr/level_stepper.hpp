@@ -15,6 +15,7 @@ struct StepperSetting {
   int every = 2;  ///< a level's steps between regrids above it, or 0 for none
   bool subcycles = true;
   Refinement refinement;
+  bool keeps_saved_mesh = false;  ///< even if the inputs that shape it have changed
 };
 
 struct StepSpan {
@@ -98,6 +99,10 @@ class LevelStepper {
   /// For a subclass that steps all levels together: they have reached `time`, and are averaged down.
   void note_joint_step(double time);
 
+  /// If `work`, which a regrid at `time` has caused, runs out of memory, the Error says how the mesh has
+  /// grown.
+  void minding_memory(double time, const std::function<void()>& work) const;
+
   /// Whether the mesh may change after the first.
   bool regrids() const { return setting_.every > 0; }
 
@@ -146,8 +151,6 @@ class LevelStepper {
     std::int64_t phase;
     bool follows_regrid;
   };
-
-  void minding_memory(double time, const std::function<void()>& work) const;
 
   double limit(int level);
   bool advance(int level, const StepSpan& span, const Turn& turn);

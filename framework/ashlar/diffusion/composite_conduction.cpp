@@ -28,14 +28,10 @@ struct AddEdgeHeating {
     const Values k = conductivity[piece.fine];
     const double outside = coarse_phi.of(piece)(cell - piece.shift);
     const double k_outside = coarse_conductivity.of(piece)(cell - piece.shift, axis * comp_step);
-    const Box facing = cells_facing(cell, piece.side, ratio);
     const auto for_each_face = [&](const auto& visit) {
-      for (int z = facing.lo()[2]; z <= facing.hi()[2]; ++z) {
-        for (int y = facing.lo()[1]; y <= facing.hi()[1]; ++y) {
-          for (int x = facing.lo()[0]; x <= facing.hi()[0]; ++x)
-            visit(IntVect(x, y, z), edge_mean(k(x, y, z, axis * comp_step), k_outside, ratio[axis]));
-        }
-      }
+      for_each_facing(cell, piece.side, ratio, [&](const IntVect& inside) {
+        visit(inside, edge_mean(k(inside, axis * comp_step), k_outside, ratio[axis]));
+      });
     };
     double total = 0;
     double pull = 0;
@@ -47,7 +43,7 @@ struct AddEdgeHeating {
     for_each_face(
         [&](const IntVect& inside, double mean) { rate[piece.fine](inside) += mean * slope / dx[axis]; });
     account.of(piece)(cell - piece.shift) -=
-        outward_of_side(piece.side) * total * slope / static_cast<double>(facing.num_points());
+        outward_of_side(piece.side) * total * slope / static_cast<double>(ratio.with(axis, 1).product());
   }
 };
 
@@ -132,6 +128,18 @@ std::pair<double, double> CompositeConduction::power() {
     sums = {sums.first + net, sums.second + gross};
   }
   return sums;
+}
+
+std::pair<double, double> CompositeConduction::power_on_level_0() {
+  Source& source = on(0).source();
+  double composite_source = 0;
+  for (int level = 0; level < num_levels(); ++level)
+    composite_source += on(level).source().power(cover(level));
+  source.forget_integral();
+  auto [net, gross] = on(0).power();
+  if (shares_a_total_) net += composite_source - source.power();
+  source.forget_integral();
+  return {net, gross};
 }
 
 double CompositeConduction::heat_between(const CompositeField& from, const CompositeField& sampled,

@@ -31,6 +31,10 @@ class CompositeConduction {
   void set_rate(CompositeField& rate, const CompositeField& phi);
 
   std::pair<double, double> power();
+
+  /// The same, were there no finer levels.
+  std::pair<double, double> power_on_level_0();
+
   double heat_between(const CompositeField& from, const CompositeField& sampled,
                       const CompositeField& phi) const;
   std::vector<double> varying_flows(const CompositeField& phi, double time);

@@ -8,7 +8,9 @@ Diffusion& ImplicitLevels::diffusion() {
   std::vector<MultiFab*> phi;
   phi.reserve(num_levels());
   for (int level = 0; level < num_levels(); ++level) phi.push_back(&state(level));
-  return diffusion_.emplace(Access::make<Diffusion>(phi, mesh().ratio(), problem(), options_));
+  minding_memory(time_of(0),
+                 [&] { diffusion_ = Access::make<Diffusion>(phi, mesh().ratio(), problem(), options_); });
+  return diffusion_.value();
 }
 
 void ImplicitLevels::release(int level) {

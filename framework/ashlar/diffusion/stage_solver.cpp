@@ -91,11 +91,7 @@ SolveResult StageSolver::solve(CompositeField& phi, const Stage& stage, const Go
     const double wanted = std::max(goal.error, tolerance * size);
     const double reduction = std::clamp(0.3 * std::max(wanted / expected, contraction), tolerance,
                                         is_linear && goal.error == 0 ? 1e-3 : loosest_solve);
-    correction_.set(0);
-    result.iterations += multigrid_
-                             .solve(correction_.addresses(), residual_.addresses(),
-                                    {.tolerance = reduction, .remove_mean = true})
-                             .iterations;
+    result.iterations += find_correction(phi, reduction);
     const double change = correction_.norm_inf();
 
     const bool is_delicate = !is_linear && change > 1e-9 * size;
@@ -117,6 +113,18 @@ SolveResult StageSolver::solve(CompositeField& phi, const Stage& stage, const Go
     give_up(phi, stage, moved.obstacle, change, iteration + 1, result.residual);
   }
   return result;
+}
+
+int StageSolver::find_correction(const CompositeField& phi, double reduction) {
+  correction_.set(0);
+  try {
+    return multigrid_
+        .solve(correction_.addresses(), residual_.addresses(), {.tolerance = reduction, .remove_mean = true})
+        .iterations;
+  } catch (const ConvergenceError& error) {
+    throw ConvergenceError(cat("where phi runs from ", phi.min(), " to ", phi.max(), ", ", error.what()),
+                           error.iterations(), error.residual());
+  }
 }
 
 StageSolver::Residual StageSolver::evaluate(CompositeField& phi, const Stage& stage, Reuse reuse) {
@@ -187,8 +195,16 @@ void StageSolver::find_a_level(CompositeField& phi, const Stage& stage) {
 
 void StageSolver::require_no_net_heat() {
   const double volume = cell_volume(conduction_.on(0).geometry());
+  const double scale = rate_.norm1() * volume;
+  const auto is_balanced = [&](const std::pair<double, double>& power) {
+    return std::abs(power.first) <= 1e-10 * std::max(power.second, scale);
+  };
   const auto [net, gross] = conduction_.power();
-  if (std::abs(net) <= 1e-10 * std::max(gross, rate_.norm1() * volume)) return;
+  if (is_balanced({net, gross})) return;
+  // Cells of several sizes leave a little of what cancels on one level. The solves take that out.
+  if (rate_.size() > 1 && std::abs(net) <= 0.01 * std::max(gross, scale) &&
+      is_balanced(conduction_.power_on_level_0()))
+    return;
   throw InputError(cat(
       "there is no steady state: the source and the walls bring in ", net,
       " a second, and nothing takes it out as the temperature changes; give a wall dirichlet, convection or "

@@ -56,6 +56,7 @@ class StageSolver {
     std::optional<std::string> obstacle{};  // the value that was not allowed, if a longer move met one
   };
 
+  int find_correction(const CompositeField& phi, double reduction);
   Residual evaluate(CompositeField& phi, const Stage& stage, Reuse reuse = Reuse::nothing);
   void store_residual(int level, const MultiFab& phi, const Stage& stage);
   double fastest_warming() const;

@@ -14,10 +14,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-const char* remedy(bool refines) {
-  return refines ? ". That is level 0; see that amr.refine tags it, and that the finest level resolves it"
-                 : "; use more cells, or put its edges on the cells' faces";
-}
+constexpr const char* refine = "; use more cells, or put its edges on the cells' faces";
 
 std::vector<std::pair<WallSide, ThermalWall>> walls_of(const DiffusionProblem& problem) {
   std::vector<std::pair<WallSide, ThermalWall>> all;
@@ -32,33 +29,48 @@ std::vector<std::pair<WallSide, ThermalWall>> walls_of(const DiffusionProblem& p
   return all;
 }
 
-void warn_of_load(Lines& lines, const Formula& load, bool has_total, const MultiFab& phi,
-                  const Geometry& geom, bool refines) {
+void warn_of_load(Lines& lines, const Formula& load, bool has_total,
+                  const std::vector<SampledCells>& levels) {
   if (!Access::data(load) || !load.varies_in_space()) return;
-  const double share = share_at_centres(load, phi, geom);
+  const double share = share_at_centres(load, levels);
   if (share >= 0.9 && share <= 1 / 0.9) return;
-  if (!lies_outside(load, phi, geom)) {
+  if (!lies_outside(load, levels)) {
     lines.push_back(cat(load.name(), ": is too thin for the grid, whose centres see ",
                         share > 10 ? "many times too much" : cat("about ", std::round(100 * share), "%"),
-                        " of it", has_total ? ". The total is exact all the same" : "", remedy(refines)));
+                        " of it", has_total ? ". The total is exact all the same" : "", refine));
   } else if (has_total) {
     lines.push_back(load.name() +
                     ": lies outside the grid at t = 0, so the nearest cells get all of the total");
   }
 }
 
-void warn_of_materials(Lines& lines, const DiffusionProblem& problem, const MultiFab& phi, bool refines) {
+void warn_of_flux(Lines& lines, const Formula& flux, const WallSide& wall,
+                  const std::vector<SampledCells>& levels) {
+  std::vector<MultiFab> beside;
+  std::vector<SampledCells> faces;
+  beside.reserve(levels.size());
+  faces.reserve(levels.size());
+  for (const auto& [phi, geom, cover] : levels) {
+    const WallSide side{geom, wall.type, wall.axis, wall.side};
+    beside.emplace_back(layout_beside(side, phi.layout()), 1, 0).copy_from(phi, 0, 0, 1);
+    faces.push_back({beside.back(), geometry_on(side), cover});
+  }
+  warn_of_load(lines, flux, /*has_total=*/false, faces);
+}
+
+void warn_of_materials(Lines& lines, const DiffusionProblem& problem,
+                       const std::vector<SampledCells>& levels) {
   std::vector<const Graph*> seen;
   for (const Formula* material :
        {problem.conductivity.data(), &problem.conductivity[1], &problem.conductivity[2], &problem.capacity}) {
     if (!has_jump(*material, [](unsigned uses) { return (uses & Graph::on_space) != 0; })) continue;
     if (std::ranges::count(seen, Access::data(*material).get()) > 0) continue;
     seen.push_back(Access::data(*material).get());
-    if (has_a_thin_part(*material, phi, problem.walls.geometry()))
+    if (has_a_thin_part(*material, levels))
       lines.push_back(
           material->name() +
           ": has a material that is too thin for the grid, whose centres miss it or misjudge its size" +
-          remedy(refines));
+          refine);
   }
 }
 
@@ -93,20 +105,25 @@ void warn_of_celsius(Lines& lines, const Formula& surroundings) {
 }  // namespace
 }  // namespace detail::diffusion
 
-std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem, const MultiFab& phi,
-                                            bool refines) {
+std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem, const MultiFab& phi) {
+  return diffusion_warnings(problem, std::vector<FieldLevel>{{phi, problem.walls.geometry()}});
+}
+
+std::vector<std::string> diffusion_warnings(const DiffusionProblem& problem,
+                                            const std::vector<FieldLevel>& phi) {
   using namespace detail::diffusion;
+  detail::require(!phi.empty(), "diffusion_warnings: there are no levels");
+  std::vector<SampledCells> levels;
+  levels.reserve(phi.size());
+  for (int level = 0; level < std::ssize(phi); ++level)
+    levels.push_back({phi[level].field, phi[level].geom, detail::cover_of(phi, level)});
   Lines lines;
-  warn_of_load(lines, problem.source, problem.total_source.has_value(), phi, problem.walls.geometry(),
-               refines);
-  warn_of_materials(lines, problem, phi, refines);
+  warn_of_load(lines, problem.source, problem.total_source.has_value(), levels);
+  warn_of_materials(lines, problem, levels);
   warn_of_narrow_peaks(lines, problem.capacity);
   for (const auto& [side, wall] : walls_of(problem)) {
     warn_of_celsius(lines, wall.transfer.surroundings);
-    if (!wall.transfer.flux.varies_in_space()) continue;
-    MultiFab beside(layout_beside(side, phi.layout()), 1, 0);
-    beside.copy_from(phi, 0, 0, 1);
-    warn_of_load(lines, wall.transfer.flux, /*has_total=*/false, beside, geometry_on(side), refines);
+    if (wall.transfer.flux.varies_in_space()) warn_of_flux(lines, wall.transfer.flux, side, levels);
   }
   return lines;
 }

@@ -144,6 +144,8 @@ void Driver::stop_when(std::function<bool(double)> condition, std::int64_t every
 
 void Driver::on_end(std::function<void(double)> report) { loop_->on_end(std::move(report)); }
 
+void Driver::on_start(std::function<void()> begin) { loop_->on_start(std::move(begin)); }
+
 void Driver::on_restart(std::function<void(std::int64_t, double)> resume) {
   loop_->on_restart(std::move(resume));
 }

@@ -168,6 +168,10 @@ class Driver {
   /// not call it.
   void stop_when(std::function<bool(double time)> condition, std::int64_t every = 1);
 
+  /// Unless it restarts, the loop calls `begin()` on every rank once the first mesh is made, before any
+  /// output.
+  void on_start(std::function<void()> begin);
+
   /// After a restart, and before any step or output, the loop calls `resume(step, time)` on every rank. The
   /// state is back by then, so it can remake what follows from the state, such as ghosts or a solver.
   void on_restart(std::function<void(std::int64_t step, double time)> resume);

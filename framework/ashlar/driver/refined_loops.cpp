@@ -47,6 +47,7 @@ LoopEnd Driver::loop(MultiFab& phi, const DiffusionProblem& problem, const Refin
         phi, problem, std::move(setting), options.balance));
   }
   if (amr_->asks_to_subcycle()) warn("amr.subcycle has no effect, since implicit levels step together");
+  setting.keeps_saved_mesh = options.method == DiffusionMethod::steady;
   auto owned = std::make_unique<detail::diffusion::ImplicitLevels>(phi, problem, std::move(setting), options);
   detail::diffusion::ImplicitLevels& levels = *owned;
   take_levels(std::move(owned));
@@ -77,7 +78,7 @@ void Driver::take_levels(std::unique_ptr<detail::LevelStepper> levels) {
     }
     say(line);
     if (max_level() > 0 && amr_->has_criteria() && loop_->seconds_stepping() > 0 &&
-        stepper.finest_so_far() == 0)
+        stepper.finest_so_far() == 0 && stepper.mesh().num_levels() == 1)
       warn("no cell met a criterion of amr.refine, so nothing was refined");
   });
 }

@@ -51,7 +51,9 @@ void TimeLoop::begin() {
   const std::optional<CheckpointHeader> saved = checkpoints_.restore(state_);
   if (!saved) {
     if (checkpoints_.seeks_the_latest()) start_.kind = Start::Kind::afresh;
-    return state_.start();
+    state_.start();
+    for (const auto& begin : starts_) begin();
+    return;
   }
   now_ = {saved->step, saved->time};
   base_ = saved->base;

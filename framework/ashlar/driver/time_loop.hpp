@@ -28,6 +28,7 @@ class TimeLoop {
   void set_app(std::string name) { checkpoints_.set_app(std::move(name)); }
   void read_stop_when() { stops_.read(outputs_.columns(), /*has_fixed_steps=*/dt_ > 0); }
   void on_end_of_set_up(std::function<void()> finish) { finish_set_up_ = std::move(finish); }
+  void on_start(std::function<void()> begin) { starts_.push_back(std::move(begin)); }
   void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
   void on_end(std::function<void(double)> report) { reports_.push_back(std::move(report)); }
 
@@ -73,6 +74,7 @@ class TimeLoop {
   Moment now_;
   TimeBase base_;
   Start start_;
+  std::vector<std::function<void()>> starts_;
   std::vector<std::function<void(std::int64_t, double)>> hooks_;
   std::vector<std::function<void(double)>> reports_;
 };

@@ -78,6 +78,8 @@ Conditioning::Conditioning(const Equation& equation) : least_sink_(infinity) {
   if (least_sink_ > 0) greatest_over_sink_ = 1 + 6 * (strongest / least_sink_);
   shortfall_ = std::min(contrast_, greatest_over_sink_);
 
+  if (equation.num_levels() > 1) least_sink_ /= 2;
+
   if (!equation.on(0).matrix().stored) return;
   // Thin cells hide nothing from a cycle, but magnify its rounding.
   const double stiffness = has_shut_faces_ && least_sink_ > 0

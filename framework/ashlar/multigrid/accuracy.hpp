@@ -27,7 +27,8 @@ class Conditioning {
   /// The most by which the error exceeds a correction.
   double shortfall() const { return shortfall_; }
 
-  /// The error is at most the greatest residual over this, by the maximum principle. It may be 0.
+  /// The error is at most the greatest residual over this, by the maximum principle. It may be 0. Edges of
+  /// levels break that principle a little, so with several it is half the least sink.
   double least_sink() const { return least_sink_; }
 
   /// Whether there may be a sealed region that nothing ties down.

@@ -23,6 +23,7 @@ mg::Solver& CompositeMultigrid::solver() const {
 }
 
 void CompositeMultigrid::update_coefficients(const CompositeOperator& op) {
+  solver().forget_coefficients();
   std::vector<EllipticOperator> ops(num_levels_, {op.a, op.b});
   for (int level = 0; level < num_levels_; ++level) {
     const auto own = [&](const std::vector<MultiFab>* fields, const std::string& name) -> const MultiFab* {

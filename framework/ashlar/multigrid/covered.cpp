@@ -1,23 +1,17 @@
 #include "ashlar/multigrid/covered.hpp"
 
+#include "ashlar/amr/covered_points.hpp"
 #include "ashlar/amr/links.hpp"
-#include "ashlar/amr/means.hpp"
 
 namespace ashlar::detail::multigrid {
 namespace {
 
-template <class T>
-struct ScaledMean {
-  IntVect ratio;
-  IntVect to_last;  // from the first child
+struct FactorAlong {
   int axis;
   FaceValues<double> factors;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, int j, int k, const Array4<T>& coarse,
-                                              const Array4<const T>& fine) const {
-    const IntVect first = IntVect(i, j, k) * ratio;
-    const double mean = mean_of(fine, Box(first, first + to_last), 0);
-    coarse(i, j, k) = static_cast<T>(factors(axis == 0 ? i : axis == 1 ? j : k) * mean);
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const IntVect& index) const {
+    return factors(axis == 0 ? index[0] : axis == 1 ? index[1] : index[2]);
   }
 };
 
@@ -43,11 +37,7 @@ template <class T>
 void set_covered(FabArray<T>& coarse, const FabArray<T>& fine, const LevelPair& levels,
                  const FaceValues<double>& factors) {
   const IntVect nodal = fine.type().nodal();
-  auto means = FabArray<T>::scratch(coarsen(fine.layout(), levels.ratio), 1, 0, fine.type());
-  ParallelFor(std::tie(means, fine),
-              ScaledMean<T>{levels.ratio, (levels.ratio - 1) * (1 - nodal), nodal[1] + 2 * nodal[2], factors},
-              "ashlar::multigrid_covered");
-  coarse.copy_from(means, {.src_comps = 0, .periodicity = levels.geom});
+  set_covered_points(coarse, fine, levels, 1, FactorAlong{nodal[1] + 2 * nodal[2], factors});
 }
 
 template void set_covered(FabArray<float>&, const FabArray<float>&, const LevelPair&,

@@ -119,13 +119,16 @@ struct SetEdgeGhosts {
       const IntVect cell(i, j, k);
       const DoubleDouble beyond = both_parts(outside, cell - shift);
       double total = 0;
-      double pull = 0;
+      DoubleDouble pull;
       for_each_face(cell - first, [&](const T* own, const T* own_low, double conductance) {
         total += conductance;
-        pull += conductance *
-                (IsExtended ? to_double(beyond - DoubleDouble{*own, *own_low}) : beyond.high - *own);
+        if (IsExtended) {
+          pull = pull + conductance * normalised(beyond - DoubleDouble{*own, *own_low});
+        } else {
+          pull.high += conductance * (beyond.high - *own);
+        }
       });
-      const double rise = total > 0 ? reach * pull / total : 0;
+      const double rise = total > 0 ? reach * to_double(pull) / total : 0;
       DoubleDouble sum;
       for_each_face(cell - first, [&](T* own, T* own_low, double conductance) {
         if (IsExtended) {

@@ -3,6 +3,8 @@
 #include "ashlar/amr/edge_fluxes.hpp"
 #include "ashlar/amr/links.hpp"
 #include "ashlar/field/fused.hpp"
+#include "ashlar/multigrid/covered.hpp"
+#include "ashlar/multigrid/intake.hpp"
 
 namespace ashlar {
 namespace detail {
@@ -33,14 +35,22 @@ struct EdgeMeans {
     const int axis = axis_of_side(piece.side);
     const double outside = coarse.of(piece)(cell - piece.shift, comp);
     const Array4<const double> inside = fine[piece.fine];
-    const Box facing = cells_facing(cell, piece.side, ratio);
-    for (std::int64_t n = 0; n < facing.num_points(); ++n) {
-      const IntVect each = nth_point(facing, n);
+    for_each_facing(cell, piece.side, ratio, [&](const IntVect& each) {
       faces[piece.fine](each + IntVect::unit(axis) * (piece.side % 2)) =
           edge_mean(inside(each, comp), outside, ratio[axis]);
-    }
+    });
   }
 };
+
+// A mean could hide a negative value.
+void require_allowed_cells(const AmrMesh& mesh, int level, const MultiFab& cells) {
+  MultiFab uncovered = MultiFab::scratch(cells.layout(), 1, 0);
+  multigrid::copy_values(uncovered, cells);
+  if (level + 1 < mesh.num_levels())
+    multigrid::clear_covered(uncovered,
+                             {cells.layout(), mesh.layout(level + 1), mesh.geometry(level), mesh.ratio()});
+  multigrid::require_allowed(uncovered, "harmonic_means: the field" + multigrid::of_level(level));
+}
 
 }  // namespace
 
@@ -67,6 +77,7 @@ std::array<std::vector<MultiFab>, 3> harmonic_means(const AmrMesh& mesh, const s
   const Walls mirrors = Walls(mesh.geometry(0)).set(Wall::even());
   std::array<std::vector<MultiFab>, 3> faces;
   for (int level = 0; level < mesh.num_levels(); ++level) {
+    detail::require_allowed_cells(mesh, level, cells[level]);
     const Layout& layout = mesh.layout(level);
     MultiFab own = MultiFab::scratch(layout, 1, 1);
     own.set(0);

@@ -17,7 +17,8 @@ Multigrid::Multigrid(const Layout& layout, const Walls& walls, const EllipticOpe
 }
 
 Multigrid::Multigrid(const AmrMesh& mesh, int level, const Walls& walls, const EllipticOperator& op) {
-  mesh.layout(level);
+  detail::require(level >= 0 && level < mesh.num_levels(), "Multigrid: there is no level ", level,
+                  "; the finest is ", mesh.num_levels() - 1);
   solver_ = std::make_unique<mg::Solver>(mg::mesh_levels(mesh, walls, level + 1), level);
   update_coefficients(op);
 }

@@ -20,6 +20,7 @@ class Solver {
 
   /// The operators differ only in where their fields are.
   void update_coefficients(std::span<const EllipticOperator> ops);
+  void forget_coefficients() { has_coefficients_ = false; }
   void set_coarse_values(const MultiFab& coarse);
   SolveResult solve(OutFields phi, InFields f, const SolveOptions& options);
   void apply(OutFields result, InFields phi, double time);
