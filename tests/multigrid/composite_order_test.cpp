@@ -9,7 +9,7 @@ Geometry channel(int n, bool is_flat) {
 }
 
 Formula as_formula(const PointFunction& f) {
-  return [f](double x, double y, double z) { return f({x, y, z}); };
+  return Formula([f](const RealVect& x, double) { return f(x); }, true, false);
 }
 
 // The greatest error falls by the returned factor when the cells are halved.
@@ -28,7 +28,7 @@ double error_ratio(int n, bool is_flat, int ratio, const PointFunction& exact,
 }  // namespace
 
 // The error at a corner of a patch nears its limit slowly, so the small grids in 3D fall short of 4.
-TEST(Order, IsSecondOnEllsAtAWallAndAPeriodicEdge) {
+TEST(Large, OrderIsSecondOnEllsAtAWallAndAPeriodicEdge) {
   for (const bool is_flat : {true, false}) {
     const double m = is_flat ? 0 : 2;
     const PointFunction exact = [=](const RealVect& x) {
@@ -50,7 +50,7 @@ TEST(Order, IsSecondOnEllsAtAWallAndAPeriodicEdge) {
 }
 
 // The jump at x = 1/2 cuts across the edges of both levels, and that at x = 3/4 lies on level 1's.
-TEST(Order, IsSecondWhereAJumpCrossesOrLiesOnALevelsEdge) {
+TEST(Large, OrderIsSecondWhereAJumpCrossesOrLiesOnALevelsEdge) {
   for (const double jump : {0.5, 0.75}) {
     const PointFunction k = [=](const RealVect& x) { return x[0] < jump ? 1.0 : 100.0; };
     // k phi is smooth, and phi is 0 on the jump, so phi and its flux are both continuous.

@@ -223,7 +223,7 @@ TEST(StaggeredSolution, AnInsulatedStepConserves) {
   EXPECT_NEAR(mean_by_volume(phi, geom), before, 1e-14);
 }
 
-TEST(Order, StaggeredIterationsAreNearThoseOnCells) {
+TEST(Large, StaggeredIterationsAreNearThoseOnCells) {
   const Geometry geom = unit_cube(32, /*periodic=*/false);
   const Layout layout = for_ranks(geom);
   const Walls insulated = Walls(geom).set(Wall::even());

@@ -8,7 +8,7 @@ function(add_package_test route)
     LABELS "package;${ARGN}" RESOURCE_LOCK package ENVIRONMENT "${package_environment}")
 endfunction()
 add_package_test(install)
-add_package_test(archive)
+add_package_test(archive slow)
 add_package_test(fetch slow)
 
 # Never built: it puts the program in compile_commands.json, for clang-tidy and the GPU compilers.

@@ -35,7 +35,8 @@ class Snippets(ProgramTest):
 
     def test_the_thermal_job_gives_the_figures_on_its_page(self):
         page = (ROOT / "docs" / "thermal.md").read_text()
-        steady, pulsed = self.snippets("thermal.md", "yaml")
+        steady, pulsed, refined = self.snippets("thermal.md", "yaml")
+        self.assertIn(re.sub(r" *#.*", "", refined), (INPUTS / "chip_hot_spot.yaml").read_text())
         result = self.launch("heat3d", self.write(steady))
         self.assertEqual(result.stderr, "")
         self.assertIn(re.search(r"peak: phi=\S+", result.stdout)[0], page)
