@@ -19,6 +19,14 @@ euler: {density: "hot ? 3 : 1", pressure: "hot ? 5 : 1", vx: 2}
 time: {method: hancock, nsteps: 6}
 amr: {max_level: 2, block: 4, buffer: 1, every: 3, refine: {relative_gradient: density, above: 0.15}}
 """
+SPOT = """
+grid: {n_cell: [16, 8, 1]}
+boundary: {x: {lo: {dirichlet: 1}, hi: {convection: {h: 3, ambient: 1}}}}
+heat: {initial: 1, conductivity: phi, source: {shape: x < 0.2, total: 1}, balance: true}
+time: {nsteps: 3}
+amr: {max_level: 2, block: 4, every: 1, refine: {where: x < 0.1 + 100*t && y < 0.2}}
+"""
+
 TORCH = """
 grid: {n_cell: [12, 8, 8]}
 boundary: {z: {lo: {dirichlet: 1 + 50*t}, hi: {radiation: {emissivity: 1, ambient: 100}}}}
@@ -69,6 +77,14 @@ class Inputs(AmrTest):
         self.launch("wave3d", INPUTS / "wave3d/pulse.yaml", "grid.n_cell=16", "amr.max_level=0", "--check")
         self.refused("one step a pass", self.write(TORCH), "run.steps_per_pass=2")
         self.refused("extrapolate 1", self.write(TORCH), "boundary.x={extrapolate: 1}")
+
+    def test_every_method_of_heat3d_refines(self):
+        for time in "{method: implicit, dt: 0.001}", "{method: crank_nicolson, dt: 0.001}", "{method: steady}":
+            plot = self.start("heat3d", SPOT, "time=" + time, ranks=2)[-1]
+            self.assert_partly_refined(plot, 3)
+            row = self.history()[-1]
+            taken = row["stored"] / row["supplied"] if plot.time > 0 else -row["flow_xlo"] - row["flow_xhi"]
+            self.assertAlmostEqual(taken, 1, delta=1e-8)
 
     def test_an_override_of_the_section_merges(self):
         self.assertEqual(len(self.start("euler3d", BLAST, "amr={max_level: 1}", "time.nsteps=0")[0].levels), 2)

@@ -39,8 +39,7 @@ struct CoarseRows {
 };
 
 /// The fine faces on one coarse face share one drop in phi: from the coarse cell outside to the mean of the
-/// fine cells inside, each weighted by its face's conductance. With equal weights this is the scheme of
-/// Losasso, Fedkiw and Osher (2006), whose answer is second order. All is collective.
+/// fine cells inside, each weighted by its face's conductance. The answer is second order. All is collective.
 class Edge {
  public:
   /// Only an extended one takes low parts.
