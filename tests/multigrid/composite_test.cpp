@@ -181,7 +181,8 @@ TEST(Composite, IsHeldByAPatchOfWallThatOnlyAFineLevelSees) {
   const Geometry geom = periodic_in_y({16, 16, 1});
   const AmrMesh mesh = mesh_with(geom, nested_ells(geom, 2));
   const Formula held = [](double x, double y, double) { return x < 0.5 && y > 0.25 && y < 0.26 ? 1.0 : 0.0; };
-  const CompositeProblem problem{Walls(geom).set(0, Wall::robin(held, 1 - held, 0)),
+  const Formula elsewhere = [&](double x, double y, double z) { return 1 - held({x, y, z}, 0); };
+  const CompositeProblem problem{Walls(geom).set(0, Wall::robin(held, elsewhere, 0)),
                                  [](const RealVect&) { return 1.0; }};
   const CompositeAnswer answer = problem.solve(mesh);
   EXPECT_LE(answer.result.iterations, 20);
