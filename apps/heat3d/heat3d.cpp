@@ -128,7 +128,6 @@ void solve_on_levels(Driver& driver, Job& job) {
   const bool guesses = job.method == Method::steady && !inputs["heat.initial"].present();
   const Formula first =
       guesses ? HeatFlows(phi, job.problem).mean_ambient(/*time=*/0) : inputs["heat.initial"].formula();
-  phi.set(first, driver.geometry());
   start(driver, job, phi);
   const auto initial = [&](MultiFab& level, const Geometry& geom) { level.set(first, geom); };
   driver.loop(phi, job.problem, {initial}, read_options(inputs, job));

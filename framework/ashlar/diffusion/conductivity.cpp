@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ashlar/field/fused.hpp"
-
 namespace ashlar::detail::diffusion {
 
 bool is_isotropic(const std::array<Formula, 3>& conductivity) {

@@ -21,10 +21,8 @@ struct CountCoarseHeat {
     const IntVect cell = index - piece.shift;
     const IntVect low = outward_of_side(piece.side) < 0 ? cell : cell - IntVect::unit(axis);
     const IntVect high = low + IntVect::unit(axis);
-    const double k_low = k(low, axis * comp_step);
-    const double k_high = k(high, axis * comp_step);
-    const double harmonic_mean = 2 * (k_low * k_high) / (k_low + k_high + zero_guard);
-    account.of(piece)(cell) += dt * harmonic_mean * (u(low) - u(high)) / cell_size[axis];
+    const double mean = harmonic_mean(k(low, axis * comp_step), k(high, axis * comp_step));
+    account.of(piece)(cell) += dt * mean * (u(low) - u(high)) / cell_size[axis];
   }
 };
 

@@ -47,10 +47,6 @@ struct Ambients {
 
 namespace {
 
-std::string name_of(const WallSide& side) {
-  return cat("the ", side.side == Side::lo ? "lo" : "hi", " wall of ", axis_name(side.axis));
-}
-
 Box layer_beside(const WallSide& side) {
   return slice(side.geom.domain(), side.axis, side.last_inside(), side.last_inside());
 }
@@ -98,13 +94,13 @@ std::vector<WallFlux> WallFlux::of_each_wall(const DiffusionProblem& problem, co
     for (const Side side : {Side::lo, Side::hi}) {
       const WallSide where{geom, IndexType::cell(), axis, side};
       const Wall* given = problem.walls.find(axis, side, 0);
-      require(given != nullptr, "Diffusion: ", name_of(where),
+      require(given != nullptr, "Diffusion: ", wall_name(axis, side),
               " has no condition, and the axis is not periodic");
-      require(!is_custom(*given), "Diffusion: ", name_of(where), " is custom, and gives no heat flux");
-      require(!fixes_ghosts(*given), "Diffusion: ", name_of(where), " is fixed; use dirichlet");
+      require(!is_custom(*given), "Diffusion: ", wall_name(axis, side), " is custom, and gives no heat flux");
+      require(!fixes_ghosts(*given), "Diffusion: ", wall_name(axis, side), " is fixed; use dirichlet");
       const ThermalWall wall = as_thermal(*given);
       if (wall.other.highest_order > 0)
-        throw InputError(cat(name_of(where),
+        throw InputError(cat(wall_name(axis, side),
                              " is extrapolate 1, which defines no flow of heat; only explicit steps of a "
                              "plain problem can take it, on one level"));
       if (is_zero(wall.is_thermal) && is_zero(wall.other.robin.a) && is_zero(wall.other.robin.c) &&
@@ -190,8 +186,8 @@ void WallFlux::require_a_solution(double time) const {
         "; radiation needs kelvin, and cannot bring in the heat that a negative flux or source takes out"));
   }
   if (is_checked_ || std::isfinite(norm_inf(state_, heating)) || !std::isfinite(norm_inf(phi_))) return;
-  throw InputError(cat(terms_[WallLaw::a].formula().name(), ": with b, this gives ", name_of(side_),
-                       " no finite flux; they must not both be 0"));
+  throw InputError(cat(terms_[WallLaw::a].formula().name(), ": with b, this gives ",
+                       wall_name(side_.axis, side_.side), " no finite flux; they must not both be 0"));
 }
 
 std::pair<double, double> WallFlux::sum_of_ambients(double time) {

@@ -18,9 +18,7 @@ class AmrInputs {
   AmrInputs(const Inputs& inputs, const Geometry& geom, std::vector<double> rank_weights);
 
   int max_level() const { return setting_.mesh.max_level; }
-  bool asks_to_subcycle() const {
-    return section_.present() && section_["subcycle"].present() && setting_.subcycles;
-  }
+  bool asks_to_subcycle() const { return section_["subcycle"].present() && setting_.subcycles; }
   bool has_criteria() const { return section_["refine"].present(); }
 
   bool lacks_max_level() const { return has_criteria() && !section_["max_level"].present(); }

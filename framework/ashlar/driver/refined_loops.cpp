@@ -11,8 +11,6 @@
 namespace ashlar {
 namespace {
 
-int widest(const IntVect& nghost) { return std::max({nghost[0], nghost[1], nghost[2]}); }
-
 detail::StepSpan span_of(const Steps& steps, std::int64_t n) {
   return {steps.time_at(n), steps.dt, steps.time_at(n + 1)};
 }
@@ -27,7 +25,7 @@ LoopEnd Driver::loop(FiniteVolume& solver, const Refinement& refinement) {
   detail::FluxEngine& engine = *detail::Access::data(solver);
   MultiFab& state = engine.state();
   detail::StepperSetting setting =
-      set_up_level_0(state, {widest(state.nghost()), /*has_waves=*/true}, refinement);
+      set_up_level_0(state, {detail::widest(state.nghost()), /*has_waves=*/true}, refinement);
   state.fill_boundary(engine.walls(), 0);  // A wall with no value at the start is refused before any output.
   if (max_level() == 0) return loop(solver);
   warn_of_switches(engine.wall_traits().first_that_switches);

@@ -16,10 +16,6 @@ std::vector<Box> wall_ghosts(const Box& valid, const Geometry& geom) {
   return ghosts;
 }
 
-std::string name_of_wall(const WallSide& wall) {
-  return cat("the ", wall.side == Side::lo ? "lo" : "hi", " wall of ", axis_name(wall.axis));
-}
-
 Box with_end(const Box& box, const WallSide& wall, int end) {
   return wall.side == Side::lo ? Box(box.lo().with(wall.axis, end), box.hi())
                                : Box(box.lo(), box.hi().with(wall.axis, end));
@@ -33,7 +29,7 @@ void add_condition(WallTraits& traits, const WallSide& where, int comp, const Wa
   traits.vary_in_time =
       traits.vary_in_time || is_custom(wall) || rule.robin.varies_in_time() || rule.order.varies_in_time();
   if (traits.first_that_switches.empty() && (jumps_in_time(rule.robin.c) || jumps_in_time(rule.order)))
-    traits.first_that_switches = name_of_wall(where);
+    traits.first_that_switches = wall_name(where.axis, where.side);
   view.inside = with_end(view.inside, where, where.last_inside());
   if (!is_zero(rule.robin.a))
     view.open_faces =
@@ -96,7 +92,7 @@ std::string wall_of_ghost(const Geometry& geom, const IntVect& ghost) {
   while (ghost[axis] >= geom.domain().lo()[axis] && ghost[axis] <= geom.domain().hi()[axis]) ++axis;
   const WallSide wall{geom, IndexType::cell(), axis,
                       ghost[axis] < geom.domain().lo()[axis] ? Side::lo : Side::hi};
-  return cat(name_of_wall(wall), ", at ", wall.position(ghost));
+  return cat(wall_name(wall.axis, wall.side), ", at ", wall.position(ghost));
 }
 
 }  // namespace ashlar::detail

@@ -85,6 +85,12 @@ KOKKOS_INLINE_FUNCTION constexpr bool precedes(const IntVect& a, const IntVect& 
   return a[1] != b[1] ? a[1] < b[1] : a[0] < b[0];
 }
 
+/// The greatest of the three.
+constexpr int widest(const IntVect& v) {
+  const int of_two = v[0] > v[1] ? v[0] : v[1];
+  return of_two > v[2] ? of_two : v[2];
+}
+
 inline char axis_name(int axis) { return "xyz"[axis]; }
 
 }  // namespace detail

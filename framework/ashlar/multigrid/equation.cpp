@@ -60,7 +60,7 @@ void Equation::survey_matrices(Extension extension) {
   coupled_ = 0;
   for (int level = 0; level < num_levels(); ++level) {
     LevelEquation& own = on(level);
-    if (level > 0) squared_ratio *= std::pow(longest(on(level - 1).cover().ratio), 2);
+    if (level > 0) squared_ratio *= std::pow(widest(on(level - 1).cover().ratio), 2);
     if (level < first_) continue;
     own.set_room_for_low_part(extension != Extension::never);
     const double diagonal = own.greatest_diagonal();
@@ -165,12 +165,15 @@ void Equation::multiply(OutFields result) {
   }
 }
 
-std::vector<MultiFab> Equation::fluxes(int axis) {
+std::array<std::vector<MultiFab>, 3> Equation::fluxes() {
   exchange();
-  std::vector<MultiFab> all;
-  for (int level = first_; level < num_levels(); ++level) all.push_back(on(level).fluxes(axis));
-  for (int level = num_levels() - 1; level > first_; --level)
-    set_covered(all[level - first_ - 1], all[level - first_], pair_below(level), everywhere(1));
+  std::array<std::vector<MultiFab>, 3> all;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<MultiFab>& faces = all[axis];
+    for (int level = first_; level < num_levels(); ++level) faces.push_back(on(level).fluxes(axis));
+    for (int level = num_levels() - 1; level > first_; --level)
+      set_covered(faces[level - first_ - 1], faces[level - first_], pair_below(level), everywhere(1));
+  }
   return all;
 }
 

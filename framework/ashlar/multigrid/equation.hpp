@@ -67,8 +67,8 @@ class Equation {
   /// Sets `result` to the matrix times x.
   void multiply(OutFields result);
 
-  /// -b B grad x on each level's faces across `axis`. A face on or under a finer level has that one's mean.
-  std::vector<MultiFab> fluxes(int axis);
+  /// -b B grad x on faces, by axis and then level. A face on or under a finer level has that one's mean.
+  std::array<std::vector<MultiFab>, 3> fluxes();
 
   /// Stores `scale` times the residual times the volume, and returns the residual's 2-norm, which is NaN if
   /// it has none. `scale` is a power of two, and is changed if the residual would be near the limits of a

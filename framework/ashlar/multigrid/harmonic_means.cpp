@@ -16,9 +16,7 @@ struct HarmonicMean {
 
   KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& face,
                                   const Array4<const double>& cells) const {
-    const double below = cells(IntVect(i, j, k) - step, comp);
-    const double above = cells(i, j, k, comp);
-    face(i, j, k) = 2 * (below * above) / (below + above + zero_guard);
+    face(i, j, k) = harmonic_mean(cells(IntVect(i, j, k) - step, comp), cells(i, j, k, comp));
   }
 };
 

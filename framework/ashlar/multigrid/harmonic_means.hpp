@@ -16,6 +16,10 @@ namespace detail {
 /// Added to a sum of two conductivities, so that the mean of zeros is 0, not NaN. Its square is normal.
 inline constexpr double zero_guard = 0x1p-500;
 
+KOKKOS_FORCEINLINE_FUNCTION double harmonic_mean(double below, double above) {
+  return 2 * (below * above) / (below + above + zero_guard);
+}
+
 /// Of half a fine cell and half a coarse one that is `ratio` times as long, in series.
 KOKKOS_FORCEINLINE_FUNCTION double edge_mean(double fine, double coarse, int ratio) {
   return (1 + ratio) * (fine * coarse) / (coarse + ratio * fine + zero_guard);

@@ -134,7 +134,7 @@ void Hierarchy<T>::set_from_equation(Equation& equation, int level) {
                 equation.pair_below(level + 1),
                 combined<double>(distances, everywhere(faces), std::multiplies()));
   }
-  level == 0 ? own.tune() : own.tune(longest(equation.pair_below(level).ratio));
+  level == 0 ? own.tune() : own.tune(widest(equation.pair_below(level).ratio));
 }
 
 template <class T>

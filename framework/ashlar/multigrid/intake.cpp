@@ -8,6 +8,8 @@
 namespace ashlar::detail::multigrid {
 namespace {
 
+bool is_allowed(double coefficient) { return coefficient >= 0 && std::isfinite(coefficient); }
+
 struct CopyPoint {
   KOKKOS_FUNCTION void operator()(int i, int j, int k, const Array4<double>& to,
                                   const Array4<const double>& from) const {
@@ -84,6 +86,11 @@ void require_allowed(const MultiFab& field, const std::string& name) {
   throw Error(cat(name, " is ", value, " at ", index, "; it must be finite and not negative"));
 }
 
+void require_allowed(const EllipticOperator& op, const char* solver) {
+  require(is_allowed(op.a) && is_allowed(op.b), solver, ": a is ", op.a, " and b is ", op.b,
+          "; both must be finite and not negative. For div grad phi = g, solve with f = -g");
+}
+
 void require_on(const MultiFab& field, const std::string& name, const Layout& layout, IndexType type) {
   require(field.type() == type, "Multigrid: ", name, " is on ", field.type(), "; it must be on ", type);
   require(field.layout() == layout, "Multigrid: ", name,
@@ -102,8 +109,7 @@ void copy_values(MultiFab& to, const MultiFab& from) {
 
 void set_exact_matrices(Equation& equation, std::span<const EllipticOperator> ops) {
   const EllipticOperator& op = ops.front();
-  require(is_allowed(op.a) && is_allowed(op.b), "Multigrid: a is ", op.a, " and b is ", op.b,
-          "; both must be finite and not negative. For div grad phi = g, solve with f = -g");
+  require_allowed(op, "Multigrid");
   const int first = equation.first();
   bool store = op.a_cells != nullptr || first > 0 || equation.on(0).walls().vary_in_space();
   for (int axis = 0; axis < 3; ++axis)

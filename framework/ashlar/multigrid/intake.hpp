@@ -1,8 +1,6 @@
 // Takes in the caller's fields: checks them, copies them, and makes an EllipticOperator's matrix.
 #pragma once
 
-#include <cmath>
-
 #include "ashlar/multigrid/equation.hpp"
 #include "ashlar/multigrid/multigrid.hpp"
 
@@ -11,9 +9,9 @@ namespace ashlar::detail::multigrid {
 /// For a message: nothing on level 0.
 inline std::string of_level(int level) { return level > 0 ? cat(" of level ", level) : ""; }
 
-/// Coefficients are finite, and not negative. The Error starts with `name`.
-inline bool is_allowed(double coefficient) { return coefficient >= 0 && std::isfinite(coefficient); }
+/// An Error that starts with the name, unless the field's values, or a and b, are finite and not negative.
 void require_allowed(const MultiFab& field, const std::string& name);
+void require_allowed(const EllipticOperator& op, const char* solver);
 
 /// An Error unless `field`, which the message calls `name`, is on `layout` and of `type`.
 void require_on(const MultiFab& field, const std::string& name, const Layout& layout, IndexType type = {});

@@ -7,9 +7,7 @@
 namespace ashlar::detail::multigrid {
 namespace {
 
-std::string wall_name(int axis, Side side) {
-  return cat("Multigrid: the ", side == Side::lo ? "lo" : "hi", " wall of ", axis_name(axis));
-}
+std::string name_in_messages(int axis, Side side) { return "Multigrid: " + wall_name(axis, side); }
 
 // The Dirichlet weight beside one wall, or its square, and 0 elsewhere.
 struct WeightBeside {
@@ -53,7 +51,7 @@ LevelWalls::LevelWalls(const Walls& walls) : probing_(walls.geometry()) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_walls(walls.geometry(), axis)) continue;
     for (const Side side : {Side::lo, Side::hi}) {
-      const RobinWall robin = as_robin(walls.find(axis, side, 0), wall_name(axis, side));
+      const RobinWall robin = as_robin(walls.find(axis, side, 0), name_in_messages(axis, side));
       probing_.set(axis, side, Wall::robin(robin.a, robin.b, robin.a));
       in_space_ = in_space_ || robin.a.varies_in_space() || robin.b.varies_in_space();
       in_time_ = in_time_ || robin.a.varies_in_time() || robin.b.varies_in_time();
@@ -78,7 +76,7 @@ double LevelWalls::evaluate(int axis, Side side, const MultiFab& probe, double t
   if (!robin.a.varies_in_space() && !robin.b.varies_in_space()) {
     const double a = robin.a({}, time);
     const double b = robin.b({}, time);
-    if (a * b < 0) throw InputError(cat(wall_name(axis, side), " has a = ", a, " and b = ", b, rule));
+    if (a * b < 0) throw InputError(cat(name_in_messages(axis, side), " has a = ", a, " and b = ", b, rule));
     return Robin{a, b, 0}.dirichlet_fraction(wall.geom.cell_size()[axis]);
   }
   const WeightBeside weight{axis, wall.last_inside(), wall.outward(), false};
@@ -87,7 +85,7 @@ double LevelWalls::evaluate(int axis, Side side, const MultiFab& probe, double t
   if (ParallelReduce(probe, Min{}, weight, name) < 0 ||
       ParallelReduce(probe, Max{}, weight, name) > dirichlet)
     throw InputError(
-        cat(wall_name(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
+        cat(name_in_messages(axis, side), " has a and b of opposite signs in places at t = ", time, rule));
   // Each point counts by its own weight, so Dirichlet patches on a Neumann wall have a mean of 1.
   const double total = ParallelReduce(probe, Sum{}, weight, name);
   const WeightBeside square{axis, wall.last_inside(), wall.outward(), true};

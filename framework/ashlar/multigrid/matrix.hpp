@@ -216,8 +216,6 @@ struct Diagonal {
   }
 };
 
-inline int longest(const IntVect& v) { return std::max({v[0], v[1], v[2]}); }
-
 /// A star stencil reads no other ghosts.
 inline const FillOptions star{.faces_only = true};
 

@@ -69,7 +69,7 @@ void Solver::apply(OutFields result, InFields phi, double time) {
 std::array<std::vector<MultiFab>, 3> Solver::fluxes(InFields phi, double time) {
   require_ready(phi, "phi");
   take_phi(phi, time);
-  return {equation_.fluxes(0), equation_.fluxes(1), equation_.fluxes(2)};
+  return equation_.fluxes();
 }
 
 void Solver::take_phi(InFields phi, double time) {

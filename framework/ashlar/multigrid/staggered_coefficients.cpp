@@ -127,9 +127,7 @@ void set_links(const PointGrid& grid, MultiFab& links, const MultiFab& given, in
 }  // namespace
 
 Coefficients coefficients_on(const PointGrid& grid, const EllipticOperator& op, bool store) {
-  require(multigrid::is_allowed(op.a) && multigrid::is_allowed(op.b), "StaggeredMultigrid: a is ", op.a,
-          " and b is ", op.b,
-          "; both must be finite and not negative. For div grad phi = g, solve with f = -g");
+  multigrid::require_allowed(op, "StaggeredMultigrid");
   const Geometry& geom = grid.user_geometry();
   if (op.a_cells != nullptr) require_coefficient(grid, *op.a_cells, "a_cells", grid.type());
   store = store || op.a_cells != nullptr;

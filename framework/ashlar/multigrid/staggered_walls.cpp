@@ -13,10 +13,7 @@ namespace {
 
 constexpr const char* walls_label = "ashlar::staggered_walls";
 
-std::string name_of(const WallSide& wall) {
-  return cat("StaggeredMultigrid: the ", wall.side == Side::lo ? "lo" : "hi", " wall of ",
-             axis_name(wall.axis));
-}
+std::string name_of(const WallSide& wall) { return "StaggeredMultigrid: " + wall_name(wall.axis, wall.side); }
 
 bool is_constant(const Formula& formula) { return !formula.varies_in_space() && !formula.varies_in_time(); }
 bool a_or_b_varies_in_time(const SampledWall& wall) {

@@ -74,7 +74,7 @@ Transfer<T>::Transfer(const LevelPair& levels)
       parents_(coarsen(levels.fine, levels.ratio)),
       coarse_(levels.coarse) {
   staging_.emplace_back(parents_, 1, 0);
-  if (longest(ratio_) == 4) halfway_.emplace(coarsen(levels.fine, min(ratio_, 2)), 1, 0);
+  if (widest(ratio_) == 4) halfway_.emplace(coarsen(levels.fine, min(ratio_, 2)), 1, 0);
 }
 
 template <class T>

@@ -233,6 +233,11 @@ class Walls {
 
 namespace detail {
 
+/// For a message: "the lo wall of x".
+inline std::string wall_name(int axis, Side side) {
+  return cat("the ", side == Side::lo ? "lo" : "hi", " wall of ", axis_name(axis));
+}
+
 /// The same conditions, for a finer level of the same domain.
 inline Walls on_geometry(const Walls& walls, const Geometry& geom) {
   return Access::make<Walls>(geom, std::shared_ptr<const void>(Access::data(walls)));
