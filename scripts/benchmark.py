@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmark_blast import Blast
+from benchmark_particles import ParticleRace
 from benchmark_poisson import Contest
 from benchmark_refined import RefinedBlast
 from benchmark_steps import Race
@@ -91,9 +92,18 @@ def time_refined_blast(options: argparse.Namespace) -> str:
         "A regrid of {} blocks in {} boxes: {} s.\n".format(*line.split()) for line in regrids)
 
 
+def time_particles(options: argparse.Namespace) -> str:
+    race = ParticleRace(output_of, [*shlex.split(options.launcher), options.bin / "particle_benchmark"],
+                        options.bin / "amrex_particles" if options.amrex else None, options.particle_cells)
+    repeat(race.run_round, options.rounds)
+    if faults := race.faults():
+        sys.exit("benchmark: the results disagree\n" + "\n".join(faults))
+    return f"{options.particle_cells}^3 cells, {race.machine}\n\n{race.table()}\n"
+
+
 # Steps go last, since drawing their plot can bind this process to one core.
 PARTS = {"poisson": time_poisson, "composite": time_composite, "blast": time_blast, "refined": time_refined_blast,
-         "mesh": time_meshes, "files": time_files, "step": time_steps}
+         "particles": time_particles, "mesh": time_meshes, "files": time_files, "step": time_steps}
 
 
 def main() -> None:
@@ -102,6 +112,7 @@ def main() -> None:
     parser.add_argument("--cells", type=int, default=256, help="along each axis")
     parser.add_argument("--blast-cells", type=int, default=64, help="the same for the blast, which runs to its end")
     parser.add_argument("--level-cells", type=int, default=128, help="the same for each level of the composite solve")
+    parser.add_argument("--particle-cells", type=int, default=128, help="the same for the particle step")
     parser.add_argument("--steps", type=int, default=12, help="in each timed run")
     parser.add_argument("--rounds", type=int, default=5, help="of all the cases")
     parser.add_argument("--launcher", default="", help="what starts Ashlar's programs, such as 'mpirun -np 16'")
@@ -109,8 +120,9 @@ def main() -> None:
     parser.add_argument("--amrex", action="store_true", help="that folder has the AMReX programs too")
     parser.add_argument("--out", type=Path, required=True, help="the folder for the tables and the plot")
     options = parser.parse_args()
-    if min(options.cells, options.blast_cells, options.level_cells, options.steps, options.rounds) < 1:
-        parser.error("--cells, --blast-cells, --level-cells, --steps and --rounds must be 1 or more")
+    for name in ("cells", "blast_cells", "level_cells", "particle_cells", "steps", "rounds"):
+        if getattr(options, name) < 1:
+            parser.error(f"--{name.replace('_', '-')} must be 1 or more")
 
     options.out.mkdir(parents=True, exist_ok=True)
     text = "\n".join(run(options) for name, run in PARTS.items() if options.only in (None, name))

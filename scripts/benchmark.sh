@@ -7,7 +7,8 @@ python=$("$root/scripts/setup/python.sh" matplotlib)
 options=(-DASHLAR_TESTS=OFF)
 [[ ! -f $ASHLAR_BUILD/CTestTestfile.cmake ]] || options=()
 "$root/scripts/setup/configure.sh" "${options[@]}"
-cmake --build "$ASHLAR_BUILD" --target benchmark poisson_benchmark regrid_benchmark heat3d euler3d -j "$ASHLAR_JOBS" >&2
+cmake --build "$ASHLAR_BUILD" -j "$ASHLAR_JOBS" \
+  --target benchmark particle_benchmark poisson_benchmark regrid_benchmark heat3d euler3d >&2
 
 peer=()
 prefix=${AMREX_PREFIX:-${CONDA_PREFIX:-}}
@@ -20,6 +21,7 @@ if [[ -f $prefix/include/AMReX_Config_3D.H ]]; then
       -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lamrex_3d -o "$ASHLAR_BUILD/bin/$2" "${@:3}"
   }
   build_peer amrex_peer amrex_peer
+  build_peer amrex_particles amrex_particles
   build_peer amrex_poisson amrex_poisson
   # On some CPUs MLMG's smoother is twice as fast without AVX-512, so both builds run.
   rm -f "$ASHLAR_BUILD/bin/amrex_poisson_avx2"

@@ -21,6 +21,7 @@ try:
     from plotting import BadInput
     from plotting.drawing import Style, draw_curves, draw_cuts, write_gif
     from plotting.history import read_curves
+    from plotting.particles import read_particles
     from plotting.plotfile import AXES, read_cut, read_series
     from plotting.scale import extremes, scale_for
 except ModuleNotFoundError as missing:
@@ -77,6 +78,8 @@ def new_parser() -> argparse.ArgumentParser:
     contours.add_argument("--contours", type=int, metavar="N", help="up to N contours on a slice, at round values")
     contours.add_argument("--levels", type=numbers, default=[], metavar="A,B,...", help="contours at these values")
     parser.add_argument("--boxes", action="store_true", help="outline the boxes, in a colour for each level")
+    parser.add_argument("--particles", action="store_true", help="draw the run's particles that are near the slice")
+    parser.add_argument("--depth", type=number, help="how thick a slab of them (default: a cell of level 0)")
     parser.add_argument("--unit", type=unit, action="append", default=[], metavar="NAME=UNIT",
                         help="of length, time, a component or a column; may be repeated (default: the plotfile's)")
     parser.add_argument("--cmap", default="viridis", help="a matplotlib colour map (default: viridis)")
@@ -111,15 +114,18 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         parser.error(f"--fps is {options.fps:g}, and must be from 0.01 to 50")
     if options.contours is not None and not 1 <= options.contours <= 100:
         parser.error(f"--contours is {options.contours}, and must be from 1 to 100; --levels takes values")
+    if options.depth is not None and not (options.particles and options.depth > 0):
+        parser.error(f"--depth is {options.depth:g}, and must be above 0 and go with --particles")
     for name, end in (("--min", options.min), ("--max", options.max)):
         if options.log and end is not None and end <= 0:
             parser.error(f"{name} is {end:g}, and with --log must be above 0")
 
     options.series = options.file.name.endswith(SERIES)
     options.history = not options.file.name.endswith((SERIES, ".hdf")) and not is_hdf5(options.file)
-    for_plotfiles = options.axes or options.at or options.boxes or options.contours or options.levels
+    for_plotfiles = any((options.axes, options.at, options.boxes, options.contours, options.levels, options.particles))
     if options.history and options.file.exists() and for_plotfiles:
-        parser.error(f"--axes, --at, --boxes, --contours and --levels are for plotfiles, and {options.file} is not one")
+        parser.error("--axes, --at, --boxes, --particles, --contours and --levels are for plotfiles, "
+                     f"and {options.file} is not one")
     suffix = ".gif" if options.series else ".png"
     if options.output is None:
         stem = options.file.name.removesuffix(".csv" if options.history else SERIES).removesuffix(".hdf")
@@ -147,7 +153,9 @@ def figures_for(options: argparse.Namespace) -> Iterator[Figure]:
                   file=sys.stderr)
     levels = scale.round_levels(options.contours) if options.contours else options.levels
     outlined = max(len(read(path).boxes) for path in files) if options.boxes else 0
-    return draw_cuts(map(read, files), Style(scale, options.title, options.cmap, levels, dict(options.unit), outlined))
+    frames = ((read(path), read_particles(path, read(path), options.depth) if options.particles else {})
+              for path in files)
+    return draw_cuts(frames, Style(scale, options.title, options.cmap, levels, dict(options.unit), outlined))
 
 
 def main(arguments: list[str]) -> int:

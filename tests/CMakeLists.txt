@@ -57,11 +57,12 @@ set_tests_properties(test_memory PROPERTIES RUN_SERIAL ON)
 # These take minutes more in a sanitized build, where CI has no time for them.
 set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads test_command_line test_file_faults
   test_euler3d_answers test_file_systems test_heat3d test_heat3d_walls test_plot_script test_thermal_answers test_yt
-  test_amr_euler3d test_amr_heat3d test_amr_implicit test_amr_readers PROPERTIES LABELS large)
+  test_amr_euler3d test_amr_heat3d test_amr_implicit test_amr_readers test_landau test_particle_readers
+  PROPERTIES LABELS large)
 
 # These are left to the full check, so that the quick one takes under ten minutes from cold.
 set_property(TEST parallel_1_ranks_3_threads test_amr_euler3d test_amr_implicit test_amr_readers test_file_faults
-  test_file_systems test_plot_script test_yt APPEND PROPERTY LABELS slow)
+  test_file_systems test_particle_readers test_plot_script test_yt APPEND PROPERTY LABELS slow)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

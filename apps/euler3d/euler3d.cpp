@@ -73,6 +73,7 @@ void simulate(Driver& driver) {
                      [&](MultiFab& derived, const FieldLevel& level, double /*time*/) {
                        set_derived(derived, level.field, gas);
                      });
+  const auto tracers = add_tracers(driver, state);
   driver.loop(solver, {.initial = [&](MultiFab& level, const Geometry& geom) {
                 set_initial(level, geom, inputs, gas);
               }});
@@ -81,17 +82,19 @@ void simulate(Driver& driver) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const AppInfo app{"euler3d",
-                    "Solves the Euler equations of an ideal gas. A wall may also be `reflect`, `outflow`, or "
-                    "{inflow: {density: v, vx: v, vy: v, vz: v, pressure: v}}.",
-                    {{"euler.density", "", "at time 0: a number, or an expression in x, y and z"},
-                     {"euler.pressure", "", "at time 0"},
-                     {"euler.vx", "0", "the velocity along x at time 0"},
-                     {"euler.vy", "0", "along y"},
-                     {"euler.vz", "0", "along z"},
-                     {"euler.gamma", "1.4", "the ratio of specific heats"},
-                     {"euler.gravity", "[0, 0, 0]", "a uniform acceleration"},
-                     {"time.method", "explicit", "hancock, or explicit, which takes about 4 times as long"}}};
+  const AppInfo app{
+      "euler3d",
+      "Solves the Euler equations of an ideal gas. A wall may also be `reflect`, `outflow`, or "
+      "{inflow: {density: v, vx: v, vy: v, vz: v, pressure: v}}.",
+      {{"euler.density", "", "at time 0: a number, or an expression in x, y and z"},
+       {"euler.pressure", "", "at time 0"},
+       {"euler.vx", "0", "the velocity along x at time 0"},
+       {"euler.vy", "0", "along y"},
+       {"euler.vz", "0", "along z"},
+       {"euler.gamma", "1.4", "the ratio of specific heats"},
+       {"euler.gravity", "[0, 0, 0]", "a uniform acceleration"},
+       {"tracers", "", "points that follow the gas from cells' centres: {every: 4, where: x < 0.5}"},
+       {"time.method", "explicit", "hancock, or explicit, which takes about 4 times as long"}}};
   // yt's name for each, and the powers of mass, length and time in its unit.
   const AppOptions options{.quantities = {{"density", {"density", 1, -3, 0}},
                                           {"momentum_x", {"momentum_density_x", 1, -2, -1}},

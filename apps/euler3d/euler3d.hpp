@@ -16,6 +16,9 @@ FlowWalls read_walls(const ashlar::Driver& driver, const Gas& gas, bool is_hanco
 void set_initial(ashlar::MultiFab& state, const ashlar::Geometry& geom, const ashlar::Inputs& inputs,
                  Gas gas);
 
+/// Those of the `tracers` section, if there is one. The Driver moves them, so they must outlive its loop.
+std::unique_ptr<ashlar::ParticleContainer> add_tracers(ashlar::Driver& driver, const ashlar::MultiFab& state);
+
 /// What is wrong with a primitive state that is not admissible.
 std::string describe(std::span<const double> state);
 

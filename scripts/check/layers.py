@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ["core", "index", "mesh", "runtime", "check", "kernel", "expression", "exchange", "field", "walls",
-          "stencil", "stepping", "amr", "finite_volume", "multigrid", "diffusion", "inputs", "io", "driver"]
+          "stencil", "stepping", "amr", "particles", "finite_volume", "multigrid", "diffusion", "inputs", "io",
+          "driver"]
 UMBRELLA = "ashlar/ashlar.hpp"
 WORLD_OWNER = "ashlar/runtime/runtime.cpp"
 

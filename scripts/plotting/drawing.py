@@ -16,8 +16,9 @@ from PIL import Image
 
 from . import BadInput
 from .history import Curves
-from .levels import interpolated, line, mosaic
+from .levels import Floats, interpolated, line, mosaic
 from .outlines import add_key, draw_outlines
+from .particles import draw_particles
 from .plotfile import Cut
 from .scale import Scale
 
@@ -125,17 +126,17 @@ def draw_contours(panel: Axes, cut: Cut, levels: list[float]) -> None:
         artist.set_path_effects([withStroke(linewidth=1.8, foreground="0.15")])
 
 
-def caption(cut: Cut, style: Style) -> str:
+def caption(cut: Cut, style: Style, notes: list[str]) -> str:
     units = cut.units | style.units
     parts = [quantity("t", cut.time, units.get("time")), f"step {cut.step}"]
     parts += [f"{len(cut.levels)} levels"] * (len(cut.levels) > 1)
-    parts += [quantity(axis, value, units.get("length")) for axis, value in cut.centre.items()]
+    parts += [quantity(axis, value, units.get("length")) for axis, value in cut.centre.items()] + notes
     return ",  ".join(parts + note_on_log(style, [cut.uncovered()], "in grey" if len(cut.axes) == 2 else "left out"))
 
 
-def draw_cuts(cuts: Iterable[Cut], style: Style) -> Iterator[Figure]:
-    """One figure, redrawn for each cut."""
-    for frame, cut in enumerate(cuts):
+def draw_cuts(cuts: Iterable[tuple[Cut, dict[str, Floats]]], style: Style) -> Iterator[Figure]:
+    """One figure, redrawn for each cut and its sets of particles."""
+    for frame, (cut, particles) in enumerate(cuts):
         shape = cut.levels[0].patches[0].shape
         if frame == 0:
             if style.levels and (len(cut.axes) == 1 or 1 in shape):
@@ -148,8 +149,9 @@ def draw_cuts(cuts: Iterable[Cut], style: Style) -> Iterator[Figure]:
             draw_contours(panel, cut, style.levels)
         if style.outlined:
             draw_outlines(panel, cut)
+        notes = draw_particles(panel, particles)
         title = cut.field if style.title is None else style.title
-        panel.set_title(f"{title}\n{caption(cut, style)}", loc="left", size=10, **PLAIN_TEXT)
+        panel.set_title(f"{title}\n{caption(cut, style, notes)}", loc="left", size=10, **PLAIN_TEXT)
         yield panel.figure
         # Later frames keep the first one's layout, and so stand still.
         panel.figure.set_layout_engine("none")

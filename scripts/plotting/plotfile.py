@@ -107,6 +107,8 @@ def cut_through(file: h5py.File, field: str | None, axes: str | None, at: dict[s
     header = file["ashlar"].attrs
     if header["format_version"] not in (1, 2):
         raise BadInput(f"has format version {header['format_version']}, and this script reads versions 1 and 2")
+    if "particles" in file["ashlar"]:
+        raise BadInput("holds particles; give the plotfile of the same step, and --particles")
     names = file["ashlar/names"][()].decode().splitlines()
     if field is None:
         field = names[0]

@@ -4,9 +4,10 @@
 
 namespace ashlar::test {
 namespace {
-const Runtime* live = nullptr;
+Runtime* live = nullptr;
 }
 
+Runtime& test_runtime() { return *live; }
 const Comm& world() { return live->comm(); }
 
 }  // namespace ashlar::test

@@ -6,6 +6,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from harness import RefinedPlotTest, SamplePlotTest
 from plot_harness import StaggeredPlotTest
+from test_tracers import WIND, TracerTest
 
 
 class ParaView(SamplePlotTest):
@@ -20,6 +21,27 @@ class ParaView(SamplePlotTest):
             values = points.GetPointData()
             np.testing.assert_allclose(vtk_to_numpy(values.GetArray("phi")), x + 10 * y + 100 * z, rtol=1e-6)
             np.testing.assert_allclose(vtk_to_numpy(values.GetArray("product")), x * y * z, rtol=1e-6)
+
+
+class Particles(TracerTest):
+    def test_each_time_has_its_points_and_attributes_even_with_none_left(self):
+        self.launch("euler3d", self.write(WIND), "boundary.x=outflow", "euler.vy=0.1 * x", "time.stop_time=2",
+                    "plot.interval=0.7", ranks=3)
+        series = simple.OpenDataFile(str(self.folder / "out_particles.hdf.series"))
+        self.assertEqual(list(series.TimestepValues), [time for _, time in self.series("out")])
+        counts = []
+        for index, time in enumerate(series.TimestepValues):
+            series.UpdatePipeline(time)
+            grid = series.GetClientSideObject().GetOutputDataObject(0)
+            counts.append(grid.GetNumberOfPoints())
+            ids, points, velocities = self.tracers(index)
+            if counts[-1]:
+                found, vy = (vtk_to_numpy(grid.GetPointData().GetArray(name)) for name in ("id", "vy"))
+                order = np.argsort(found)
+                self.assert_same((found[order], vtk_to_numpy(grid.GetPoints().GetData())[order], vy[order]),
+                                 (ids, points, velocities[:, 1]))
+                self.assertEqual(grid.GetCell(0).GetNumberOfPoints(), len(ids))
+        self.assertEqual(counts, [48, 32, 0, 0])
 
 
 class Options(StaggeredPlotTest):

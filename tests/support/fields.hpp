@@ -9,6 +9,7 @@
 
 namespace ashlar::test {
 
+Runtime& test_runtime();
 const Comm& world();
 
 inline Geometry unit_cube(const IntVect& cells, bool periodic = true) {

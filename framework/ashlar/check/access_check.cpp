@@ -179,6 +179,11 @@ bool check_reach(const IntVect& offset, int axis, int reach) {
                        ", beyond its law's reach of ", reach);
 }
 
+bool check_attribute(const char* kind, int n, int count) {
+  return (n >= 0 && n < count) ||
+         refuse_access(" used ", kind, " attribute ", n, ", and its particles have ", count);
+}
+
 void note_raw_pointer(BoxWatch* watch) {
   if (watch != nullptr) watch->raw_pointer_taken = true;
 }

@@ -50,6 +50,7 @@ bool check_element(std::size_t size, const BoxWatch* watch, std::int64_t index);
 bool check_offset(int di, int dj, int dk, int n, int radius, int ncomp);
 bool check_face(int axis, int n, int ncomp);
 bool check_reach(const IntVect& offset, int axis, int reach);
+bool check_attribute(const char* kind, int n, int count);
 
 void note_raw_pointer(BoxWatch* watch);
 
@@ -92,6 +93,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool cell_in_reach([[maybe_unused]] const IntVect& o
 #else
   return true;
 #endif
+}
+
+/// A particle's value in column `n` of the `count` that are of one `kind`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T& particle_attribute(void* const* columns, [[maybe_unused]] const char* kind,
+                                                  int n, [[maybe_unused]] int count, int particle) {
+#ifdef ASHLAR_DETAIL_CHECKS
+  if (!check_attribute(kind, n, count)) return stand_in<T>();
+#endif
+  return static_cast<T*>(columns[n])[particle];
 }
 
 // A namespace of its own keeps the rest of `detail` out of lookups by a view's type.

@@ -13,6 +13,7 @@
 #include "ashlar/driver/time_loop.hpp"
 #include "ashlar/finite_volume/finite_volume.hpp"
 #include "ashlar/inputs/definitions.hpp"
+#include "ashlar/io/particle_file.hpp"
 
 namespace ashlar {
 namespace {
@@ -102,6 +103,18 @@ void Driver::add_state(double& number, const std::string& name, const NumberOpti
 void Driver::add_state(std::int64_t& number, const std::string& name, const NumberOptions& options) {
   fields_->add(&number, name, options.optional);
 }
+
+void Driver::add_state(ParticleContainer& particles, const std::string& name,
+                       const ParticleStateOptions& options) {
+  detail::require(!loop_->has_begun(), "add_state: add the particles '", name, "' before the loop");
+  fields_->particles().add(particles, name, options);
+  loop_->add_particle_plots(
+      name, [&particles](const std::string& path, const detail::Moment& now, const PlotOptions& plot) {
+        write_particles(path, particles, now.time, now.step, {.inputs = plot.inputs});
+      });
+}
+
+void Driver::after_step(std::function<void(double, double)> follow) { loop_->after_step(std::move(follow)); }
 
 void Driver::on_restart_layouts(std::function<void(const std::vector<Layout>&)> move_to) {
   fields_->on_restart_boxes([this, move_to = std::move(move_to)](const std::vector<BoxArray>& saved) {

@@ -18,6 +18,7 @@
 namespace ashlar {
 
 class FiniteVolume;
+class ParticleContainer;
 struct DiffusionProblem;
 struct DiffusionOptions;
 
@@ -63,6 +64,13 @@ struct StateOptions {
 struct NumberOptions {
   /// A restart from a checkpoint that lacks the number leaves it as it is.
   bool optional = false;
+};
+
+struct ParticleStateOptions {
+  /// A restart from a checkpoint that lacks these particles leaves them as they are.
+  bool optional = false;
+  /// What each adds to the work of a refined level, in cells, when a regrid shares that among the ranks.
+  double cost = 0;
 };
 
 /// What an app settles before its inputs are read.
@@ -142,6 +150,12 @@ class Driver {
   void add_state(double& number, const std::string& name, const NumberOptions& options = {});
   void add_state(std::int64_t& number, const std::string& name, const NumberOptions& options = {});
 
+  /// Particles that the steps change. They are checked for values that are not finite, saved in checkpoints,
+  /// and plotted to PREFIX_NAME_00100.hdf and so on. A loop that refines keeps them on its levels, from
+  /// before `on_start` or `on_restart`.
+  void add_state(ParticleContainer& particles, const std::string& name,
+                 const ParticleStateOptions& options = {});
+
   /// For a state whose boxes change. If the fields were saved on other boxes than the set-up's, a restart
   /// calls `move_to` before it reads any value. That gets each field's saved boxes, in the order of
   /// `add_state` and balanced for today's ranks, and must put the fields on them.
@@ -175,6 +189,10 @@ class Driver {
   /// After a restart, and before any step or output, the loop calls `resume(step, time)` on every rank. The
   /// state is back by then, so it can remake what follows from the state, such as ghosts or a solver.
   void on_restart(std::function<void(std::int64_t step, double time)> resume);
+
+  /// Every rank calls `follow(time, dt)` after each step that is taken and its regrid, and before any output.
+  /// `time` is the step's end. Fixed steps then come one at a time.
+  void after_step(std::function<void(double time, double dt)> follow);
 
   /// Every rank calls `report(time)` just before the last line, so it can reduce and `say` a summary.
   void on_end(std::function<void(double time)> report);

@@ -72,11 +72,21 @@ std::vector<double> FieldState::min_max_sum_of(const NamedField& field, int comp
 
 void FieldState::start() {
   if (finer_) finer_->stepper().start();
+  end_steps();
+}
+
+void FieldState::begin_steps() {
+  if (finer_) particles_.count_blocks(finer_->stepper().mesh());
+}
+
+void FieldState::end_steps() {
+  if (finer_) particles_.follow(finer_->stepper().mesh());
 }
 
 void FieldState::resume(const CheckpointNotes& notes, double time) {
   refill_->fill(notes.changed_ghosts, time);
   if (finer_) finer_->resume(time);
+  end_steps();
 }
 
 double FieldState::count_updates(std::int64_t steps) {
@@ -169,7 +179,7 @@ void FieldState::save(const std::string& path, CheckpointHeader header, Checkpoi
   notes.changed_ghosts = refill_->changed_ghosts();
   for (const auto& [name, number] : numbers_)
     header.numbers[name] = std::visit([](const auto* value) { return PlainNumber(*value); }, number);
-  save_checkpoint(path, saved_levels(), header, notes);
+  save_checkpoint(path, saved_levels(), header, notes, particles_.by_name());
 }
 
 void FieldState::move_to_saved_boxes(const std::string& path) {
@@ -196,6 +206,7 @@ CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNo
   move_to_saved_boxes(path);
   CheckpointHeader header = load_checkpoint(path, saved_levels());
   if (finer_) finer_->compare_with(header);
+  particles_.restore(path, header.particles);
   for (const auto& number : numbers_) {
     if (optional_numbers_.contains(number.first) && !header.numbers.contains(number.first)) continue;
     std::visit([&]<class T>(T* value) { *value = saved_number<T>(path, header.numbers, number.first); },
@@ -217,6 +228,7 @@ void FieldState::require_finite(std::int64_t step) const {
       }
     });
   }
+  particles_.require_finite(step);
 }
 
 std::string FieldState::summary() const {

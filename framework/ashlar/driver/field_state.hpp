@@ -1,4 +1,4 @@
-// The state of a run: named fields, one of which may have finer levels, and plain numbers.
+// The state of a run: named fields, one of which may have finer levels, particles and plain numbers.
 #pragma once
 
 #include <deque>
@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ashlar/driver/finer_levels.hpp"
+#include "ashlar/driver/particle_sets.hpp"
 #include "ashlar/driver/refill.hpp"
 #include "ashlar/driver/run_state.hpp"
 #include "ashlar/io/plot_levels.hpp"
@@ -15,11 +16,14 @@ namespace ashlar::detail {
 /// It refers to the app's fields and keeps none of their layouts, so the app may assign others to them.
 class FieldState final : public RunState {
  public:
-  FieldState(const Geometry& geom, Comm comm) : geom_(geom), comm_(std::move(comm)) {}
+  FieldState(const Geometry& geom, Comm comm)
+      : geom_(geom), comm_(std::move(comm)), particles_(geom_, comm_) {}
 
   /// A hidden field is only saved, restored and checked.
   void add(const NamedField& field, bool hidden);
   void add(std::variant<double*, std::int64_t*> number, const std::string& name, bool optional);
+
+  ParticleSets& particles() { return particles_; }
 
   /// If the fields were saved on other boxes, a restart gives those to `move_to` before it reads any value.
   void on_restart_boxes(std::function<void(const std::vector<BoxArray>&)> move_to) {
@@ -69,6 +73,8 @@ class FieldState final : public RunState {
 
   void end_set_up() override;
   void start() override;
+  void begin_steps() override;
+  void end_steps() override;
   void plot(const std::string& path, const Moment& now, const PlotOptions& options) override;
   void save(const std::string& path, CheckpointHeader header, CheckpointNotes notes) const override;
   CheckpointHeader restore(const std::string& path, const CheckpointNotes& notes) override;
@@ -93,6 +99,7 @@ class FieldState final : public RunState {
 
   Geometry geom_;
   Comm comm_;
+  ParticleSets particles_;
   std::vector<NamedField> fields_;
   std::vector<NamedField> shown_;  // those that are not hidden
   std::map<std::string, std::variant<double*, std::int64_t*>> numbers_;

@@ -8,14 +8,14 @@ namespace ashlar::detail {
 
 Outputs::Outputs(const Inputs& inputs, const Landings& landings, RunState& state, const Comm& comm,
                  KeptFiles& kept)
-    : plot_options_(read_plot_options(inputs)), columns_(landings) {
+    : comm_(comm), kept_(kept), plot_options_(read_plot_options(inputs)), columns_(landings) {
   const InputValue prefix = inputs["plot.prefix"];
   const InputValue file = inputs["history.file"];
   const std::string plot_prefix = prefix.present() ? prefix.text() : "plt";
   const std::string history_path = file.present() ? file.text() : "history.csv";
   const InputValue probes = unless_taken(inputs, "history.probes");
   if (const auto cadence = read_cadence(inputs, "plot", prefix, {})) {
-    plots_.emplace(plot_prefix, plot_options_, state, comm, kept);
+    add_plots(plot_prefix, [&state](const auto&... arguments) { state.plot(arguments...); });
     plot_cadence_ = *cadence;
   }
   if (const auto cadence = read_cadence(inputs, "history", file.present() ? file : probes, {.every = 1})) {
@@ -39,31 +39,36 @@ std::int64_t Outputs::next(const Schedule& schedule, const Moment& from, std::in
 }
 
 void Outputs::check(const Start& start, std::int64_t last_step) {
-  if (plots_) plots_->check(start, last_step);
+  const bool last_was_replaced = !plots_.empty() && plots_[0].has_been_replaced(start);
+  for (Plots& plots : plots_) plots.check(start, last_step, last_was_replaced);
   if (history_) history_->check(start);
 }
 
 bool Outputs::have_later_entries() const {
-  return (plots_ && plots_->has_later_plots()) || (history_ && history_->has_later_rows());
+  return std::ranges::any_of(plots_, &Plots::has_later_plots) || (history_ && history_->has_later_rows());
 }
 
 bool Outputs::start(const Moment& now) {
   if (history_ && !history_->start()) history_->write_row(now);
-  if (!plots_ || plots_->start()) return false;
-  plots_->write(now);
-  return true;
+  bool plotted = false;
+  for (Plots& plots : plots_) {
+    if (plots.start()) continue;
+    plots.write(now);
+    plotted = true;
+  }
+  return plotted;
 }
 
 void Outputs::set_aside(std::int64_t step) {
   if (history_) history_->set_aside(step);
-  if (plots_) plots_->set_aside(step);
+  for (Plots& plots : plots_) plots.set_aside(step);
 }
 
 bool Outputs::write(const Moment& from, const Moment& now, bool everything) {
   if (history_ && (everything || history_cadence_.due(from, now))) history_->write_row(now);
-  const bool plots = plots_ && (everything || plot_cadence_.due(from, now));
-  if (plots) plots_->write(now);
-  return plots;
+  if (!everything && !plot_cadence_.due(from, now)) return false;
+  for (Plots& plots : plots_) plots.write(now);
+  return !plots_.empty();
 }
 
 void Outputs::sync() const {

@@ -1,6 +1,7 @@
 // What a run reports of its state: plots and the history.
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "ashlar/driver/cadence.hpp"
@@ -29,8 +30,15 @@ class Outputs {
   const std::vector<std::string>& plotted_names() const { return plot_options_.fields; }
 
   std::optional<std::string> plot_prefix() const {
-    return plots_ ? std::optional(plots_->prefix()) : std::nullopt;
+    return plots_.empty() ? std::nullopt : std::optional(plots_[0].prefix());
   }
+
+  /// One more series, written whenever the fields are plotted. Theirs is the first.
+  void add_plots(std::string prefix, Plots::Writer write) {
+    plots_.emplace_back(std::move(prefix), plot_options_, std::move(write), comm_, kept_);
+  }
+  const std::deque<Plots>& plots() const { return plots_; }
+
   std::optional<std::string> history_path() const {
     return history_ ? std::optional(history_->path()) : std::nullopt;
   }
@@ -58,15 +66,17 @@ class Outputs {
 
   /// As in Start, if this process has written one.
   std::optional<std::string> last_row() const { return history_ ? history_->last_row() : std::nullopt; }
-  std::optional<std::string> last_plot() { return plots_ ? plots_->last_plot() : std::nullopt; }
+  std::optional<std::string> last_plot() { return plots_.empty() ? std::nullopt : plots_[0].last_plot(); }
 
   /// Waits until all that has been written is on disk.
   void sync() const;
 
  private:
+  Comm comm_;
+  KeptFiles& kept_;
   PlotOptions plot_options_;
   Columns columns_;
-  std::optional<Plots> plots_;
+  std::deque<Plots> plots_;
   Cadence plot_cadence_;
   std::optional<History> history_;
   Cadence history_cadence_;

@@ -10,8 +10,7 @@
 
 namespace ashlar::detail {
 
-void Plots::check(const Start& start, std::int64_t last_step) {
-  const bool last_was_replaced = has_been_replaced(start);
+void Plots::check(const Start& start, std::int64_t last_step, bool last_was_replaced) {
   on_first_rank(comm_, [&] {
     const std::string first = numbered_path(prefix(), std::max<std::int64_t>(start.step, 0));
     require_writable(first);
@@ -94,7 +93,7 @@ void Plots::write(const Moment& now) {
   });
   const bool has_old_file = anywhere(later_files_.contains(now.step) && std::filesystem::exists(path));
   const std::string written = has_old_file ? path + draft_suffix : path;
-  state_.plot(written, now, options_);
+  write_(written, now, options_);
   const auto old_checksum = has_old_file ? plot_checksum(path, comm_) : std::nullopt;
   const bool repeats_the_file = old_checksum && old_checksum == plot_checksum(written, comm_);
   on_first_rank(comm_, [&] {

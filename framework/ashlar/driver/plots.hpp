@@ -15,14 +15,23 @@ namespace ashlar::detail {
 /// collective.
 class Plots {
  public:
-  Plots(std::string prefix, const PlotOptions& options, RunState& state, Comm comm, KeptFiles& kept)
-      : list_(std::move(prefix)), options_(options), state_(state), comm_(std::move(comm)), kept_(kept) {}
+  using Writer = std::function<void(const std::string& path, const Moment& now, const PlotOptions& options)>;
+
+  Plots(std::string prefix, const PlotOptions& options, Writer write, Comm comm, KeptFiles& kept)
+      : list_(std::move(prefix)),
+        options_(options),
+        write_(std::move(write)),
+        comm_(std::move(comm)),
+        kept_(kept) {}
 
   const std::string& prefix() const { return list_.prefix(); }
 
   /// An Error unless the files can be written, no file of another kind has a name that they may take, and
   /// after a restart the series can be continued. It changes nothing.
-  void check(const Start& start, std::int64_t last_step);
+  void check(const Start& start, std::int64_t last_step, bool last_was_replaced);
+
+  /// Whether the last plot that the checkpoint knew of is now another's.
+  bool has_been_replaced(const Start& start) const;
 
   /// On rank 0.
   bool has_later_plots() const { return !later_times_.empty() || series_is_odd_; }
@@ -41,14 +50,13 @@ class Plots {
 
  private:
   std::string identity_of(std::int64_t step) const;
-  bool has_been_replaced(const Start& start) const;
   void read_old_series(const Start& start, bool last_was_replaced);
   void keep_old_files();
   bool anywhere(bool here) const { return comm_.all_reduce(here, std::logical_or()); }
 
   PlotList list_;
   const PlotOptions& options_;
-  RunState& state_;
+  Writer write_;
   Comm comm_;
   KeptFiles& kept_;
   std::optional<std::int64_t> last_step_;

@@ -57,6 +57,7 @@ detail::StepperSetting Driver::set_up_level_0(MultiFab& state, const detail::Sol
                                               const Refinement& refinement) {
   detail::require(refinement.initial != nullptr, "Driver::loop: a Refinement needs its `initial`");
   detail::StepperSetting setting = amr_->setting(needs, fields_->names_for(state), refinement);
+  setting.mesh.cost = fields_->particles().added_to(refinement.cost);
   if (max_level() > 0 && !amr_->has_criteria() && !refinement.tag)
     warn("amr.max_level is above 0, but there is no amr.refine, so nothing will be refined");
   if (amr_->lacks_max_level()) warn("amr.max_level is not given, so it is 0, and nothing will be refined");

@@ -18,6 +18,10 @@ class RunState {
   /// Called after that, unless the run is a restart.
   virtual void start() = 0;
 
+  /// Called round each batch of steps. The second is left out if the app rejects it.
+  virtual void begin_steps() = 0;
+  virtual void end_steps() = 0;
+
   virtual void plot(const std::string& path, const Moment& now, const PlotOptions& options) = 0;
 
   /// It adds its names to `header`, and to `notes` whatever `resume` needs.

@@ -38,9 +38,20 @@ TimeLoop::TimeLoop(const Inputs& inputs, const Geometry& geom, RunState& state, 
       pace_(inputs["run.wall_time"]),
       check_only_(check_only),
       timing_(inputs["run.timing"].boolean()) {
-  on_first_rank(comm, [&] {
-    refuse_name_clashes(inputs, checkpoints_.prefix(), outputs_.plot_prefix(), outputs_.history_path());
+  refuse_clashes_with(outputs_.plot_prefix());
+}
+
+void TimeLoop::refuse_clashes_with(const std::optional<std::string>& plot_prefix) const {
+  on_first_rank(comm_, [&] {
+    refuse_name_clashes(inputs_, checkpoints_.prefix(), plot_prefix, outputs_.history_path());
   });
+}
+
+void TimeLoop::add_particle_plots(const std::string& name, Plots::Writer write) {
+  if (!outputs_.plot_prefix()) return;
+  const std::string prefix = cat(*outputs_.plot_prefix(), '_', name);
+  refuse_clashes_with(prefix);
+  outputs_.add_plots(prefix, std::move(write));
 }
 
 void TimeLoop::begin() {
@@ -78,7 +89,7 @@ void TimeLoop::lock_files(bool make_folders) {
   };
   on_first_rank(comm_, [&] {
     if (checkpoints_.are_planned()) lock_prefix(checkpoints_.prefix(), "checkpoint.prefix");
-    if (const auto prefix = outputs_.plot_prefix()) lock_prefix(*prefix, "plot.prefix");
+    for (const Plots& plots : outputs_.plots()) lock_prefix(plots.prefix(), "plot.prefix");
     if (const auto path = outputs_.history_path(); path && !is_stream(*path))
       lock(*path, lock_for_file(*path), *path, "history.file");
   });
@@ -217,7 +228,7 @@ LoopEnd TimeLoop::run(const Schedule& schedule, const Driver::Attempt& attempt) 
 }
 
 std::int64_t TimeLoop::end_of_batch(const Schedule& schedule) const {
-  if (next_dt_ || now_.step == schedule.full_steps()) return now_.step + 1;
+  if (next_dt_ || !followers_.empty() || now_.step == schedule.full_steps()) return now_.step + 1;
   std::int64_t end =
       outputs_.next(schedule, now_, std::min(now_.step + pace_.batch(), schedule.full_steps()));
   for (const Cadence& cadence : {finite_checks, checkpoints_.cadence()})
@@ -234,6 +245,7 @@ bool TimeLoop::try_batch(Schedule& schedule, const Driver::Attempt& attempt) {
   const auto time_at = [&](std::int64_t n) {
     return times_.landings().past_rounding(schedule.time_after(first + n));
   };
+  state_.begin_steps();
   const double taken = attempt({first, end - first, offered, time_at});
   require(taken >= 0 && taken <= offered, "Driver::loop_with_retries: step ", end, " was offered a dt of ",
           offered, ", and took ", taken, "; that must be from 0 to the offer");
@@ -245,6 +257,8 @@ bool TimeLoop::try_batch(Schedule& schedule, const Driver::Attempt& attempt) {
       base_ = {};
     }
     now_ = {end, schedule.time_after(end)};
+    state_.end_steps();
+    for (const auto& follow : followers_) follow(time(), taken);
   }
   const bool has_landed = dt_ > 0 && now_.step >= schedule.steps() && !times_.ends_by(now_);
   if (has_landed || (next_dt_ && now_.step < schedule.steps())) schedule = next_schedule();

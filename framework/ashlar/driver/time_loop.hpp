@@ -30,6 +30,8 @@ class TimeLoop {
   void on_end_of_set_up(std::function<void()> finish) { finish_set_up_ = std::move(finish); }
   void on_start(std::function<void()> begin) { starts_.push_back(std::move(begin)); }
   void on_restart(std::function<void(std::int64_t, double)> resume) { hooks_.push_back(std::move(resume)); }
+  void after_step(std::function<void(double, double)> follow) { followers_.push_back(std::move(follow)); }
+  void add_particle_plots(const std::string& name, Plots::Writer write);
   void on_end(std::function<void(double)> report) { reports_.push_back(std::move(report)); }
 
   LoopEnd run_fixed(double dt, const Driver::Advance& advance);
@@ -39,6 +41,7 @@ class TimeLoop {
 
  private:
   void begin();
+  void refuse_clashes_with(const std::optional<std::string>& plot_prefix) const;
   void lock_files(bool make_folders);
   double require_a_step(const char* what, double dt) const;
   void require_an_end(double dt) const;
@@ -76,6 +79,7 @@ class TimeLoop {
   Start start_;
   std::vector<std::function<void()>> starts_;
   std::vector<std::function<void(std::int64_t, double)>> hooks_;
+  std::vector<std::function<void(double, double)>> followers_;
   std::vector<std::function<void(double)>> reports_;
 };
 

@@ -50,21 +50,30 @@ std::uint64_t checksum_of_share(hid_t file, const StoredValues& component, const
 }  // namespace
 
 void save_checkpoint(const std::string& path, const std::vector<LevelFields>& levels,
-                     const CheckpointHeader& header, const CheckpointNotes& notes) {
+                     const CheckpointHeader& header, const CheckpointNotes& notes,
+                     const ParticlesByName& particles) {
   const InPhase phase(Phase::output, "ashlar::write_checkpoint");
   const Comm& comm = comm_of(levels, path);
-  const int version = levels.size() == 1 && header.numbers.empty() ? 1 : 2;
+  const int version = levels.size() == 1 && header.numbers.empty() && particles.empty() ? 1 : 2;
+  std::map<std::string, StoredParticles> sets;
+  std::uintmax_t more_bytes = 512 * header.numbers.size();
+  for (const auto& [name, set] : particles) {
+    sets[name] = describe_particles(store_of(*set));
+    more_bytes += sets[name].bytes();
+  }
   const auto check = [&] {
     for (const auto& number : header.numbers) require_storable_name(number.first, "number");
   };
   const auto add_structure = [&](hid_t file, const StoredLevels& stored) {
-    add_checkpoint_tree(file, {version, header, stored});
+    add_checkpoint_tree(file, {version, header, stored, sets});
     for (const auto& [name, note] : note_attributes) {
       if (!(notes.*note).empty()) h5::attribute(h5::open(file, "checkpoint"), name, notes.*note);
     }
   };
   const auto finish = [&](hid_t file, const StoredLevels& stored) {
-    if (comm.rank() == 0) write_checksums(file, {version, header, stored});
+    if (comm.rank() == 0) write_checksums(file, {version, header, stored, sets});
+    for (const auto& [name, set] : particles)
+      write_particle_values(h5::open(file, checkpoint_particles_path(name)), store_of(*set), sets[name]);
   };
   Digest numbers;
   add_numbers(numbers, header.numbers);
@@ -72,7 +81,7 @@ void save_checkpoint(const std::string& path, const std::vector<LevelFields>& le
   write_fields(path, levels, header,
                {.version = version,
                 .exact = true,
-                .more_bytes = [&] { return 512 * header.numbers.size(); },
+                .more_bytes = [&] { return more_bytes; },
                 .dataset_of = checkpoint_data_path,
                 .check = check,
                 .add_structure = add_structure,
@@ -94,8 +103,15 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
   const InPhase phase(Phase::output, "ashlar::verify_checkpoint");
   StoredLevels levels;
   std::map<std::string, std::uint64_t> sums;  // by dataset
+  std::map<std::string, StoredParticles> sets;
   const auto add_up = [&](hid_t file) {
-    levels = read_index(file).levels;
+    CheckpointIndex index = read_index(file);
+    levels = std::move(index.levels);
+    sets = std::move(index.particles);
+    for (const auto& [name, stored] : sets) {
+      const std::string group = checkpoint_particles_path(name);
+      sums[group] = part_of_particle_checksum(h5::open(file, group), stored, comm);
+    }
     for (const StoredLevel& level : levels) {
       for (const StoredValues& component : level.components) {
         const bool is_wide = H5Tget_size(component.number_type) == 8;
@@ -121,6 +137,10 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
                  level > 0 ? cat(" on level ", level) : "", " do not match their checksum");
     }
   }
+  for (const auto& [name, stored] : sets) {
+    if (comm.all_reduce(sums[checkpoint_particles_path(name)], std::plus()) != stored.checksum)
+      return cat(path, " is damaged: the particles '", name, "' do not match their checksum");
+  }
   return std::nullopt;
 }
 
@@ -129,6 +149,12 @@ CheckpointHeader load_checkpoint(const std::string& path, const std::vector<Leve
   std::optional<CheckpointIndex> index;
   read_fields(path, levels, [&](hid_t file) { return index.emplace(read_index(file)).levels; });
   return index->header;
+}
+
+void load_checkpoint(const std::string& path, const std::string& name, ParticleContainer& particles) {
+  const InPhase phase(Phase::output, "ashlar::read_checkpoint");
+  const std::string group = checkpoint_particles_path(name);
+  load_particles(path, group, group, *Access::data(particles));
 }
 
 }  // namespace detail

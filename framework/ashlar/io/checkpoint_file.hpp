@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ashlar/io/checkpoint.hpp"
+#include "ashlar/particles/particle_container.hpp"
 
 namespace ashlar::detail {
 
@@ -40,6 +41,8 @@ T saved_number(const std::string& path, const PlainNumbers& numbers, const std::
 struct CheckpointHeader : FileHeader {
   TimeBase base;
   PlainNumbers numbers{};  ///< the same on every rank; their bits are kept
+  std::vector<std::string>
+      particles{};  ///< the names of its sets of them, in rising order; only readers get these
 };
 
 /// What the Driver adds, outside the checksums, where older readers pass over it. Any may be empty.
@@ -52,9 +55,12 @@ struct CheckpointNotes {
   std::string defined_files;  ///< see checksums_of_files
 };
 
+using ParticlesByName = std::map<std::string, ParticleContainer*>;
+
 /// Levels may differ in their components, and may have no boxes.
 void save_checkpoint(const std::string& path, const std::vector<LevelFields>& levels,
-                     const CheckpointHeader& header, const CheckpointNotes& notes = {});
+                     const CheckpointHeader& header, const CheckpointNotes& notes = {},
+                     const ParticlesByName& particles = {});
 
 CheckpointNotes notes_of_checkpoint(const std::string& path, const Comm& comm);
 
@@ -64,5 +70,8 @@ std::optional<std::string> checkpoint_damage(const std::string& path, const Comm
 
 /// For a file that has no damage. It may have more levels than these.
 CheckpointHeader load_checkpoint(const std::string& path, const std::vector<LevelFields>& levels);
+
+/// The same for one of its sets of particles.
+void load_checkpoint(const std::string& path, const std::string& name, ParticleContainer& particles);
 
 }  // namespace ashlar::detail

@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* checksums_path = "/checkpoint/checksums";
 constexpr const char* numbers_path = "/checkpoint/numbers";
+constexpr const char* particles_path = "/checkpoint/particles";
 
 std::string level_path(std::size_t level) { return "/checkpoint/" + level_name(level); }
 
@@ -54,6 +55,7 @@ std::uint64_t checksum_of(const CheckpointIndex& index) {
     }
   }
   add_numbers(digest, header.numbers);
+  for (const auto& [name, stored] : index.particles) add(name, stored.checksum);
   return digest.sum();
 }
 
@@ -94,6 +96,8 @@ std::string checkpoint_data_path(std::size_t level, const std::string& name) {
   return cat(level_path(level), '/', name, "/values");
 }
 
+std::string checkpoint_particles_path(const std::string& name) { return cat(particles_path, '/', name); }
+
 void add_numbers(Digest& digest, const PlainNumbers& numbers) {
   for (const auto& [name, number] : numbers) {
     digest.add(name);
@@ -122,6 +126,11 @@ void add_checkpoint_tree(hid_t file, const CheckpointIndex& index) {
     }
   }
   h5::reserve(file, checksums_path, H5T_NATIVE_UINT64, checksums);
+  if (!index.particles.empty()) h5::group(file, particles_path);
+  for (const auto& [name, stored] : index.particles) {
+    const h5::Handle group = h5::group(file, checkpoint_particles_path(name));
+    add_particle_tree(group, group, stored);
+  }
   if (header.numbers.empty()) return;
   const h5::Handle numbers = h5::group(file, numbers_path);
   for (const auto& number : header.numbers) {
@@ -160,6 +169,11 @@ CheckpointIndex read_index(hid_t file) {
     index.levels.push_back({geom, std::move(components)});
   }
   require(next == checksums.size(), "its names do not match its checksums");
+  if (h5::exists(file, particles_path)) index.header.particles = h5::members(h5::open(file, particles_path));
+  for (const std::string& name : index.header.particles) {
+    const h5::Handle group = h5::open(file, checkpoint_particles_path(name));
+    index.particles[name] = read_particle_tree(group, group);
+  }
   require(checksum_of(index) == checksums[0], "its description does not match its checksum");
   return index;
 }

@@ -3,6 +3,7 @@
 
 #include "ashlar/io/checkpoint_file.hpp"
 #include "ashlar/io/checksum.hpp"
+#include "ashlar/io/stored_particles.hpp"
 #include "ashlar/io/stored_values.hpp"
 
 namespace ashlar::detail {
@@ -11,7 +12,10 @@ struct CheckpointIndex {
   int version;  ///< the file's own, which its checksum covers
   CheckpointHeader header;
   StoredLevels levels;
+  std::map<std::string, StoredParticles> particles{};
 };
+
+std::string checkpoint_particles_path(const std::string& name);
 
 std::string checkpoint_data_path(std::size_t level, const std::string& name);
 

@@ -1,21 +1,15 @@
 #include "ashlar/io/field_writer.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <numeric>
-#include <optional>
 
 #include "ashlar/field/average.hpp"
 #include "ashlar/field/staging.hpp"
 #include "ashlar/io/checksum.hpp"
-#include "ashlar/io/draft.hpp"
 #include "ashlar/io/header_tree.hpp"
-#include "ashlar/io/mpi_io_name.hpp"
+#include "ashlar/io/shared_file.hpp"
 #include "ashlar/kernel/parallel_for.hpp"
-#include "ashlar/runtime/state.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -70,17 +64,6 @@ std::uintmax_t file_bytes(const StoredLevels& stored, const FileKind& kind) {
   return bytes;
 }
 
-// What is found here is found before HDF5 can be left in a bad state.
-void require_room(const std::string& path, std::uintmax_t bytes, const Comm& comm) {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  require(bytes <= limit.rlim_cur, "it needs ", bytes, " bytes, and the file-size limit is ", limit.rlim_cur);
-  if (comm.rank() != 0) return;
-  const std::uintmax_t available =
-      std::filesystem::space(std::filesystem::absolute(path).parent_path()).available;
-  require(bytes <= available, "no space: it needs ", bytes, " bytes, and its disk has ", available, " left");
-}
-
 // Ranks that disagreed on these would write over each other.
 std::uint64_t digest_of_shapes(const std::vector<LevelFields>& levels, const FileKind& kind) {
   Digest digest;
@@ -97,26 +80,6 @@ std::uint64_t digest_of_shapes(const std::vector<LevelFields>& levels, const Fil
   return digest.sum();
 }
 
-// One process makes everything but the values, so that the ranks' writes change no metadata.
-void create_skeleton(const std::string& path, const FileHeader& header, const StoredLevels& stored,
-                     const FileKind& kind) {
-  const h5::Handle access = h5::file_access();
-  h5::check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "H5Pset_libver_bounds");
-  const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
-  h5::check(file, "H5Fcreate");
-  add_header(file, header, stored, kind.version);
-  kind.add_structure(file, stored);
-  h5::check(H5Fclose(file), "H5Fclose");
-}
-
-hid_t open_on_all_ranks(const MpiIoName& name, const Comm& comm) {
-  const h5::Handle access = h5::file_access();
-  h5::check(H5Pset_fapl_mpio(access, comm.native(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
-  const hid_t file = H5Fopen(name.c_str(), H5F_ACC_RDWR, access);
-  h5::check(file, "H5Fopen");
-  return file;
-}
-
 template <class Stored, class T>
 void stage(const StagedBatch& batch, Stored* buffer, const Storage<T>& field, int comp, IndexType type) {
   if constexpr (std::is_same_v<Stored, T>) {
@@ -129,8 +92,7 @@ void stage(const StagedBatch& batch, Stored* buffer, const Storage<T>& field, in
   }
 }
 
-// Sets this rank's part of each checksum. The writes are independent: collective ones have reported success
-// on a full disk.
+// Sets this rank's part of each checksum.
 template <class Stored, class T>
 void write_values(hid_t file, const Storage<T>& field, const std::vector<std::string>& names,
                   std::span<StoredValues> components, bool exact) {
@@ -177,42 +139,34 @@ void write_fields(const std::string& path, const std::vector<LevelFields>& level
     for (const NamedField& named : level.fields)
       named.visit([](const auto& field) { storage(field).checks().audit(); });
   }
-  const h5::Session session;
-  Draft draft(comm, path);
-  std::optional<MpiIoName> shared_name;
   StoredLevels stored;
-  draft.on_all_ranks([&] {
+  const auto check = [&] {
     require_same_on_all_ranks(comm, digest_of_shapes(levels, kind),
                               "the fields' layouts, centrings or names");
     require_storable(levels);
     kind.check();
     require(std::isfinite(header.time), "the time is ", header.time);
     stored = places_for(levels, kind);
-    require_room(path, file_bytes(stored, kind), comm);
-    shared_name.emplace(draft.name(), /*maker=*/comm.rank() == 0);
-  });
-
-  // After a failure the file stays open: closing it could crash, or wait for a rank that will never come.
-  const bool was_unsafe = std::exchange(state().unsafe_to_finalize, true);
-  hid_t file = H5I_INVALID_HID;
-  draft.on_first_rank([&] { create_skeleton(draft.name(), header, stored, kind); });
-  draft.collectively([&] { file = open_on_all_ranks(*shared_name, comm); });
-  draft.on_all_ranks([&] {
+    return file_bytes(stored, kind);
+  };
+  const auto add_structure = [&](hid_t file) {
+    add_header(file, header, stored, kind.version);
+    kind.add_structure(file, stored);
+  };
+  const auto write = [&](hid_t file) {
     for (std::size_t level = 0; level < levels.size(); ++level)
       write_level(file, levels[level], stored[level].components, kind.exact);
-  });
-  if (kind.exact) {
+  };
+  const auto join_checksums = [&] {
+    if (!kind.exact) return;
     for (StoredLevel& level : stored) {
       for (StoredValues& values : level.components)
         values.checksum = comm.all_reduce(values.checksum, std::plus());
     }
-  }
-  draft.on_all_ranks([&] { kind.finish(file, stored); });
-  draft.collectively([&] { h5::check(H5Fflush(file, H5F_SCOPE_LOCAL), "H5Fflush"); });
-  draft.collectively([&] { h5::check(H5Fclose(file), "H5Fclose"); });
-  state().unsafe_to_finalize = was_unsafe;
-  shared_name.reset();
-  draft.publish();
+  };
+  write_shared_file(comm, path, {check, add_structure, write, join_checksums, [&](hid_t file) {
+                                   kind.finish(file, stored);
+                                 }});
 }
 
 }  // namespace ashlar::detail

@@ -108,11 +108,11 @@ Handle dataset(hid_t parent, const std::string& name, hid_t type, const Shape& s
           "H5Dcreate"};
 }
 
-void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count) {
+void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count, hsize_t width) {
   const Handle properties(H5Pcreate(H5P_DATASET_CREATE), "H5Pcreate");
   check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY), "H5Pset_alloc_time");
   check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER), "H5Pset_fill_time");
-  dataset(parent, name, type, {count}, properties);
+  dataset(parent, name, type, width == 1 ? Shape{count} : Shape{count, width}, properties);
 }
 
 void write_attribute(hid_t parent, const char* name, hid_t type, const Shape& shape, const void* values) {

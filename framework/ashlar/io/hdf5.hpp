@@ -73,8 +73,9 @@ Handle group(hid_t parent, const std::string& name);
 Handle dataset(hid_t parent, const std::string& name, hid_t type, const Shape& shape,
                hid_t properties = H5P_DEFAULT);
 
-/// A list of `count` values whose room is set aside now, so that writing them changes no metadata.
-void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count);
+/// A list of `count` values, or rows of `width`, whose room is set aside now, so that writing them changes no
+/// metadata.
+void reserve(hid_t parent, const std::string& name, hid_t type, hsize_t count, hsize_t width = 1);
 
 inline hid_t type_of(const std::uint8_t* /*values*/) { return H5T_NATIVE_UINT8; }
 inline hid_t type_of(const int* /*values*/) { return H5T_NATIVE_INT32; }

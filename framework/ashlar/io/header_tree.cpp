@@ -28,7 +28,25 @@ Box domain_in(hid_t group) {
   return {h5::read_triple<IntVect>(group, "domain_lo"), h5::read_triple<IntVect>(group, "domain_hi")};
 }
 
+void write_text(hid_t group, const char* dataset, const std::string& text) {
+  h5::write_dataset(group, dataset, h5::text_type(text, H5T_CSET_UTF8), {}, text.c_str());
+}
+
 }  // namespace
+
+void write_lines(hid_t group, const char* dataset, const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += name + '\n';
+  write_text(group, dataset, text);
+}
+
+std::vector<std::string> read_lines(hid_t group, const char* dataset) {
+  std::istringstream text(h5::read_text(group, dataset));
+  require(text.str().empty() || text.str().ends_with('\n'), "its list of ", dataset, " is cut short");
+  std::vector<std::string> names;
+  for (std::string name; std::getline(text, name);) names.push_back(name);
+  return names;
+}
 
 void add_header(hid_t file, const FileHeader& header, const StoredLevels& levels, int version) {
   const Geometry& geom = header.geom;
@@ -41,11 +59,8 @@ void add_header(hid_t file, const FileHeader& header, const StoredLevels& levels
   h5::attribute(own, "lo", h5::list(geom.lo()));
   h5::attribute(own, "hi", h5::list(geom.hi()));
   h5::attribute(own, "periodic", h5::list(min(Periodicity(geom).period(), 1)));
-  std::string names;
-  for (const std::string& name : header.names) names += name + '\n';
-  for (const auto& [name, text] : {std::pair("names", names), std::pair("inputs", header.inputs)}) {
-    h5::write_dataset(own, name, h5::text_type(text, H5T_CSET_UTF8), {}, text.c_str());
-  }
+  write_lines(own, "names", header.names);
+  write_text(own, "inputs", header.inputs);
   for (std::size_t level = 1; level < levels.size(); ++level)
     add_domain(h5::group(own, level_name(level)), levels[level].geom);
 }
@@ -69,11 +84,9 @@ FileHeader header_of(hid_t file) {
                      {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0}},
                     h5::read_scalar<double>(own, "time"),
                     h5::read_scalar<std::int64_t>(own, "step"),
-                    {},
+                    read_lines(own, "names"),
                     h5::read_text(own, "inputs")};
-  std::istringstream names(h5::read_text(own, "names"));
-  for (std::string name; std::getline(names, name);) header.names.push_back(name);
-  require(names.str().ends_with('\n'), "its list of names is cut short");
+  require(!header.names.empty(), "its list of names is cut short");
   return header;
 }
 

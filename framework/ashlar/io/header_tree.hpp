@@ -9,13 +9,17 @@
 
 namespace ashlar::detail {
 
-/// The latest that can be read. Version 2 adds finer levels and a checkpoint's numbers. A file has the
-/// earliest version that holds it, so that older programs read all that they can.
+/// The latest that can be read. Version 2 adds finer levels, particles and a checkpoint's numbers. A file has
+/// the earliest version that holds it, so that older programs read all that they can.
 inline constexpr int latest_format_version = 2;
 
 inline std::string level_name(std::size_t level) { return cat("Level", level); }
 
 void add_header(hid_t file, const FileHeader& header, const StoredLevels& levels, int version);
+
+/// A text with a line for each name.
+void write_lines(hid_t group, const char* dataset, const std::vector<std::string>& names);
+std::vector<std::string> read_lines(hid_t group, const char* dataset);
 
 /// An InputError for another kind of file or a later version, and an Error for damage.
 int format_version_of(hid_t file);

@@ -29,12 +29,6 @@ void require_storable(const std::vector<NamedField>& fields, const Geometry& geo
   }
 }
 
-void require_storable_name(const std::string& name, const char* what) {
-  const auto is_barred = [](unsigned char c) { return c == '/' || c < ' '; };
-  require(!name.empty() && name != "." && std::none_of(name.begin(), name.end(), is_barred), "'", name,
-          "' cannot name a ", what, ": a name is not empty or '.', and has no '/' or control character");
-}
-
 const Comm& comm_of(const std::vector<LevelFields>& levels, const std::string& path) {
   require(!levels.empty() && !levels[0].fields.empty(), "there are no fields for ", path);
   return shape_of(levels[0].fields[0]).layout.comm();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ashlar/amr/field_level.hpp"
+#include "ashlar/core/names.hpp"
 
 namespace ashlar {
 
@@ -67,9 +68,6 @@ std::vector<std::string> names_of(const std::vector<NamedField>& fields);
 
 /// An Error unless there are fields, each has a name for each component, and they can share a file.
 void require_storable(const std::vector<NamedField>& fields, const Geometry& geom);
-
-/// An Error, which calls it the name of a `what`, unless `name` can be an HDF5 link's.
-void require_storable_name(const std::string& name, const char* what);
 
 /// That of the first field. An Error that names `path` if there is none.
 const Comm& comm_of(const std::vector<LevelFields>& levels, const std::string& path);

@@ -5,6 +5,7 @@
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/plot_skeleton.hpp"
 #include "ashlar/io/plot_staggered.hpp"
+#include "ashlar/io/stored_particles.hpp"
 #include "ashlar/runtime/timing.hpp"
 
 namespace ashlar::detail {
@@ -45,6 +46,13 @@ std::uint64_t part_of_checksum(hid_t file, const Comm& comm) {
     sum += checksum_by_cell(file, stored, domain, first, comm);
     first += domain.num_points();
   };
+  if (h5::exists(file, particles_description)) {
+    const h5::Handle values = h5::open(file, "VTKHDF");
+    digest.add(cat(header.step, ' ', header.time));
+    sum = part_of_particle_checksum(values, read_particle_tree(values, h5::open(file, particles_description)),
+                                    comm);
+    return comm.rank() == 0 ? sum + digest.sum() : sum;
+  }
   const StoredLevels levels = plotted_levels(file, header);
   for (std::size_t level = 0; level < levels.size(); ++level) {
     const auto& [geom, components] = levels[level];

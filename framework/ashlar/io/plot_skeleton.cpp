@@ -9,6 +9,7 @@
 #include "ashlar/io/header_tree.hpp"
 #include "ashlar/io/plot_levels.hpp"
 #include "ashlar/io/plot_units.hpp"
+#include "ashlar/io/stored_particles.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -183,6 +184,7 @@ h5::Handle add_view(hid_t group, const StoredValues& values, const Box& region) 
 
 StoredLevels plotted_levels(hid_t file, const FileHeader& header) {
   if (h5::exists(file, "checkpoint")) throw InputError("it is a checkpoint, not a plotfile");
+  if (h5::exists(file, particles_description)) throw InputError("it holds particles, and no fields");
   if (!h5::exists(file, "VTKHDF") || !h5::exists(file, "VTKHDF/Level0")) {
     throw InputError("it has Ashlar's header, but is not a plotfile");
   }

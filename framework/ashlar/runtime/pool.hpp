@@ -49,6 +49,9 @@ class Pool {
   /// In the blocks that have not been dropped.
   std::size_t used_bytes() const;
 
+  /// Of the memory where kernels run, idle or not.
+  std::size_t held_bytes() const { return device_.used_bytes() + device_.idle_bytes(); }
+
  private:
   bool is_pinned(Memory memory) const { return for_gpu_ && memory == Memory::pinned; }
   bool gets_new_pages(std::size_t size, Memory memory) const;

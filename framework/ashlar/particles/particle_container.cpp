@@ -1,0 +1,116 @@
+#include "ashlar/particles/particle_container.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ashlar/core/names.hpp"
+
+namespace ashlar {
+namespace detail {
+namespace {
+
+int index_among(const std::vector<std::string>& names, const std::string& name, const char* kind) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  std::string others;
+  for (const std::string& other : names) others += cat(others.empty() ? ", only '" : ", '", other, "'");
+  throw Error(cat("the particles have no ", kind, " attribute '", name, "'", others));
+}
+
+void require_distinct_names(const ParticleOptions& options) {
+  const std::set<std::string> taken = {"id", "Coordinates", "ParticleIDs"};
+  std::set<std::string> seen;
+  for (const auto* names : {&options.reals, &options.integers}) {
+    for (const std::string& name : *names) {
+      require_storable_name(name, "particle's attribute");
+      require(!taken.contains(name), "an attribute cannot be named '", name, "', which particle files use");
+      require(seen.insert(name).second, "two attributes are named '", name, "'");
+    }
+  }
+}
+
+std::unique_ptr<ParticleStore> make_store(std::vector<ParticleLevel> levels, ParticleOptions options) {
+  require_distinct_names(options);
+  std::string description = cat(options.reals.size(), ' ', options.integers.size());
+  for (const ParticleLevel& level : levels) description += cat(' ', Access::data(level.layout)->fingerprint);
+  require_same_on_all_ranks(levels[0].layout.comm(), std::hash<std::string>()(description),
+                            "the attributes or layouts of their particles");
+  IntVect velocity_columns;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string& given = options.velocity[axis];
+    const std::string name = given.empty() ? cat('v', axis_name(axis)) : given;
+    if (!given.empty() || std::ranges::count(options.reals, name) > 0)
+      velocity_columns[axis] = ParticleArrays::first_attribute + index_among(options.reals, name, "real");
+  }
+  ParticleColumns columns(ParticleArrays::first_attribute +
+                          static_cast<int>(options.reals.size() + options.integers.size()));
+  return std::make_unique<ParticleStore>(ParticleStore{std::move(options), velocity_columns,
+                                                       ParticleMesh(std::move(levels)), std::move(columns)});
+}
+
+std::vector<ParticleLevel> particle_levels(const AmrMesh& mesh) {
+  std::vector<ParticleLevel> levels;
+  levels.reserve(mesh.num_levels());
+  for (int level = 0; level < mesh.num_levels(); ++level)
+    levels.push_back({mesh.geometry(level), mesh.layout(level)});
+  return levels;
+}
+
+void follow(ParticleStore& store, std::vector<ParticleLevel> levels) {
+  require(same_grid(levels[0].geom, store.mesh.geometry()),
+          "redistribute: level 0 of the mesh has another Geometry than the particles");
+  const auto is_same = [](const ParticleLevel& a, const ParticleLevel& b) {
+    return a.layout == b.layout && a.geom.domain() == b.geom.domain();
+  };
+  if (!std::ranges::equal(levels, store.mesh.levels(), is_same)) move_to_levels(store, std::move(levels));
+}
+
+}  // namespace
+}  // namespace detail
+
+ParticleContainer::ParticleContainer(const Geometry& geom, const Layout& layout, ParticleOptions options)
+    : data_(detail::make_store({{geom, layout}}, std::move(options))) {}
+
+ParticleContainer::ParticleContainer(const AmrMesh& mesh, ParticleOptions options)
+    : data_(detail::make_store(detail::particle_levels(mesh), std::move(options))) {}
+
+int ParticleContainer::real_index(const std::string& name) const {
+  return detail::index_among(options().reals, name, "real");
+}
+
+int ParticleContainer::integer_index(const std::string& name) const {
+  return detail::index_among(options().integers, name, "integer");
+}
+
+void ParticleContainer::redistribute(const Layout& layout) {
+  detail::follow(settled(), {{settled().mesh.geometry(), layout}});
+}
+
+void ParticleContainer::redistribute(const AmrMesh& mesh) {
+  detail::follow(settled(), detail::particle_levels(mesh));
+}
+
+HostParticles ParticleContainer::to_host() const {
+  const detail::ParticleColumns& columns = data()->columns;
+  const std::size_t size = columns.size();
+  int column = 0;
+  const auto take = [&](auto& values) {
+    values.resize(size);
+    copy_to_host(values.data(), columns.column(column++), size * sizeof(std::uint64_t));
+  };
+  HostParticles host;
+  host.positions.resize(size);
+  std::vector<double> coordinates;
+  for (int axis = 0; axis < 3; ++axis) {
+    take(coordinates);
+    for (std::size_t n = 0; n < size; ++n) host.positions[n][axis] = coordinates[n];
+  }
+  take(host.ids);
+  host.reals.resize(options().reals.size());
+  host.integers.resize(options().integers.size());
+  std::ranges::for_each(host.reals, take);
+  std::ranges::for_each(host.integers, take);
+  return host;
+}
+
+}  // namespace ashlar

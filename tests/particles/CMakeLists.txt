@@ -1,0 +1,15 @@
+# The particles' tests. Threads deposit in another way than one alone does.
+add_test_program(particle_tests . GTest::gtest)
+target_sources(particle_tests PRIVATE ../parallel/main.cpp ../parallel/leak_detection.cpp)
+target_include_directories(particle_tests PRIVATE ..)
+target_compile_definitions(particle_tests PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+set_target_properties(particle_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
+function(add_particle_test ranks threads)
+  set(name particles_${ranks}_ranks_${threads}_threads)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:particle_tests>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${gtest_environment};OMP_NUM_THREADS=${threads}")
+endfunction()
+add_particle_test(1 3)
+add_particle_test(3 1)
+set_tests_properties(particles_1_ranks_3_threads PROPERTIES LABELS large)
