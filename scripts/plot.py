@@ -21,7 +21,7 @@ try:
     from plotting import BadInput
     from plotting.drawing import Style, draw_curves, draw_cuts, write_gif
     from plotting.history import read_curves
-    from plotting.particles import read_particles
+    from plotting.particles import read_particles, require_particles
     from plotting.plotfile import AXES, read_cut, read_series
     from plotting.scale import extremes, scale_for
 except ModuleNotFoundError as missing:
@@ -153,6 +153,8 @@ def figures_for(options: argparse.Namespace) -> Iterator[Figure]:
                   file=sys.stderr)
     levels = scale.round_levels(options.contours) if options.contours else options.levels
     outlined = max(len(read(path).boxes) for path in files) if options.boxes else 0
+    if options.particles:
+        require_particles(files)
     frames = ((read(path), read_particles(path, read(path), options.depth) if options.particles else {})
               for path in files)
     return draw_cuts(frames, Style(scale, options.title, options.cmap, levels, dict(options.unit), outlined))

@@ -12,24 +12,33 @@ from . import BadInput
 from .levels import Floats
 from .plotfile import AXES, Cut
 
-COLOURS = ("red", "white", "black", "cyan", "magenta", "orange")
+COLOURS = ("magenta", "white", "black", "cyan", "red", "orange")
 ROWS_AT_ONCE = 1 << 20
 
 
 def sets_beside(path: Path) -> Iterator[tuple[str, Path]]:
-    """The name and the file of each PREFIX_NAME_STEP.hdf that the run of PREFIX_STEP.hdf wrote."""
-    def identity(file: h5py.File) -> tuple[object, ...]:
-        return file["ashlar"].attrs["time"], file["ashlar/inputs"][()]
-
+    """The name and the file of each PREFIX_NAME_STEP.hdf that goes with PREFIX_STEP.hdf."""
     prefix, _, end = path.name.rpartition("_")
+    other_runs: list[str] = []  # whose prefixes start with this one
+    siblings = path.parent.glob(f"{glob.escape(prefix)}_*_{glob.escape(end)}")
     with h5py.File(path) as fields:
-        for sibling in sorted(path.parent.glob(f"{glob.escape(prefix)}_*_{glob.escape(end)}")):
-            try:
-                with h5py.File(sibling) as file:
-                    if "ashlar/particles" in file and identity(file) == identity(fields):
-                        yield sibling.name[len(prefix) + 1:-len(end) - 1], sibling
-            except (OSError, KeyError) as error:
-                raise BadInput(f"{sibling}: is not a whole file of particles: {error}") from error
+        time = fields["ashlar"].attrs["time"]
+    for name, sibling in sorted((sibling.name[len(prefix) + 1:-len(end) - 1], sibling) for sibling in siblings):
+        try:
+            with h5py.File(sibling) as file:
+                if "VTKHDF/Level0" in file:
+                    other_runs.append(name + "_")
+                elif "ashlar/particles" in file and file["ashlar"].attrs["time"] == time:
+                    if not name.startswith(tuple(other_runs)):
+                        yield name, sibling
+        except (OSError, KeyError) as error:
+            raise BadInput(f"{sibling}: is not a whole file of particles: {error}") from error
+
+
+def require_particles(paths: list[Path]) -> None:
+    """Some plots of a series may have none, as when a restart adds them."""
+    if not any(any(sets_beside(path)) for path in paths):
+        raise BadInput(f"{paths[-1]}: its run wrote no file of particles beside it, such as PREFIX_particles_STEP.hdf")
 
 
 def points_near(path: Path, cut: Cut, depth: float | None) -> Floats:
@@ -49,11 +58,8 @@ def points_near(path: Path, cut: Cut, depth: float | None) -> Floats:
 
 def read_particles(path: Path, cut: Cut, depth: float | None) -> dict[str, Floats]:
     if len(cut.axes) == 1:
-        raise BadInput("--particles needs a slice, and this is a line")
-    sets = {name: points_near(sibling, cut, depth) for name, sibling in sets_beside(path)}
-    if not sets:
-        raise BadInput(f"{path}: its run wrote no file of particles beside it, such as PREFIX_particles_STEP.hdf")
-    return sets
+        raise BadInput("--particles needs a slice, and this is a line; --axes xy makes one of a 1D run")
+    return {name: points_near(sibling, cut, depth) for name, sibling in sets_beside(path)}
 
 
 def draw_particles(panel: Axes, sets: dict[str, Floats]) -> list[str]:

@@ -25,7 +25,7 @@ struct Cube {
         });
   }
 
-  void breed(double children) {
+  void breed(int children) {
     particles.add_from(
         particles, KOKKOS_LAMBDA(const ConstParticleRef& p) { return p.id() >= 7 ? children : 0; },
         KOKKOS_LAMBDA(const ParticleRef&, const ConstParticleRef&, int){});
@@ -88,7 +88,7 @@ TEST(Errors, LeaveTheParticlesAsTheyWere) {
   EXPECT_TRUE(fails_with("must not be negative", [&] { cube.add(-1); }));
   EXPECT_TRUE(fails_with("ids", [&] { cube.add(std::int64_t{1} << 62); }));
   EXPECT_TRUE(fails_with("particle 7 has a number of children", [&] { cube.breed(-1); }));
-  EXPECT_TRUE(fails_with("out of memory", [&] { cube.breed(2e9); }));
+  EXPECT_TRUE(fails_with("out of memory", [&] { cube.breed(2000000000); }));
   MultiFab density(cube.layout, 1, 0);
   EXPECT_TRUE(fails_with("amount of particle 0 is not finite",
                          [&] { deposit_vx(cube.particles, density, {}, NAN); }));
@@ -111,7 +111,11 @@ TEST(Errors, RefuseBadNames) {
   EXPECT_TRUE(refuses("two attributes are named 'q'", {.reals = {"q"}, .integers = {"q"}}));
   EXPECT_TRUE(refuses("cannot be named 'id'", {.integers = {"id"}}));
   EXPECT_TRUE(refuses("no '/'", {.reals = {"q/m"}}));
-  EXPECT_TRUE(refuses("no real attribute 'ux', only 'px'", {.reals = {"px"}, .velocity = {"ux", "", ""}}));
+  const auto reflect = ParticleBoundaries().set(1, Side::hi, ParticleBoundary::reflect);
+  EXPECT_TRUE(refuses("no real attribute 'vy' to reverse", {.reals = {"u", "v"}, .boundaries = reflect}));
+  EXPECT_FALSE(refuses("", {.reals = {"u", "v"}, .boundaries = reflect, .velocity = {"", "v", ""}}));
+  EXPECT_FALSE(refuses("", {.boundaries = reflect, .velocity = {"", "", ""}}));
+  EXPECT_TRUE(fails_with("no real attribute 'q', only 'vx'", [&] { cube.particles.real_index("q"); }));
   EXPECT_EQ(cube.particles.real_index("vz"), 2);
   EXPECT_EQ(cube.particles.integer_index("mark"), 0);
 }

@@ -199,7 +199,7 @@ TEST(Oracle, RandomMovesBirthsDeathsAndRegrids) {
   EXPECT_EQ(finest, 2);
 }
 
-// Enough for messages to go in several rounds, and for the particles to be sorted unasked.
+// Enough for messages and new ids to go in several rounds, and for the particles to be sorted unasked.
 TEST(Oracle, ManyChangeRankAtOnce) {
   const Geometry geom = unit_cube(8, /*periodic=*/false);
   const AmrMesh mesh(geom, chopped(geom, 4), {});
@@ -208,6 +208,7 @@ TEST(Oracle, ManyChangeRankAtOnce) {
   twins.collapse(oracle::on_lattice({0.9, 0.9, 0.9}));
   twins.compare();
   for (int step = 0; step < 10; ++step) twins.move({ParticleRandom(2, step), 2}, /*kills=*/step < 2);
+  twins.breed({ParticleRandom(3), 0.1});
   twins.compare();
 }
 

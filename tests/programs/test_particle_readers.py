@@ -38,7 +38,12 @@ class Readers(TracerTest, PlotTest):
             self.assertTrue(0 < near.sum() < len(near))
             self.assertEqual(sorted(zip(*line.get_data())), sorted(zip(x[near], z[near])))
             self.assertIn(f"{near.sum()} particles", panel.get_title("left"))
+        (self.folder / "plt_particles_00000.hdf").unlink()
         self.assertIn("plt.gif", self.plot("plt.hdf.series", "--particles"))
+
+    def test_the_overlay_leaves_out_a_run_with_a_longer_prefix(self):
+        self.launch("euler3d", "in.yaml", "time.nsteps=0", "plot.prefix=plt_b")
+        self.assertEqual(len(self.figure("plt_00000.hdf", "--particles").axes[0].lines), 1)
 
     def test_plot_py_says_what_is_wrong(self):
         self.assertIn("give the plotfile", self.plot("plt_particles_00100.hdf", status=2))

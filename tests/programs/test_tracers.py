@@ -137,12 +137,23 @@ class Restarts(TracerTest):
         self.folder /= "kept_1"
         self.assert_same(self.tracers(), before)
 
+    def test_another_runs_tracers_do_not_join_the_series(self):
+        run = ("euler3d", self.write(BLAST), "time.nsteps=10")
+        self.launch(*run, "checkpoint.every=10")
+        self.launch(*run, "tracers.every=4", "checkpoint={prefix: other, every: 10}")
+        result = self.launch(*run, "restart=chk_00010.hdf", "time.nsteps=20")
+        self.assertIn("out_particles_*.hdf do not lead up to the checkpoint", result.stderr)
+        self.assertEqual([name[-9:-4] for name, _ in self.series("out_particles")], ["00010", "00020"])
+        self.assertEqual(len(self.series("out")), 3)
+
     def test_they_can_be_added_and_dropped_at_a_restart(self):
         bare = BLAST.replace("tracers", "#")
-        self.launch("euler3d", self.write(bare), "checkpoint.every=10", "time.nsteps=10")
-        self.launch("euler3d", self.write(BLAST), "checkpoint.every=10", "time.nsteps=20", "restart=latest")
+        self.launch("euler3d", self.write(bare), "checkpoint.every=7", "time.nsteps=7")
+        for steps in (8, 20):
+            self.launch("euler3d", self.write(BLAST), "checkpoint.every=1", f"time.nsteps={steps}", "restart=latest")
         self.assertEqual(self.series("out_particles"), [(name.replace("out", "out_particles"), time)
                                                         for name, time in self.series("out")[1:]])
+        self.assertEqual(list(self.folder.glob("kept*")), [])
         self.assertEqual(len(self.tracers(0)[0]), 24 * 8)
         result = self.launch("euler3d", self.write(bare), "restart=latest")
         self.assertIn("has particles 'particles', and this run goes on without them", result.stderr)

@@ -206,6 +206,7 @@ CheckpointHeader FieldState::restore(const std::string& path, const CheckpointNo
   move_to_saved_boxes(path);
   CheckpointHeader header = load_checkpoint(path, saved_levels());
   if (finer_) finer_->compare_with(header);
+  end_steps();  // They then go straight to the saved levels' ranks.
   particles_.restore(path, header.particles);
   for (const auto& number : numbers_) {
     if (optional_numbers_.contains(number.first) && !header.numbers.contains(number.first)) continue;

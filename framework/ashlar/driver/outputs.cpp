@@ -15,7 +15,8 @@ Outputs::Outputs(const Inputs& inputs, const Landings& landings, RunState& state
   const std::string history_path = file.present() ? file.text() : "history.csv";
   const InputValue probes = unless_taken(inputs, "history.probes");
   if (const auto cadence = read_cadence(inputs, "plot", prefix, {})) {
-    add_plots(plot_prefix, [&state](const auto&... arguments) { state.plot(arguments...); });
+    const auto write = [&state](const auto&... arguments) { state.plot(arguments...); };
+    plots_.emplace_back(plot_prefix, plot_options_, write, comm, kept);
     plot_cadence_ = *cadence;
   }
   if (const auto cadence = read_cadence(inputs, "history", file.present() ? file : probes, {.every = 1})) {
@@ -39,9 +40,18 @@ std::int64_t Outputs::next(const Schedule& schedule, const Moment& from, std::in
 }
 
 void Outputs::check(const Start& start, std::int64_t last_step) {
-  const bool last_was_replaced = !plots_.empty() && plots_[0].has_been_replaced(start);
-  for (Plots& plots : plots_) plots.check(start, last_step, last_was_replaced);
+  for (std::size_t n = 0; n < plots_.size(); ++n)
+    plots_[n].check(n == 0 ? start : start.of_particles(particle_names_[n - 1]), last_step);
   if (history_) history_->check(start);
+}
+
+std::string Outputs::last_particle_plots(const Start& start) {
+  std::string lines;
+  for (std::size_t n = 0; n < particle_names_.size(); ++n) {
+    const std::string& name = particle_names_[n];
+    lines += cat(name, '/', plots_[n + 1].last_plot().value_or(start.of_particles(name).last_plot), '\n');
+  }
+  return plots_.empty() ? start.last_particle_plots : lines;
 }
 
 bool Outputs::have_later_entries() const {

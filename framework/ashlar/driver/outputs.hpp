@@ -33,9 +33,10 @@ class Outputs {
     return plots_.empty() ? std::nullopt : std::optional(plots_[0].prefix());
   }
 
-  /// One more series, written whenever the fields are plotted. Theirs is the first.
-  void add_plots(std::string prefix, Plots::Writer write) {
+  /// A series for a set of particles, written whenever the fields are plotted. Theirs is the first.
+  void add_particle_plots(const std::string& name, std::string prefix, Plots::Writer write) {
     plots_.emplace_back(std::move(prefix), plot_options_, std::move(write), comm_, kept_);
+    particle_names_.push_back(name);
   }
   const std::deque<Plots>& plots() const { return plots_; }
 
@@ -68,6 +69,9 @@ class Outputs {
   std::optional<std::string> last_row() const { return history_ ? history_->last_row() : std::nullopt; }
   std::optional<std::string> last_plot() { return plots_.empty() ? std::nullopt : plots_[0].last_plot(); }
 
+  /// As in Start, whose own stand for those that this process has not written.
+  std::string last_particle_plots(const Start& start);
+
   /// Waits until all that has been written is on disk.
   void sync() const;
 
@@ -77,6 +81,7 @@ class Outputs {
   PlotOptions plot_options_;
   Columns columns_;
   std::deque<Plots> plots_;
+  std::vector<std::string> particle_names_;  // of the series after the first
   Cadence plot_cadence_;
   std::optional<History> history_;
   Cadence history_cadence_;

@@ -10,7 +10,8 @@
 
 namespace ashlar::detail {
 
-void Plots::check(const Start& start, std::int64_t last_step, bool last_was_replaced) {
+void Plots::check(const Start& start, std::int64_t last_step) {
+  const bool last_was_replaced = has_been_replaced(start);
   on_first_rank(comm_, [&] {
     const std::string first = numbered_path(prefix(), std::max<std::int64_t>(start.step, 0));
     require_writable(first);

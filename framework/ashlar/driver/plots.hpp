@@ -28,10 +28,7 @@ class Plots {
 
   /// An Error unless the files can be written, no file of another kind has a name that they may take, and
   /// after a restart the series can be continued. It changes nothing.
-  void check(const Start& start, std::int64_t last_step, bool last_was_replaced);
-
-  /// Whether the last plot that the checkpoint knew of is now another's.
-  bool has_been_replaced(const Start& start) const;
+  void check(const Start& start, std::int64_t last_step);
 
   /// On rank 0.
   bool has_later_plots() const { return !later_times_.empty() || series_is_odd_; }
@@ -50,6 +47,7 @@ class Plots {
 
  private:
   std::string identity_of(std::int64_t step) const;
+  bool has_been_replaced(const Start& start) const;
   void read_old_series(const Start& start, bool last_was_replaced);
   void keep_old_files();
   bool anywhere(bool here) const { return comm_.all_reduce(here, std::logical_or()); }

@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <sstream>
 #include <string>
 
 namespace ashlar::detail {
@@ -21,6 +22,19 @@ struct Start {
   /// checkpoint does not say.
   std::string last_row = "none";
   std::string last_plot = "none";
+
+  /// The same as `last_plot` for each set of particles, in lines of NAME/PLOT.
+  std::string last_particle_plots{};
+
+  /// As the plots of one set see it.
+  Start of_particles(const std::string& name) const {
+    Start own{kind, step};
+    std::istringstream lines(last_particle_plots);
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with(name + '/')) own.last_plot = line.substr(name.size() + 1);
+    }
+    return own;
+  }
 
   /// The step up to which entries on disk can be the run's own, by one of those two.
   std::int64_t step_of(const std::string& last) const {

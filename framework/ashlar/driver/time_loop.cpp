@@ -51,7 +51,7 @@ void TimeLoop::add_particle_plots(const std::string& name, Plots::Writer write) 
   if (!outputs_.plot_prefix()) return;
   const std::string prefix = cat(*outputs_.plot_prefix(), '_', name);
   refuse_clashes_with(prefix);
-  outputs_.add_plots(prefix, std::move(write));
+  outputs_.add_particle_plots(name, prefix, std::move(write));
 }
 
 void TimeLoop::begin() {
@@ -69,7 +69,7 @@ void TimeLoop::begin() {
   now_ = {saved->step, saved->time};
   base_ = saved->base;
   const CheckpointNotes& notes = checkpoints_.old_notes();
-  start_ = {Start::Kind::restart, now_.step, notes.last_row, notes.last_plot};
+  start_ = {Start::Kind::restart, now_.step, notes.last_row, notes.last_plot, notes.last_particle_plots};
   const double time = times_.landings().past_rounding(now_.time);
   state_.resume(notes, time);
   for (const auto& resume : hooks_) resume(now_.step, time);
@@ -319,6 +319,7 @@ void TimeLoop::save() {
   CheckpointNotes notes;
   notes.last_row = outputs_.last_row().value_or(start_.last_row);
   notes.last_plot = outputs_.last_plot().value_or(start_.last_plot);
+  notes.last_particle_plots = outputs_.last_particle_plots(start_);
   checkpoints_.write(state_, now_, base_, std::move(notes));
 }
 

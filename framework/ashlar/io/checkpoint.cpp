@@ -14,12 +14,14 @@ namespace ashlar {
 namespace detail {
 namespace {
 
-constexpr std::array note_attributes = {std::pair("app", &CheckpointNotes::app),
-                                        std::pair("changed_ghosts", &CheckpointNotes::changed_ghosts),
-                                        std::pair("last_row", &CheckpointNotes::last_row),
-                                        std::pair("last_plot", &CheckpointNotes::last_plot),
-                                        std::pair("other_inputs", &CheckpointNotes::other_inputs),
-                                        std::pair("defined_files", &CheckpointNotes::defined_files)};
+constexpr std::array note_attributes = {
+    std::pair("app", &CheckpointNotes::app),
+    std::pair("changed_ghosts", &CheckpointNotes::changed_ghosts),
+    std::pair("last_row", &CheckpointNotes::last_row),
+    std::pair("last_plot", &CheckpointNotes::last_plot),
+    std::pair("last_particle_plots", &CheckpointNotes::last_particle_plots),
+    std::pair("other_inputs", &CheckpointNotes::other_inputs),
+    std::pair("defined_files", &CheckpointNotes::defined_files)};
 
 std::string read_note(hid_t root, const char* name) {
   if (H5Aexists(root, name) == 0) return {};

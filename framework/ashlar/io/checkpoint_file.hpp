@@ -51,6 +51,7 @@ struct CheckpointNotes {
   std::string changed_ghosts;  ///< see Refill
   std::string last_row;        ///< see Start
   std::string last_plot;
+  std::string last_particle_plots;
   std::string other_inputs;   ///< the last step that other inputs computed, and the keys that differed
   std::string defined_files;  ///< see checksums_of_files
 };

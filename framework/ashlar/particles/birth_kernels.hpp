@@ -20,7 +20,11 @@ struct CountChildren {
   HowMany how_many;
   int* counts;
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const ParticleArrays& arrays, const Home& home, int n) const {
-    const auto count = static_cast<double>(how_many(ConstParticleRef(arrays, home, n)));
+    static_assert(
+        std::is_integral_v<std::invoke_result_t<const HowMany&, const ConstParticleRef&>>,
+        "Ashlar: the number of a particle's children must be an integer. For a mean that is not whole, "
+        "add a uniform random number and round down");
+    const auto count = static_cast<std::int64_t>(how_many(ConstParticleRef(arrays, home, n)));
     counts[n] = count >= 0 && count <= ParticleColumns::most_particles ? static_cast<int>(count) : -1;
   }
 };

@@ -181,7 +181,7 @@ Births append_children(ParticleStore& store, const ParticleStore& parents, int* 
                  births_label);
   std::uint64_t* const new_ids = store.columns.column(ParticleArrays::id_column) + births.first;
   copy_to_host(ids.data(), new_ids, ids.size() * sizeof(std::int64_t));
-  if (total > 0) number_children(comm, ids, births.first_id);
+  if (total > 0) number_children(comm, ids, births.first_id, total);
   copy_to_device(new_ids, ids.data(), ids.size() * sizeof(std::int64_t));
   return commit(store, added, total, births);
 }

@@ -9,7 +9,9 @@
 namespace ashlar::detail {
 
 /// `ids` has the parent of each of this rank's children, with siblings together. They become the children's
-/// own: all ranks' are consecutive from `first_id`, in the order of a hash of the parents' ids. Collective.
-void number_children(const Comm& comm, std::vector<std::int64_t>& ids, std::int64_t first_id);
+/// own: all ranks' `total` are consecutive from `first_id`, in the order of a hash of the parents' ids.
+/// Collective.
+void number_children(const Comm& comm, std::vector<std::int64_t>& ids, std::int64_t first_id,
+                     std::int64_t total);
 
 }  // namespace ashlar::detail

@@ -32,8 +32,9 @@ struct KeepAmount {
 /// volume. Collective. It is a MultiFab of any centring, or a list of one on cells for each level, and needs
 /// no ghosts.
 ///
-/// What would fall beyond a wall is mirrored back, so the integral is the particles' total. Each share of an
-/// amount is cut to a multiple of 2^-56 of the largest, and the shares add exactly.
+/// What would fall beyond a wall is mirrored back, so on boxes that cover the domain the integral is the
+/// particles' total. Each share of an amount is cut to a multiple of 2^-56 of the largest, and the shares add
+/// exactly.
 template <class Density, class F>
   requires std::same_as<Density, MultiFab> || std::same_as<Density, std::vector<MultiFab>>
 void deposit(const ParticleContainer& particles, Density& density, const F& amount,

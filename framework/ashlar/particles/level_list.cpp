@@ -3,8 +3,10 @@
 namespace ashlar::detail {
 
 void require_on_levels(const ParticleStore& store, const LevelList& levels, const char* caller) {
-  require(std::ssize(levels) == store.mesh.num_levels(), caller, ": the field has ", levels.size(),
-          " level(s) and the particles ", store.mesh.num_levels(), "; call redistribute after a regrid");
+  require(
+      std::ssize(levels) == store.mesh.num_levels(), caller, ": the field has ", levels.size(),
+      " level(s) and the particles ", store.mesh.num_levels(),
+      "; pass a list with a field for each of their levels. After a regrid of your own, call redistribute");
   for (int level = 0; level < std::ssize(levels); ++level) {
     require(levels[level]->layout == store.mesh.levels()[level].layout, caller, ": on level ", level,
             ", the field is not on the particles' layout; use redistribute, or copy_from");

@@ -37,10 +37,18 @@ std::unique_ptr<ParticleStore> make_store(std::vector<ParticleLevel> levels, Par
                             "the attributes or layouts of their particles");
   IntVect velocity_columns;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string& given = options.velocity[axis];
-    const std::string name = given.empty() ? cat('v', axis_name(axis)) : given;
-    if (!given.empty() || std::ranges::count(options.reals, name) > 0)
-      velocity_columns[axis] = ParticleArrays::first_attribute + index_among(options.reals, name, "real");
+    const auto reflects = [&](Side side) {
+      return options.boundaries.find(axis, side) == ParticleBoundary::reflect;
+    };
+    const std::string& name = options.velocity[axis];
+    const Geometry& geom = levels[0].geom;
+    if (name.empty() || geom.is_periodic(axis) || geom.is_flat(axis) ||
+        !(reflects(Side::lo) || reflects(Side::hi)))
+      continue;
+    require(std::ranges::count(options.reals, name) > 0, "the particles reflect along ", axis_name(axis),
+            ", and have no real attribute '", name,
+            "' to reverse; name theirs in the option `velocity`, or give \"\" for none");
+    velocity_columns[axis] = ParticleArrays::first_attribute + index_among(options.reals, name, "real");
   }
   ParticleColumns columns(ParticleArrays::first_attribute +
                           static_cast<int>(options.reals.size() + options.integers.size()));

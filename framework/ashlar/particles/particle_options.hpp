@@ -48,9 +48,8 @@ struct ParticleOptions {
 
   ParticleBoundaries boundaries{};
 
-  /// For each axis, the real attribute that a reflection reverses. Left empty, it is vx, vy or vz, if the
-  /// particles have that.
-  std::array<std::string, 3> velocity{};
+  /// For each axis that reflects, the real attribute that a reflection reverses. Empty is none.
+  std::array<std::string, 3> velocity{"vx", "vy", "vz"};
 };
 
 }  // namespace ashlar

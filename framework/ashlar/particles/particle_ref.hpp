@@ -14,14 +14,17 @@ class ConstParticleRef {
       : arrays_(arrays), home_(home), index_(index) {}
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t id() const { return arrays_.id(index_); }
-  KOKKOS_FORCEINLINE_FUNCTION RealVect position() const { return arrays_.position(index_); }
+
+  /// It is const so that `p.position()[0] += dx`, which would change a copy, does not compile.
+  // NOLINTNEXTLINE(readability-const-return-type)
+  KOKKOS_FORCEINLINE_FUNCTION const RealVect position() const { return arrays_.position(index_); }
 
   /// Attribute `n` of the options' `reals` or `integers`.
   KOKKOS_FORCEINLINE_FUNCTION double real(int n) const { return real_at(n); }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t integer(int n) const { return integer_at(n); }
 
   /// The level that it was on when the kernel began, and that level's cell at its position, which must be in
-  /// the domain.
+  /// the domain. A new particle is on level 0, unless it was made in another's cells.
   KOKKOS_FORCEINLINE_FUNCTION int level() const { return home_.level; }
   KOKKOS_FORCEINLINE_FUNCTION IntVect cell() const { return home_.measure.cell_at(position()); }
 

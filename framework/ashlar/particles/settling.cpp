@@ -141,7 +141,7 @@ void settle_or_throw(ParticleStore& store) {
     migrate(store, leaving, static_cast<int>((all.most_leaving + per_round - 1) / per_round),
             [&store](int first) { place_strays(store, first); });
   }
-  columns.trim();
+  attempt([&] { columns.trim(); });  // It only saves memory.
 }
 
 }  // namespace
