@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmark_rounds import run_each
+
 PER_CELL = 8
 STEPS = 60  # enough for the particles to lose their order, and be sorted, more than once
 # A title, and the box size.
@@ -31,12 +33,9 @@ class ParticleRace:
         self.machine = ""
 
     def run_round(self) -> None:
-        for title, command in self.commands.items():
-            for word, _, rest in (line.partition(" ") for line in self.output_of(*command).splitlines()):
-                if word == "machine":
-                    self.machine = rest
-                elif word == "particles":
-                    self.outcomes[title].append(Outcome(*map(float, rest.split())))
+        self.machine, figures = run_each(self.output_of, self.commands, "particles")
+        for title, row in figures.items():
+            self.outcomes[title].append(Outcome(*row))
 
     def faults(self) -> list[str]:
         """The last density's sum of squares must agree: to the bit in Ashlar, and to rounding in AMReX."""

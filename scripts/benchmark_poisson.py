@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmark_rounds import run_each
+
 TOLERANCE = 1e-10
 # A title, and the box size.
 ASHLAR = {"Ashlar": 0, "Ashlar, boxes of 64": 64}
@@ -46,12 +48,9 @@ class Contest:
         self.machine = ""
 
     def run_round(self) -> None:
-        for title, command in self.commands.items():
-            for word, _, rest in (line.partition(" ") for line in self.output_of(*command).splitlines()):
-                if word == "machine":
-                    self.machine = rest
-                elif word == "poisson":
-                    self.outcomes[title].append(Outcome(*map(float, rest.split())))
+        self.machine, figures = run_each(self.output_of, self.commands, "poisson")
+        for title, row in figures.items():
+            self.outcomes[title].append(Outcome(*row))
 
     def faults(self) -> list[str]:
         """Each must reach the residual. The error is then the grid's, so it must be the same for all, but for

@@ -11,7 +11,7 @@ inline int start_of_share(int first, int end, int share, int shares) {
 }
 
 template <class Kernel>
-void for_each_index_on_gpu(int first, int end, const Kernel& kernel, const Label& label) {
+void for_each_index_on_gpu(std::int64_t first, std::int64_t end, const Kernel& kernel, const Label& label) {
   using Policy =
       Kokkos::RangePolicy<Gpu, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<block_threads>>;
   if (first < end) launch(label, Policy(first, end), kernel);

@@ -59,18 +59,16 @@ struct Shares {
     return static_cast<std::int64_t>(amount * z.weight(c) * y.weight(b) * x.weight(a));
   }
 
-  // A plane's additions are all under way before any is checked, so that a GPU waits for them together.
-  KOKKOS_FORCEINLINE_FUNCTION void add_atomically(const SumWords& sums) const {
+  // Those of the points that are `a` along x. All the additions are under way before any is checked, so that
+  // a GPU waits for them together.
+  KOKKOS_FORCEINLINE_FUNCTION void add_atomically(const SumWords& sums, int a) const {
+    std::int64_t old[width * width];
     ASHLAR_DETAIL_UNROLL
-    for (int c = 0; c < width; ++c) {
-      std::int64_t old[width * width];
-      ASHLAR_DETAIL_UNROLL
-      for (int m = 0; m < width * width; ++m)
-        old[m] = sums.start_adding(place(m % width, m / width, c), term(m % width, m / width, c));
-      ASHLAR_DETAIL_UNROLL
-      for (int m = 0; m < width * width; ++m)
-        sums.finish_adding(place(m % width, m / width, c), term(m % width, m / width, c), old[m]);
-    }
+    for (int m = 0; m < width * width; ++m)
+      old[m] = sums.start_adding(place(a, m % width, m / width), term(a, m % width, m / width));
+    ASHLAR_DETAIL_UNROLL
+    for (int m = 0; m < width * width; ++m)
+      sums.finish_adding(place(a, m % width, m / width), term(a, m % width, m / width), old[m]);
   }
 };
 
@@ -87,7 +85,14 @@ struct DepositKernel {
     const int home = tag::owner(arrays.tags[n]);
     return {arrays.homes[home].measure, nodal, boxes[home], arrays.position(n), amounts[n] * scale};
   }
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int n) const { shares_of(n).add_atomically(sums); }
+
+  // A particle has a thread for each of its points along x. Those are neighbours in memory, and a GPU adds to
+  // them in one transaction.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
+    constexpr unsigned width = Shares<Shape>::width;
+    const auto bits = static_cast<std::uint64_t>(thread);
+    shares_of(static_cast<int>(bits / width)).add_atomically(sums, static_cast<int>(bits % width));
+  }
 };
 
 // Adds without atomics to a range of the sums that no other thread is using, and lists the other particles.
@@ -169,7 +174,11 @@ void deposit_on_threads(const DepositKernel<Shape>& kernel, int size) {
       others[share] = std::move(own);
     });
   }
-  launch_shares(sums_label, [&](int share) { std::ranges::for_each(others[share], kernel); });
+  launch_shares(sums_label, [&](int share) {
+    for (const int n : others[share]) {
+      for (int a = 0; a < Shares<Shape>::width; ++a) kernel.shares_of(n).add_atomically(kernel.sums, a);
+    }
+  });
 }
 
 struct SplitSums {
@@ -211,7 +220,8 @@ void FixedSums::add_with(const double* amounts, double scale) {
   const DepositKernel<Shape> kernel{store_.arrays(), boxes_.data(), amounts,
                                     scale,           type_.nodal(), {words_.data(), overflows_.data()}};
   if constexpr (has_gpu) {
-    if (on_gpu()) return for_each_index_on_gpu(0, store_.columns.size(), kernel, sums_label);
+    const std::int64_t threads = std::int64_t{store_.columns.size()} * Shares<Shape>::width;
+    if (on_gpu()) return for_each_index_on_gpu(0, threads, kernel, sums_label);
   }
   deposit_on_threads(kernel, store_.columns.size());
 }
