@@ -23,7 +23,7 @@ std::tuple<const Field&> as_tuple(const Field& field) {
   return std::tie(field);
 }
 template <KernelField... Fields>
-const std::tuple<Fields...>& as_tuple(const std::tuple<Fields...>& fields) {
+std::tuple<const std::remove_reference_t<Fields>&...> as_tuple(const std::tuple<Fields...>& fields) {
   return fields;
 }
 

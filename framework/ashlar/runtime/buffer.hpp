@@ -41,7 +41,9 @@ class Buffer {
   std::size_t size() const { return data_ ? size_ : 0; }
 
   /// Overwrites the first `values.size()` elements, for the kernels launched from now on.
-  void upload(std::span<const T> values) { detail::upload(data(), values.data(), values.size_bytes()); }
+  void upload(std::span<const T> values) {
+    detail::upload(data_.get(), std::as_bytes(values).data(), values.size_bytes());
+  }
 
  private:
   std::unique_ptr<void, Release> data_;
