@@ -62,8 +62,9 @@ set_tests_properties(parallel_1_ranks_3_threads parallel_4_ranks_1_threads test_
 
 # These are left to the full check, so that the quick one takes under ten minutes from cold.
 set_property(TEST parallel_1_ranks_3_threads parallel_4_ranks_1_threads test_amr_euler3d test_amr_implicit
-  test_amr_readers test_command_line test_failures test_file_faults test_file_systems test_heat3d test_particle_readers
-  test_plot_script test_thermal_answers test_users_files test_yt APPEND PROPERTY LABELS slow)
+  test_amr_readers test_amr_runs test_command_line test_failures test_file_faults test_file_systems test_heat3d
+  test_particle_readers test_plot_script test_thermal_answers test_users_files test_yt
+  APPEND PROPERTY LABELS slow)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

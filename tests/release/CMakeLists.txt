@@ -9,7 +9,7 @@ function(add_release_test name folder suite)
     ENVIRONMENT "${package_environment};ASHLAR_BIN=$<TARGET_FILE_DIR:heat3d>")
 endfunction()
 add_release_test(unedited . test_release.Release.test_the_pinned_files_are_unedited)
-add_release_test(program . test_release.Release.test_the_program_builds_and_passes package)
+add_release_test(program . test_release.Release.test_the_program_builds_and_passes package slow)
 add_release_test(apps v0.1 test_apps large)
 
 # Never built: it puts the program in compile_commands.json, for clang-tidy and the GPU compilers.

@@ -16,8 +16,7 @@ struct Interpolated {
 }  // namespace detail
 
 /// In place of `field`, it gives a kernel `NComp` components at the position that its particle starts from,
-/// as a `const Kokkos::Array<double, NComp>&`. They have an Interpolant's bits, and on a CPU come twice as
-/// fast.
+/// as a `const Kokkos::Array<double, NComp>&`. They have an Interpolant's bits, and on a CPU come sooner.
 template <int NComp, ParticleShape Shape = ParticleShape::linear, detail::OnLevels Field>
 detail::Interpolated<NComp, Shape> interpolated(const Field& field, int first_comp = 0) {
   return {detail::list_levels(field), first_comp};
