@@ -103,6 +103,16 @@ TEST(Errors, LeaveTheParticlesAsTheyWere) {
   EXPECT_EQ(cube.greatest(nodes), 3);
 }
 
+// Each of several ranks would fit by itself.
+TEST(Errors, TheRanksOfANodeShareItsMemory) {
+  const double room = world().all_reduce(detail::memory_room().bytes, Max{});
+  if (detail::has_gpu || !std::isfinite(room)) GTEST_SKIP();
+  contract::Cube cube;
+  EXPECT_TRUE(
+      fails_with("out of memory: no room for", [&] { cube.add(static_cast<std::int64_t>(2 * room / 68)); }));
+  EXPECT_EQ(cube.particles.size(), 100);
+}
+
 TEST(Errors, RefuseBadNames) {
   const contract::Cube cube;
   const auto refuses = [&](const char* words, const ParticleOptions& bad) {

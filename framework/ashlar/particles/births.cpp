@@ -6,6 +6,7 @@
 #include "ashlar/field/reductions.hpp"
 #include "ashlar/kernel/index_loop.hpp"
 #include "ashlar/particles/child_ids.hpp"
+#include "ashlar/runtime/all_gather.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -84,6 +85,16 @@ void require_ids(const ParticleStore& store, double count) {
           " ids, and ", id_limit - store.next_id, " are left");
 }
 
+// No rank touches its new memory before all have measured the room.
+void reserve_together(ParticleStore& store, std::int64_t added) {
+  const Comm& comm = store.mesh.comm();
+  const std::vector<std::int64_t> all = all_gather(comm, std::vector{added});
+  std::int64_t by_neighbours = 0;
+  for (const int rank : state().host_memory->sharers_in(comm))
+    by_neighbours += rank == comm.rank() ? 0 : all[rank];
+  succeed_together(comm, [&] { store.columns.reserve(store.columns.size() + added, by_neighbours); });
+}
+
 Births commit(ParticleStore& store, std::int64_t added_here, std::int64_t ids_taken, Births births) {
   store.columns.resize(births.first + static_cast<int>(added_here));
   store.next_id += ids_taken;
@@ -113,7 +124,7 @@ Births append_numbered(ParticleStore& store, std::int64_t count) {
   const std::pair<std::int64_t, std::int64_t> own = share_of(store.mesh, count);
   const std::int64_t share = own.second - own.first;
   const Births births{store.columns.size(), store.next_id};
-  succeed_together(comm, [&] { store.columns.reserve(births.first + share); });
+  reserve_together(store, share);
   for_each_index(0, static_cast<int>(share),
                  CreateNumbered{store.arrays(), births.first, births.first_id + own.first,
                                 store.mesh.geometry().lo(), store.mesh.no_home()},
@@ -143,8 +154,8 @@ Births append_in_cells(ParticleStore& store, const FabArray<int>& counts) {
     for_each_cell(cells, ByRegion<CopyCounts>{{table, mesh.device_homes() + first_home, offsets.data()}},
                   births_label, {});
     added = exclusive_scan(offsets.data(), mesh.local_cells());
-    store.columns.reserve(births.first + added);
   });
+  reserve_together(store, added);
   for_each_cell(
       cells,
       ByRegion<CreateInCells>{{store.arrays(), table, offsets.data(), births, found->geom, first_home}},
@@ -170,8 +181,8 @@ Births append_children(ParticleStore& store, const ParticleStore& parents, int* 
   const std::int64_t total = comm.all_reduce(added, Sum{});
   require_ids(store, static_cast<double>(total));
   std::vector<std::int64_t> ids;
+  reserve_together(store, added);
   succeed_together(comm, [&] {
-    store.columns.reserve(births.first + added);
     parent_of = {static_cast<std::size_t>(added), births_label, Memory::scratch};
     ids.resize(added);
   });

@@ -46,21 +46,21 @@ void ParticleColumns::reallocate(std::size_t capacity) {
   capacity_ = capacity;
 }
 
-void ParticleColumns::reserve(std::int64_t size) {
+void ParticleColumns::reserve(std::int64_t size, std::int64_t added_by_neighbours) {
   if (static_cast<std::size_t>(size) <= capacity_) return;
-  const double bytes = static_cast<double>(size) * (8.0 * ncolumns() + 4);
+  const auto bytes_of = [&](std::int64_t count) {
+    return static_cast<double>(count) * (8.0 * ncolumns() + 4);
+  };
   const std::string need =
-      cat(size, " particles on one rank, which take ", std::ceil(bytes / 0x1p20), " MiB");
+      cat(size, " particles on one rank, which take ", std::ceil(bytes_of(size) / 0x1p20), " MiB");
   require(size <= most_particles, "out of memory: no room for ", need, "; a rank holds ", most_particles,
           " at most");
-  try {
-    // Linux would grant each column, and kill the process as it filled them.
-    const double added = bytes * (1 - size_ / static_cast<double>(size));
-    require(on_gpu() || added < 0x1p25 || state().host_memory->can_touch(added), "the node has less");
-    reallocate(with_headroom(size));
-  } catch (const Error&) {
-    throw Error(cat("out of ", on_gpu() ? "GPU " : "", "memory: no room for ", need));
-  }
+  // Linux would grant each column, and kill the process as it filled them.
+  const double added = bytes_of(size - size_) + bytes_of(added_by_neighbours);
+  require(on_gpu() || added < 0x1p25 || state().host_memory->can_touch(added), "out of memory: no room for ",
+          need, "; the node's ranks need ", std::ceil(added / 0x1p20), " MiB more in all");
+  require(attempt([&] { reallocate(with_headroom(size)); }).status == 0, "out of ", on_gpu() ? "GPU " : "",
+          "memory: no room for ", need);
 }
 
 void ParticleColumns::trim() {

@@ -23,8 +23,9 @@ class ParticleColumns {
   /// The columns' addresses, for kernels.
   void* const* table() const { return table_.data(); }
 
-  /// An Error that gives the size if there is no room. The particles are then as they were.
-  void reserve(std::int64_t size);
+  /// An Error that gives the size if there is no room. The particles are then as they were. The node's other
+  /// ranks may be about to add some too.
+  void reserve(std::int64_t size, std::int64_t added_by_neighbours = 0);
 
   /// To no more than has been reserved. New particles have undefined values.
   void resize(int size) { size_ = size; }
