@@ -6,6 +6,7 @@
 #include "ashlar/field/reductions.hpp"
 #include "ashlar/kernel/index_loop.hpp"
 #include "ashlar/particles/child_ids.hpp"
+#include "ashlar/particles/lowest_id.hpp"
 #include "ashlar/runtime/all_gather.hpp"
 
 namespace ashlar::detail {
@@ -42,22 +43,16 @@ struct CreateInCells {
   KOKKOS_FUNCTION void operator()(int local, const IntVect& cell) const {
     const int count = Array4<const int>(counts[local])(cell);
     const int first = births.first + offsets[arrays.homes[first_home + local].place_of(cell)];
-    const IntVect at = cell - geom.domain().lo();
-    const IntVect size = geom.domain().size();
-    const std::int64_t number = (std::int64_t{at[2]} * size[1] + at[1]) * size[0] + at[0];
+    const std::int64_t number = place_in(geom.domain(), cell);
     for (int m = 0; m < count; ++m)
       arrays.create(first + m, births.first_id + number * births.period + m, geom.position(cell),
                     first_home + local);
   }
 };
 
-struct FindNegativeCount {
-  ParticleArrays parents;
+struct IsNegative {
   const int* counts;
-  std::int64_t* lowest_id;
-  KOKKOS_FUNCTION void operator()(int n) const {
-    if (counts[n] < 0) Kokkos::atomic_min(lowest_id, parents.id(n));
-  }
+  KOKKOS_FUNCTION bool operator()(int n) const { return counts[n] < 0; }
 };
 
 // Until they are numbered, children have their parents' ids.
@@ -168,13 +163,10 @@ Births append_children(ParticleStore& store, const ParticleStore& parents, int* 
   const Comm& comm = store.mesh.comm();
   require(parents.mesh.comm() == comm, "add: the parents are on another Comm");
   const int nparents = parents.columns.size();
-  std::int64_t culprit = id_limit;
-  const Buffer<std::int64_t> lowest_id(std::vector{culprit}, births_label);
-  for_each_index(0, nparents, FindNegativeCount{parents.arrays(), offsets, lowest_id.data()}, births_label);
-  copy_to_host(&culprit, lowest_id.data(), sizeof(culprit));
-  culprit = comm.all_reduce(culprit, Min{});
-  require(culprit == id_limit, "add: particle ", culprit, " has a number of children that is not from 0 to ",
-          ParticleColumns::most_particles);
+  if (const auto culprit = lowest_id_where(parents, IsNegative{offsets})) {
+    throw Error(cat("add: particle ", *culprit, " has a number of children that is not from 0 to ",
+                    ParticleColumns::most_particles));
+  }
 
   const Births births{store.columns.size(), store.next_id};
   const std::int64_t added = exclusive_scan(offsets, nparents);

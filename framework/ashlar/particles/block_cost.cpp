@@ -26,9 +26,8 @@ struct CountInBlocks {
   KOKKOS_FUNCTION void operator()(int n) const {
     const HomeBlocks& home = homes[tag::owner(arrays.tags[n])];
     if (home.blocks.empty()) return;
-    const IntVect at = coarsen(measure.cell_at(arrays.position(n)), block) - home.blocks.lo();
-    const IntVect size = home.blocks.size();
-    Kokkos::atomic_inc(counts + home.first + (std::int64_t{at[2]} * size[1] + at[1]) * size[0] + at[0]);
+    const IntVect index = coarsen(measure.cell_at(arrays.position(n)), block);
+    Kokkos::atomic_inc(counts + home.first + place_in(home.blocks, index));
   }
 };
 

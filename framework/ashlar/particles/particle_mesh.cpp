@@ -100,7 +100,7 @@ void ParticleMesh::make_locator() {
                                                                ? tag::make(home++, tag::settled)
                                                                : tag::make(rank, tag::leaving)};
       for_each_point(coarsen(shift(entry.box, -bounds.lo()), bin_size), [&](const IntVect& at) {
-        binned.emplace_back(nbins + (at[2] * bins[1] + at[1]) * bins[0] + at[0], entry);
+        binned.emplace_back(nbins + static_cast<int>(place_in(Box(0, bins - 1), at)), entry);
       });
     }
     nbins += static_cast<int>(bins.product());

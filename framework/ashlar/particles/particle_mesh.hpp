@@ -43,7 +43,7 @@ struct BoxLocator {
       const IntVect cell = level.measure.cell_at(x);
       if (!level.bounds.contains(cell)) continue;
       const IntVect at = coarsen(cell - level.bounds.lo(), level.bin_size);
-      const int bin = level.first_bin + (at[2] * level.bins[1] + at[1]) * level.bins[0] + at[0];
+      const std::int64_t bin = level.first_bin + place_in(Box(0, level.bins - 1), at);
       for (int n = bin_starts[bin]; n < bin_starts[bin + 1]; ++n) {
         if (entries[n].box.contains(cell)) return entries[n].tag;
       }
