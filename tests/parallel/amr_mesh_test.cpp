@@ -246,6 +246,27 @@ TEST(AmrMesh, SharesCostsInProportionToTheWeights) {
   }
 }
 
+TEST(AmrMesh, RebalancesOnlyWhenThatPays) {
+  const Geometry geom = unit_cube(16);
+  double dearest = 1;
+  const auto cost = [&](int, const Box& cells) { return cells.lo()[2] < 8 ? dearest : 1; };
+  const AmrOptions options{.max_level = 1, .block = 4, .max_grid_size = 6, .cost = cost};
+  AmrMesh mesh(geom, chopped(geom, 8), options);
+  mesh.regrid(0, tag_all);
+  const Layout first = mesh.layout(1);
+  dearest = 1.1;
+  EXPECT_FALSE(mesh.rebalance());
+  dearest = 10;
+  EXPECT_FALSE(mesh.regrid(0, tag_all));
+  EXPECT_TRUE(mesh.layout(1) == first);
+
+  EXPECT_EQ(mesh.rebalance(), world().size() > 1);
+  AmrMesh fresh(geom, chopped(geom, 8), options);
+  fresh.regrid(0, tag_all);
+  EXPECT_TRUE(mesh.layout(1) == fresh.layout(1));
+  EXPECT_FALSE(mesh.rebalance());
+}
+
 TEST(AmrMesh, KeepsTheLayoutOfALevelWhoseBlocksAreTheSame) {
   const Geometry geom = unit_cube(16);
   AmrMesh mesh(geom, chopped(geom, 8), {.max_level = 2, .buffer = 0});

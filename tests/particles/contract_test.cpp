@@ -1,4 +1,4 @@
-// Errors, files, and the particles' part in a regrid's balance.
+// The particles' errors and files.
 #include <unistd.h>
 
 #include <filesystem>
@@ -126,8 +126,20 @@ TEST(Errors, RefuseBadNames) {
   EXPECT_FALSE(refuses("", {.reals = {"u", "v"}, .boundaries = reflect, .velocity = {"", "v", ""}}));
   EXPECT_FALSE(refuses("", {.boundaries = reflect, .velocity = {"", "", ""}}));
   EXPECT_TRUE(fails_with("no real attribute 'q', only 'vx'", [&] { cube.particles.real_index("q"); }));
+  EXPECT_TRUE(fails_with("so use integer_index", [&] { cube.particles.real_index("mark"); }));
+  EXPECT_TRUE(fails_with("so use real_index", [&] { cube.particles.integer_index("vx"); }));
   EXPECT_EQ(cube.particles.real_index("vz"), 2);
   EXPECT_EQ(cube.particles.integer_index("mark"), 0);
+}
+
+TEST(Errors, RefuseASideOnAPeriodicAxis) {
+  const Geometry geom(Box(0, 3), {0, 0, 0}, {1, 1, 1}, {false, true, false});
+  const auto make = [&](const ParticleBoundaries& sides) {
+    ParticleContainer(geom, chopped(geom, 4), options(sides));
+  };
+  ParticleBoundaries sides = ParticleBoundary::absorb;
+  EXPECT_NO_THROW(make(sides.set(0, ParticleBoundary::reflect)));
+  EXPECT_TRUE(fails_with("y is periodic", [&] { make(sides.set(1, Side::hi, ParticleBoundary::absorb)); }));
 }
 
 #ifdef ASHLAR_CHECKED
@@ -146,7 +158,7 @@ TEST(Errors, ACheckedBuildFindsAKernelThatReachesTooFar) {
 }
 #endif
 
-TEST(Files, RestoreEveryBitOnOtherBoxes) {
+TEST(Files, RestoreEveryBitOnOtherBoxesAndCells) {
   const contract::ScratchFile file;
   Random random(2);
   const Geometry geom = unit_cube(6, /*periodic=*/false);
@@ -174,9 +186,15 @@ TEST(Files, RestoreEveryBitOnOtherBoxes) {
   }
   ParticleContainer more(geom, chopped(geom, 6), {.reals = {"mark"}});
   EXPECT_TRUE(fails_with("no real attribute 'mark'", [&] { read_particles(file.path, more); }));
-  contract::Cube other;
-  EXPECT_TRUE(fails_with("another grid", [&] { read_particles(file.path, other.particles); }));
-  EXPECT_EQ(other.particles.size(), 100);
+  contract::Cube finer;
+  read_particles(file.path, finer.particles);
+  EXPECT_EQ(all_records(finer.particles), all_records(saved));
+  const Geometry taller(geom.domain(), geom.lo(), {1, 1, 2}, {false, false, false});
+  ParticleContainer other(taller, chopped(taller, 6), options());
+  add_records(other, {Record{}});
+  EXPECT_TRUE(fails_with("another grid: hi", [&] { read_particles(file.path, other); }));
+  EXPECT_EQ(other.size(), 1);
+  EXPECT_TRUE(fails_with("a file of particles", [&] { levels_of_checkpoint(file.path, geom, world()); }));
 }
 
 // euler3d's tracers, after a wind along x has carried them a quarter of the way.
@@ -191,43 +209,6 @@ TEST(Files, ThatOfVersion2StillOpens) {
     EXPECT_NEAR(host.positions[n][0], (host.ids[n] % 8 + 2.5) / 8, 1e-15);
     EXPECT_NEAR(host.reals[0][n], 1, 1e-15);
   }
-}
-
-TEST(Balance, ABlockCostsItsCellsAndItsParticles) {
-  Random random(5);
-  const Geometry geom = unit_cube(8);
-  AmrMesh mesh(geom, chopped(geom, 3), {.max_level = 2, .block = 4, .buffer = 0, .nghost = 1});
-  for (int round = 0; round < 2; ++round) regrid_at_random(mesh, round);
-  ParticleContainer particles(mesh, options());
-  const std::vector<Record> list = scattered(random, geom.lo(), geom.hi(), 3000);
-  add_records(particles, list);
-  const BlockCost cost = particles.block_cost(mesh, 0.5);
-  for (int level = 1; level < mesh.num_levels(); ++level) {
-    for (const Box& block : BoxArray(mesh.layout(level).boxes()[0], 4)) {
-      const auto inside = std::ranges::count_if(
-          list, [&](const Record& p) { return block.contains(cell_of(mesh.geometry(level), p.x)); });
-      EXPECT_EQ(cost(level, block), 64 + 0.5 * inside);
-    }
-  }
-}
-
-// The refined region grows at every step, and the particles fill a quarter of it.
-TEST(Balance, TheDriverSharesParticlesAmongTheRanks) {
-  const char* const yaml =
-      "{grid: {n_cell: [32, 32, 1]}, time: {nsteps: 3, dt: 1e-5},"
-      " amr: {max_level: 1, every: 1, block: 4, refine: [{where: y < 0.6 + 1e4 * t}]}}";
-  if (detail::has_gpu) GTEST_SKIP() << "a Driver would move the ranks";
-  Driver driver(test_runtime(), Inputs(Driver::keys(), "in.yaml", yaml, {}));
-  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
-  ParticleContainer particles(driver.geometry(), driver.layout(), options());
-  Random random(6);
-  add_records(particles, scattered(random, {0, 0, 0}, {1, 0.25, 1}, 3000));
-  driver.add_state(phi, {"phi"});
-  driver.add_state(particles, "dust", {.cost = 100});
-  driver.loop(phi, {.walls = driver.thermal_walls()},
-              {.initial = [](MultiFab& u, const Geometry&) { u.set(1); }},
-              {.method = DiffusionMethod::forward_euler});
-  EXPECT_NEAR(particles.local_size(), 3000.0 / world().size(), 200);
 }
 
 }  // namespace ashlar::test::particles

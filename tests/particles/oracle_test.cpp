@@ -158,11 +158,12 @@ class Twins {
   std::int64_t absorbed_ = 0;
 };
 
-ParticleBoundaries random_sides(Random& random) {
+ParticleBoundaries random_sides(Random& random, const Geometry& geom) {
   ParticleBoundaries sides = ParticleBoundary::reflect;
   for (int axis = 0; axis < 3; ++axis) {
     for (const Side side : {Side::lo, Side::hi}) {
-      if (random.between(0, 5) == 0) sides.set(axis, side, ParticleBoundary::absorb);
+      if (random.between(0, 5) == 0 && !geom.is_periodic(axis))
+        sides.set(axis, side, ParticleBoundary::absorb);
     }
   }
   return sides;
@@ -178,7 +179,7 @@ TEST(Oracle, RandomMovesBirthsDeathsAndRegrids) {
     const Geometry geom = blocky_geometry(random);
     AmrMesh mesh(geom, random_layout(random, geom.domain(), 8),
                  {.max_level = seed % 3, .block = 4, .buffer = 0, .nghost = 1, .max_grid_size = 8});
-    oracle::Twins twins(mesh, oracle::random_sides(random));
+    oracle::Twins twins(mesh, oracle::random_sides(random, geom));
     for (int step = 0; step < 24; ++step) {
       const oracle::Dice dice{ParticleRandom(seed, step), std::array{0.02, 0.3, 9.0}[random.between(0, 2)]};
       const int action = step == 0 ? 0 : random.between(0, 8);

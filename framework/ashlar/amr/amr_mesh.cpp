@@ -1,6 +1,7 @@
 #include "ashlar/amr/amr_mesh.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ashlar/amr/amr_limits.hpp"
 #include "ashlar/amr/block_boxes.hpp"
@@ -69,6 +70,10 @@ Layout AmrMesh::layout_for(int level, const BlockSet& blocks) const {
   return {BoxArray(std::move(boxes)), DistributionMapping(std::move(owners)), layouts_[0].comm()};
 }
 
+bool AmrMesh::is_whole_blocks(int level) const {
+  return blocks_[level].count() * grid(level).size.product() == layouts_[level].boxes().num_cells();
+}
+
 bool AmrMesh::regrid(int base, const Tag& tag, bool only_adds) {
   layout(base);
   const int top = std::min(num_levels(), options_.max_level);
@@ -94,13 +99,47 @@ bool AmrMesh::regrid(int base, const Tag& tag, bool only_adds) {
     BlockSet own = base == 0 ? std::move(wanted[level])
                              : nesting_on(level - 1).nested_part(wanted[level], blocks.back());
     if (own.empty()) break;
-    const bool is_kept = level < num_levels() && own == blocks_[level] &&
-                         own.count() * grid(level).size.product() == layouts_[level].boxes().num_cells();
+    const bool is_kept = level < num_levels() && own == blocks_[level] && is_whole_blocks(level);
     layouts.push_back(is_kept ? layouts_[level] : layout_for(level, own));
     blocks.push_back(std::move(own));
   }
   blocks_ = std::move(blocks);
   return std::exchange(layouts_, layouts) != layouts;
+}
+
+// The busiest rank's cost over its share. A block that max_grid_size has cut counts by its cells.
+double AmrMesh::imbalance(int level, const Layout& layout) const {
+  const IntVect size = grid(level).size;
+  const std::vector<double>& weights = options_.rank_weights;
+  std::vector<double> times(weights.size());
+  double total = 0;
+  for (int index = 0; index < layout.boxes().size(); ++index) {
+    const Box box = layout.boxes()[index];
+    const int rank = layout.owners()[index];
+    detail::for_each_point(coarsen(box, size), [&](const IntVect& block) {
+      const Box cells = refine(Box(block, block), size);
+      const double cost =
+          options_.cost(level, cells) * static_cast<double>(intersect(cells, box).num_points());
+      times[rank] += cost / weights[rank];
+      total += cost;
+    });
+  }
+  return std::ranges::max(times) * std::accumulate(weights.begin(), weights.end(), 0.0) / total;
+}
+
+bool AmrMesh::rebalance() {
+  if (!options_.cost) return false;
+  bool moves = false;
+  for (int level = 1; level < num_levels(); ++level) {
+    if (!is_whole_blocks(level)) continue;
+    const double worthwhile = 0.9 * imbalance(level, layouts_[level]);
+    if (worthwhile < 1) continue;
+    Layout shared = layout_for(level, blocks_[level]);
+    if (imbalance(level, shared) > worthwhile) continue;
+    layouts_[level] = std::move(shared);
+    moves = true;
+  }
+  return moves;
 }
 
 void AmrMesh::set_cells(int level, const BoxArray& boxes) {

@@ -56,6 +56,10 @@ class AmrMesh {
   /// have. Returns whether any level changed. Collective.
   bool regrid(int base, const Tag& tag, bool only_adds = false);
 
+  /// Shares each level above 0 anew if, by AmrOptions::cost, that takes a tenth or more off its busiest rank.
+  /// Its cells stay the same. Returns whether any level moved.
+  bool rebalance();
+
   /// Gives `level` the cells of `boxes`, and drops the levels above it. They must hold whole coarse cells,
   /// and lie in the level below with room for their ghosts. If they are whole blocks, they are merged and
   /// shared as by a regrid. With no boxes, it drops `level` too.
@@ -65,6 +69,8 @@ class AmrMesh {
   detail::BlockGrid grid(int level) const;
   detail::Nesting nesting_on(int level) const;
   Layout layout_for(int level, const detail::BlockSet& blocks) const;
+  bool is_whole_blocks(int level) const;
+  double imbalance(int level, const Layout& layout) const;
 
   AmrOptions options_;
   std::vector<Geometry> geoms_;

@@ -68,8 +68,7 @@ bool surrounds(const FieldLevel& level, const RealVect& point) {
 Cover cover_of(const std::vector<FieldLevel>& levels, int level) {
   require(level >= 0 && level < std::ssize(levels), "there is no level ", level, " among ", levels.size());
   if (level + 1 == std::ssize(levels)) return {};
-  return {levels[level + 1].field.layout(),
-          coarsen(levels[level + 1].geom.domain().size(), levels[level].geom.domain().size())};
+  return {levels[level + 1].field.layout(), ratio_between(levels[level].geom, levels[level + 1].geom)};
 }
 
 const WorkTable& uncovered_table(const FieldShape& shape, const Cover& cover) {

@@ -94,6 +94,24 @@ bool LevelStepper::regrid(int base, bool only_adds) {
   return changes;
 }
 
+void LevelStepper::rebalance() {
+  if (!mesh_.rebalance()) return;
+  const Comm& comm = base_.layout().comm();
+  minding_memory(time_of(0), [&] {
+    release_memory();
+    for (int level = 1; level < num_levels(); ++level) {
+      if (state(level).layout() == mesh_.layout(level)) continue;
+      std::optional<MultiFab> moved;
+      succeed_together(comm, [&] { moved = level_field(mesh_.layout(level), base_); });
+      moved->set(0);
+      moved->copy_from(state(level));
+      state(level) = std::move(*moved);
+      note_change(level);
+    }
+    for (int level = 0; level < num_levels(); ++level) succeed_together(comm, [&] { make_room(level); });
+  });
+}
+
 void LevelStepper::move_to_mesh(int base) {
   const auto is_kept = [&](int level) {
     return level < num_levels() && level < mesh_.num_levels() && state(level).layout() == mesh_.layout(level);

@@ -49,6 +49,9 @@ class LevelStepper {
   void take_boxes(const std::vector<BoxArray>& finer);
   void resume(double time, bool rebuilds);
 
+  /// As the mesh's, between steps of level 0. No value changes.
+  void rebalance();
+
   /// Of level 0's next step, so that each level is stable in the steps that it expects to take.
   double stability_limit();
 

@@ -58,9 +58,10 @@ constexpr bool check_kernel() {
         is_mutable,
         "Ashlar: the kernel cannot take this launch's arguments. Give it (int i, int j, int k), then n if "
         "there is an ncomp, or an Array4 for each field, of const for a const field; a Stencil's takes "
-        "(const Point&); one over particles takes a const ParticleRef&, or a const ConstParticleRef& if it "
-        "only "
-        "reads, and then a const Interpolant& or a const Kokkos::Array<double, NComp>& for each field");
+        "(const Point&). One over particles takes a const ParticleRef&, or a const ConstParticleRef& in a "
+        "reduction, a deposit or a count of children. Then comes a const Interpolant& or a const "
+        "Kokkos::Array<double, NComp>& for each field; in add, an integer; in add_from, the parent and an "
+        "int");
   }
   // Only nvcc's device pass sees what a lambda holds.
 #if !defined(__NVCC__) || defined(__CUDA_ARCH__)

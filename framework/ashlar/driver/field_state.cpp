@@ -76,7 +76,9 @@ void FieldState::start() {
 }
 
 void FieldState::begin_steps() {
-  if (finer_) particles_.count_blocks(finer_->stepper().mesh());
+  if (!finer_ || !particles_.count_blocks(finer_->stepper().mesh())) return;
+  finer_->stepper().rebalance();
+  particles_.follow(finer_->stepper().mesh());
 }
 
 void FieldState::end_steps() {

@@ -33,12 +33,13 @@ BlockCost ParticleSets::added_to(const BlockCost& of_cells) const {
   };
 }
 
-void ParticleSets::count_blocks(const AmrMesh& mesh) {
+bool ParticleSets::count_blocks(const AmrMesh& mesh) {
   costs_.clear();
   for (const auto& [name, options] : options_) {
     if (options.cost > 0 && comm_.size() > 1)
       costs_.push_back(particles_.at(name)->block_cost(mesh, options.cost));
   }
+  return !costs_.empty();
 }
 
 void ParticleSets::restore(const std::string& path, const std::vector<std::string>& saved) const {

@@ -18,7 +18,9 @@ class ParticleSets {
 
   /// A cost that adds the particles, as `count_blocks` last found them, to `of_cells`, which may be empty.
   BlockCost added_to(const BlockCost& of_cells) const;
-  void count_blocks(const AmrMesh& mesh);
+
+  /// Returns whether any particles count in the balance.
+  bool count_blocks(const AmrMesh& mesh);
 
   /// `saved` are the names of the checkpoint's sets.
   void restore(const std::string& path, const std::vector<std::string>& saved) const;

@@ -179,7 +179,7 @@ FileHeader read_checkpoint(const std::string& path, const std::vector<LevelField
   for (const LevelFields& level : levels) {
     for (const NamedField& field : level.fields)
       detail::require(!detail::is_const(field), "read_checkpoint: the field of '", field.names()[0],
-                      "' is const");
+                      "' is const, as are all that level_fields lists");
   }
   if (const auto damage = detail::checkpoint_damage(path, detail::comm_of(levels, path)))
     throw InputError(*damage);

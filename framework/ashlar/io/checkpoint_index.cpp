@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ashlar/io/header_tree.hpp"
+#include "ashlar/io/stored_particles.hpp"
 
 namespace ashlar::detail {
 namespace {
@@ -149,6 +150,8 @@ void write_checksums(hid_t file, const CheckpointIndex& index) {
 
 CheckpointIndex read_index(hid_t file) {
   const FileHeader header = header_of(file);
+  if (h5::exists(file, particles_description))
+    throw InputError("it is a file of particles, not a checkpoint");
   if (h5::exists(file, "VTKHDF")) throw InputError("it is a plotfile, not a checkpoint");
   if (!h5::exists(file, "checkpoint")) throw InputError("it has Ashlar's header, but is not a checkpoint");
   const h5::Handle root = h5::open(file, "checkpoint");

@@ -72,11 +72,6 @@ void require_storable(const std::vector<NamedField>& fields, const Geometry& geo
 /// That of the first field. An Error that names `path` if there is none.
 const Comm& comm_of(const std::vector<LevelFields>& levels, const std::string& path);
 
-/// How many cells of `fine` a cell of `coarse` spans along each axis.
-inline IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
-  return ceil_div(fine.domain().size(), coarse.domain().size());
-}
-
 /// An Error unless each level's fields are storable, and its geometry refines the one before.
 void require_storable(const std::vector<LevelFields>& levels);
 

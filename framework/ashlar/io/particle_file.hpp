@@ -11,9 +11,9 @@ namespace ashlar {
 void write_particles(const std::string& path, const ParticleContainer& particles, double time,
                      std::int64_t step, const CheckpointOptions& options = {});
 
-/// Replaces `particles`, on any ranks and boxes, with the file's. Collective. If the file is damaged, is for
-/// another grid, or lacks one of their attributes, every rank throws an InputError and they are as they were.
-/// The header's names are `id` and the attributes'.
+/// Replaces `particles`, on any ranks, boxes and cells, with the file's. Collective. If the file is damaged,
+/// is for another domain, or lacks one of their attributes, every rank throws an InputError and they are as
+/// they were. The header's names are `id` and the attributes'.
 FileHeader read_particles(const std::string& path, ParticleContainer& particles);
 
 }  // namespace ashlar

@@ -190,7 +190,8 @@ void load_particles(const std::string& path, const std::string& values, const st
   const Comm& comm = store.mesh.comm();
   StoredParticles stored;
   const auto check = [&](hid_t file) {
-    require_same_grid(header_of(file).geom, store.mesh.geometry());
+    const Geometry& geom = store.mesh.geometry();
+    require_same_grid(with_domain(header_of(file).geom, geom.domain()), geom);
     stored = read_particle_tree(h5::open(file, values), h5::open(file, description));
     require_attributes(store.options.reals, stored.reals, "real");
     require_attributes(store.options.integers, stored.integers, "integer");

@@ -63,6 +63,11 @@ class Geometry {
 namespace detail {
 /// The same space and periodic axes, in other cells.
 Geometry with_domain(const Geometry& geom, const Box& domain);
+
+/// How many cells of `fine` a cell of `coarse` spans along each axis.
+inline IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
+  return ceil_div(fine.domain().size(), coarse.domain().size());
+}
 }  // namespace detail
 
 /// The part of a Geometry that decides which points are the same. Pass a Geometry, or nothing for no

@@ -8,13 +8,6 @@
 #include "ashlar/multigrid/intake.hpp"
 
 namespace ashlar::detail::multigrid {
-namespace {
-
-IntVect ratio_between(const Geometry& coarse, const Geometry& fine) {
-  return coarsen(fine.domain().size(), coarse.domain().size());
-}
-
-}  // namespace
 
 template <class Term>
 double Equation::weighted_sum(const Term& term) const {

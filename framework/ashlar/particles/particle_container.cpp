@@ -31,10 +31,8 @@ void require_distinct_names(const ParticleOptions& options) {
 
 std::unique_ptr<ParticleStore> make_store(std::vector<ParticleLevel> levels, ParticleOptions options) {
   require_distinct_names(options);
-  std::string description = cat(options.reals.size(), ' ', options.integers.size());
-  for (const ParticleLevel& level : levels) description += cat(' ', Access::data(level.layout)->fingerprint);
-  require_same_on_all_ranks(levels[0].layout.comm(), std::hash<std::string>()(description),
-                            "the attributes or layouts of their particles");
+  require_same_on_all_ranks(levels[0].layout.comm(), options.reals.size() << 32 | options.integers.size(),
+                            "the attributes of their particles");
   IntVect velocity_columns;
   for (int axis = 0; axis < 3; ++axis) {
     const auto reflects = [&](Side side) {
@@ -42,6 +40,8 @@ std::unique_ptr<ParticleStore> make_store(std::vector<ParticleLevel> levels, Par
     };
     const std::string& name = options.velocity[axis];
     const Geometry& geom = levels[0].geom;
+    require(!geom.is_periodic(axis) || Access::data(options.boundaries)[axis] == 0,
+            "ParticleBoundaries::set: ", axis_name(axis), " is periodic, so it has no sides");
     if (name.empty() || geom.is_periodic(axis) || geom.is_flat(axis) ||
         !(reflects(Side::lo) || reflects(Side::hi)))
       continue;
@@ -83,10 +83,14 @@ ParticleContainer::ParticleContainer(const AmrMesh& mesh, ParticleOptions option
     : data_(detail::make_store(detail::particle_levels(mesh), std::move(options))) {}
 
 int ParticleContainer::real_index(const std::string& name) const {
+  detail::require(std::ranges::count(options().integers, name) == 0, "'", name,
+                  "' is an integer attribute, so use integer_index");
   return detail::index_among(options().reals, name, "real");
 }
 
 int ParticleContainer::integer_index(const std::string& name) const {
+  detail::require(std::ranges::count(options().reals, name) == 0, "'", name,
+                  "' is a real attribute, so use real_index");
   return detail::index_among(options().integers, name, "integer");
 }
 

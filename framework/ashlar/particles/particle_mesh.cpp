@@ -54,6 +54,10 @@ bool same_grid(const Geometry& a, const Geometry& b) {
 
 ParticleMesh::ParticleMesh(std::vector<ParticleLevel> levels)
     : levels_(std::move(levels)), top_(corners_within(geometry().domain(), geometry()).second) {
+  std::uint64_t fingerprint = 0;
+  for (const ParticleLevel& level : levels_)
+    fingerprint = 3 * fingerprint + Access::data(level.layout)->fingerprint;
+  require_same_on_all_ranks(comm(), fingerprint, "the layouts of their particles");
   const Box bounds = levels_[0].layout.boxes().bounds();
   require(geometry().domain().contains(bounds), "the particles' boxes cover ", bounds,
           ", beyond their Geometry's domain of ", geometry().domain());

@@ -54,13 +54,13 @@ struct BoxLocator {
 
 class ParticleMesh {
  public:
-  /// An Error unless level 0's boxes lie in its domain.
+  /// An Error unless the ranks agree on the layouts, and level 0's boxes lie in its domain. Collective.
   explicit ParticleMesh(std::vector<ParticleLevel> levels);
 
   const std::vector<ParticleLevel>& levels() const { return levels_; }
   int num_levels() const { return static_cast<int>(levels_.size()); }
   const Geometry& geometry() const { return levels_[0].geom; }
-  IntVect ratio() const { return coarsen(levels_[1].geom.domain().size(), geometry().domain().size()); }
+  IntVect ratio() const { return ratio_between(geometry(), levels_[1].geom); }
   const Comm& comm() const { return levels_[0].layout.comm(); }
 
   /// The greatest coordinates that a particle keeps. They are an ulp or two short of the domain's high

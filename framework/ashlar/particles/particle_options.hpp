@@ -9,7 +9,7 @@
 
 namespace ashlar {
 
-/// What becomes of a particle that crosses a side. Periodic and flat axes wrap round, whatever is set.
+/// What becomes of a particle that crosses a side. Periodic and flat axes wrap round.
 enum class ParticleBoundary : std::uint8_t {
   forbid,   ///< an Error that names the particle
   reflect,  ///< its position is mirrored, and its velocity along that axis reversed
@@ -18,11 +18,12 @@ enum class ParticleBoundary : std::uint8_t {
 
 class ParticleBoundaries {
  public:
-  /// The same on every side.
+  /// The same on every side that the domain has.
   ParticleBoundaries(ParticleBoundary all = ParticleBoundary::forbid) {
-    for (int axis = 0; axis < 3; ++axis) set(axis, all);
+    for (auto& ends : sides_) ends[0] = ends[1] = all;
   }
 
+  /// A container refuses a side that is set on a periodic axis.
   ParticleBoundaries& set(int axis, ParticleBoundary both) {
     return set(axis, Side::lo, both).set(axis, Side::hi, both);
   }
@@ -30,6 +31,7 @@ class ParticleBoundaries {
   ParticleBoundaries& set(int axis, Side side, ParticleBoundary boundary) {
     detail::require(axis >= 0 && axis < 3, "ParticleBoundaries: the axis must be 0, 1 or 2, and is ", axis);
     sides_[axis][side == Side::lo ? 0 : 1] = boundary;
+    is_set_[axis] = 1;
     return *this;
   }
 
@@ -38,7 +40,11 @@ class ParticleBoundaries {
   }
 
  private:
+  friend struct detail::Access;
+  const IntVect& data() const { return is_set_; }
+
   ParticleBoundary sides_[3][2] = {};
+  IntVect is_set_;
 };
 
 struct ParticleOptions {

@@ -158,12 +158,7 @@ void settle(ParticleStore& store) {
 }
 
 void move_to_levels(ParticleStore& store, std::vector<ParticleLevel> levels) {
-  const Comm comm = store.mesh.comm();
-  require(levels[0].layout.comm() == comm, "redistribute: the new boxes are on another Comm");
-  std::uint64_t fingerprint = 0;
-  for (const ParticleLevel& level : levels)
-    fingerprint = 3 * fingerprint + Access::data(level.layout)->fingerprint;
-  require_same_on_all_ranks(comm, fingerprint, "the layouts of their particles");
+  require(levels[0].layout.comm() == store.mesh.comm(), "redistribute: the new boxes are on another Comm");
   store.mesh = ParticleMesh(std::move(levels));
   fill_values(store.columns.tags(), store.columns.size(), tag::make(store.mesh.no_home(), tag::stray));
   settle(store);

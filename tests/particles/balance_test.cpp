@@ -1,0 +1,81 @@
+// The particles' part in sharing levels among the ranks.
+#include "particle_lists.hpp"
+
+namespace ashlar::test::particles {
+namespace balance {
+
+// Heat on a mesh that never changes, with particles in a quarter of it. The result is level 1, on one box.
+MultiFab heat_beside_particles(DiffusionMethod method, double cost, std::int64_t& local_size) {
+  const char* const yaml =
+      "{grid: {n_cell: [32, 32, 1]}, time: {nsteps: 3, dt: 1e-5},"
+      " amr: {max_level: 1, block: 4, refine: [{where: y < 0.6}]}}";
+  Driver driver(test_runtime(), Inputs(Driver::keys(), "in.yaml", yaml, {}));
+  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
+  ParticleContainer particles(driver.geometry(), driver.layout(), options());
+  Random random(6);
+  add_records(particles, scattered(random, {0, 0, 0}, {1, 0.25, 1}, 3000));
+  driver.add_state(phi, {"phi"});
+  driver.add_state(particles, "dust", {.cost = cost});
+  MultiFab fine(Layout(BoxArray(Box(0, {63, 63, 0}), 64), world()), 1, 0);
+  fine.set(0);
+  driver.on_end([&](double /*time*/) { fine.copy_from(driver.levels(phi).at(1).field); });
+  const Formula wave = [](double x, double y, double /*z*/) { return std::sin(9 * x + 40 * y); };
+  const auto initial = [&](MultiFab& u, const Geometry& geom) { u.set(wave, geom); };
+  driver.loop(phi, {.walls = driver.thermal_walls()}, {.initial = initial}, {.method = method});
+  local_size = particles.local_size();
+  return fine;
+}
+
+}  // namespace balance
+
+TEST(Balance, ABlockCostsItsCellsAndItsParticles) {
+  Random random(5);
+  const Geometry geom = unit_cube(8);
+  AmrMesh mesh(geom, chopped(geom, 3), {.max_level = 2, .block = 4, .buffer = 0, .nghost = 1});
+  for (int round = 0; round < 2; ++round) regrid_at_random(mesh, round);
+  ParticleContainer particles(mesh, options());
+  const std::vector<Record> list = scattered(random, geom.lo(), geom.hi(), 3000);
+  add_records(particles, list);
+  const BlockCost cost = particles.block_cost(mesh, 0.5);
+  for (int level = 1; level < mesh.num_levels(); ++level) {
+    for (const Box& block : BoxArray(mesh.layout(level).boxes()[0], 4)) {
+      const auto inside = std::ranges::count_if(
+          list, [&](const Record& p) { return block.contains(cell_of(mesh.geometry(level), p.x)); });
+      EXPECT_EQ(cost(level, block), 64 + 0.5 * inside);
+    }
+  }
+}
+
+// The refined region grows at every step, and the particles fill a quarter of it.
+TEST(Balance, TheDriverSharesParticlesAmongTheRanks) {
+  const char* const yaml =
+      "{grid: {n_cell: [32, 32, 1]}, time: {nsteps: 3, dt: 1e-5},"
+      " amr: {max_level: 1, every: 1, block: 4, refine: [{where: y < 0.6 + 1e4 * t}]}}";
+  if (detail::has_gpu) GTEST_SKIP() << "a Driver would move the ranks";
+  Driver driver(test_runtime(), Inputs(Driver::keys(), "in.yaml", yaml, {}));
+  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
+  ParticleContainer particles(driver.geometry(), driver.layout(), options());
+  Random random(6);
+  add_records(particles, scattered(random, {0, 0, 0}, {1, 0.25, 1}, 3000));
+  driver.add_state(phi, {"phi"});
+  driver.add_state(particles, "dust", {.cost = 100});
+  driver.loop(phi, {.walls = driver.thermal_walls()},
+              {.initial = [](MultiFab& u, const Geometry&) { u.set(1); }},
+              {.method = DiffusionMethod::forward_euler});
+  EXPECT_NEAR(particles.local_size(), 3000.0 / world().size(), 200);
+}
+
+TEST(Balance, TheDriverSharesAMeshThatStaysAndKeepsItsBits) {
+  if (detail::has_gpu) GTEST_SKIP() << "a Driver would move the ranks";
+  for (const auto method : {DiffusionMethod::forward_euler, DiffusionMethod::tr_bdf2}) {
+    std::int64_t held = 0;
+    MultiFab difference = balance::heat_beside_particles(method, 0, held);
+    EXPECT_GT(world().all_reduce(held, Max{}), 1500);
+    EXPECT_GT(norm_inf(difference), 0.9);
+    difference.add(balance::heat_beside_particles(method, 100, held), -1);
+    EXPECT_NEAR(held, 3000.0 / world().size(), 200);
+    EXPECT_EQ(norm_inf(difference), 0);
+  }
+}
+
+}  // namespace ashlar::test::particles
