@@ -180,6 +180,27 @@ TEST(Deposit, IsTheSumOverAllImagesWithTheSameBitsOnOneBox) {
   }
 }
 
+// On a GPU there are several teams, and each meets far more points than its cache holds until they are
+// sorted.
+TEST(Deposit, ManyScatteredParticlesGiveTheBitsOfSortedOnes) {
+  const Geometry geom = unit_cube({30, 20, 20});
+  const Layout layout = chopped(geom, 16);
+  Random random(3);
+  const std::vector<Record> list = scattered(random, geom.lo(), geom.hi(), 9000);
+  for (const ParticleShape shape : shapes::all) {
+    ParticleContainer particles(geom, layout, options());
+    add_records(particles, list);
+    MultiFab density(layout, 1, 0);
+    deposit_vx(particles, density, {.shape = shape});
+    const std::vector<double> unsorted = shapes::values_of(density, geom.domain());
+    for (int i = 0; i < std::ssize(unsorted) && i < 30; ++i)
+      EXPECT_NEAR(unsorted[i], shapes::density_at(geom, shape, geom.position({i, 0, 0}), list), 1e-9);
+    particles.sort_by_cell();
+    deposit_vx(particles, density, {.shape = shape});
+    EXPECT_EQ(shapes::values_of(density, geom.domain()), unsorted);
+  }
+}
+
 // The words overflow many times, in both directions, and threads meet at the same points.
 TEST(Deposit, AllInOneCellLosesNothing) {
   const Geometry geom = unit_cube(4);

@@ -27,7 +27,7 @@ class FixedSums {
   /// They start at 0.
   FixedSums(const ParticleStore& store, IndexType type);
 
-  /// Adds each particle's shares of its amount times `scale`, which must be less than 2^63.
+  /// Adds each particle's shares of its amount times `scale`, which must be less than 2^62.
   void add(const double* amounts, double scale, ParticleShape shape);
 
   /// Sets all points of `limbs`, which has one ghost layer, to the low and the high limb.
