@@ -57,6 +57,11 @@ class Totals(Heat):
                 np.testing.assert_allclose(self.history()["source"], 700, rtol=1e-13)
                 self.assert_balanced([first, last])
 
+    def test_a_total_beside_walls_through_regrids_within_a_step(self):
+        plots = self.solid(WAVY, GRIDS[3], WALLS, NEAR_WALLS, "heat.source={shape: exp(-d/0.02), total: 700}")
+        self.assert_regridded(plots)
+        self.assert_balanced(plots)
+
     def test_a_source_that_levels_miss_or_lose_gives_its_total(self):
         fixed = "amr={every: 0, refine: {where: x < 0.5}}"
         for shape, mesh in (("abs(x - 0.25) < 0.004", fixed), ("abs(x - 0.3 - pace*t) < 0.005", fixed),

@@ -98,6 +98,8 @@ StepOutcome RefinedDiffusion::try_step(int level, const StepSpan& span) {
   Level& own = at(level);
   Conduction& conduction = own.conduction;
   MultiFab& phi = state(level);
+  // To make a finer level fills this one's ghosts for slopes, which would undo the update's at the walls.
+  for (int finer = level + 1; finer < num_levels(); ++finer) at(finer);
   update(level);
   if (problem_.total_source) share_source(level);
   const double power = balance_ != nullptr ? conduction.power(cover(level)).first : 0;
