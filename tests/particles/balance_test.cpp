@@ -4,11 +4,16 @@
 namespace ashlar::test::particles {
 namespace balance {
 
-// Heat on a mesh that never changes, with particles in a quarter of it. The result is level 1, on one box.
-MultiFab heat_beside_particles(DiffusionMethod method, double cost, std::int64_t& local_size) {
+struct HeatRun {
+  std::vector<double> values;  // of every level, with 0 where it has no cell
+  std::int64_t local_particles = 0;
+};
+
+// Heat on a mesh that never changes, with particles in a quarter of it.
+HeatRun heat_beside_particles(DiffusionMethod method, double cost) {
   const char* const yaml =
-      "{grid: {n_cell: [32, 32, 1]}, time: {nsteps: 3, dt: 1e-5},"
-      " amr: {max_level: 1, block: 4, refine: [{where: y < 0.6}]}}";
+      "{grid: {n_cell: [32, 32, 1]}, boundary: {y: {dirichlet: 2}}, time: {nsteps: 3, dt: 1e-5},"
+      " amr: {max_level: 2, block: 4, refine: [{where: y < 0.6}]}}";
   Driver driver(test_runtime(), Inputs(Driver::keys(), "in.yaml", yaml, {}));
   MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
   ParticleContainer particles(driver.geometry(), driver.layout(), options());
@@ -16,14 +21,22 @@ MultiFab heat_beside_particles(DiffusionMethod method, double cost, std::int64_t
   add_records(particles, scattered(random, {0, 0, 0}, {1, 0.25, 1}, 3000));
   driver.add_state(phi, {"phi"});
   driver.add_state(particles, "dust", {.cost = cost});
-  MultiFab fine(Layout(BoxArray(Box(0, {63, 63, 0}), 64), world()), 1, 0);
-  fine.set(0);
-  driver.on_end([&](double /*time*/) { fine.copy_from(driver.levels(phi).at(1).field); });
+  HeatRun run;
+  driver.on_end([&](double /*time*/) {
+    run.local_particles = particles.local_size();
+    for (const FieldLevel& level : driver.levels(phi)) {
+      MultiFab whole(chopped(level.geom, 128), 1, 0);
+      whole.set(0);
+      whole.copy_from(level.field);
+      const HostFab<double> host = gather(whole, level.geom.domain());
+      run.values.insert(run.values.end(), host.values().begin(), host.values().end());
+    }
+  });
   const Formula wave = [](double x, double y, double /*z*/) { return std::sin(9 * x + 40 * y); };
   const auto initial = [&](MultiFab& u, const Geometry& geom) { u.set(wave, geom); };
-  driver.loop(phi, {.walls = driver.thermal_walls()}, {.initial = initial}, {.method = method});
-  local_size = particles.local_size();
-  return fine;
+  driver.loop(phi, {.walls = driver.thermal_walls(), .source = 1, .total_source = 700}, {.initial = initial},
+              {.method = method});
+  return run;
 }
 
 }  // namespace balance
@@ -68,13 +81,12 @@ TEST(Balance, TheDriverSharesParticlesAmongTheRanks) {
 TEST(Balance, TheDriverSharesAMeshThatStaysAndKeepsItsBits) {
   if (detail::has_gpu) GTEST_SKIP() << "a Driver would move the ranks";
   for (const auto method : {DiffusionMethod::forward_euler, DiffusionMethod::tr_bdf2}) {
-    std::int64_t held = 0;
-    MultiFab difference = balance::heat_beside_particles(method, 0, held);
-    EXPECT_GT(world().all_reduce(held, Max{}), 1500);
-    EXPECT_GT(norm_inf(difference), 0.9);
-    difference.add(balance::heat_beside_particles(method, 100, held), -1);
-    EXPECT_NEAR(held, 3000.0 / world().size(), 200);
-    EXPECT_EQ(norm_inf(difference), 0);
+    const balance::HeatRun plain = balance::heat_beside_particles(method, 0);
+    const balance::HeatRun shared = balance::heat_beside_particles(method, 100);
+    EXPECT_GT(world().all_reduce(plain.local_particles, Max{}), 1500);
+    EXPECT_NEAR(shared.local_particles, 3000.0 / world().size(), 200);
+    EXPECT_EQ(shared.values.size(), 32 * 32 + 64 * 64 + 128 * 128);
+    EXPECT_EQ(shared.values, plain.values);
   }
 }
 

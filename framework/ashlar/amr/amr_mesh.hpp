@@ -57,7 +57,7 @@ class AmrMesh {
   bool regrid(int base, const Tag& tag, bool only_adds = false);
 
   /// Shares each level above 0 anew if, by AmrOptions::cost, that takes a tenth or more off its busiest rank.
-  /// Its cells stay the same. Returns whether any level moved.
+  /// Its cells stay the same. A level that is not whole blocks stays. Returns whether any level moved.
   bool rebalance();
 
   /// Gives `level` the cells of `boxes`, and drops the levels above it. They must hold whole coarse cells,

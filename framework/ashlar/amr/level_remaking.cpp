@@ -97,19 +97,17 @@ bool LevelStepper::regrid(int base, bool only_adds) {
 void LevelStepper::rebalance() {
   if (!mesh_.rebalance()) return;
   const Comm& comm = base_.layout().comm();
-  minding_memory(time_of(0), [&] {
-    release_memory();
-    for (int level = 1; level < num_levels(); ++level) {
-      if (state(level).layout() == mesh_.layout(level)) continue;
-      std::optional<MultiFab> moved;
-      succeed_together(comm, [&] { moved = level_field(mesh_.layout(level), base_); });
-      moved->set(0);
-      moved->copy_from(state(level));
-      state(level) = std::move(*moved);
-      note_change(level);
-    }
-    for (int level = 0; level < num_levels(); ++level) succeed_together(comm, [&] { make_room(level); });
-  });
+  release_memory();
+  for (int level = 1; level < num_levels(); ++level) {
+    if (state(level).layout() == mesh_.layout(level)) continue;
+    std::optional<MultiFab> moved;
+    succeed_together(comm, [&] { moved = level_field(mesh_.layout(level), base_); });
+    moved->set(0);
+    moved->copy_from(state(level));
+    state(level) = std::move(*moved);
+    note_change(level);
+  }
+  for (int level = 0; level < num_levels(); ++level) succeed_together(comm, [&] { make_room(level); });
 }
 
 void LevelStepper::move_to_mesh(int base) {

@@ -19,8 +19,8 @@ class TeamSums {
         highs_(lows_ + slots),
         sums_(sums) {}
 
-  /// The points of a block of 25 by 11 by 13 never share one. That holds a stretch of one of the pencils that
-  /// particles are sorted into, and their drift.
+  /// Away from negative indices, the points of a block of 25 by 11 by 13 have a slot each. That holds a
+  /// stretch of one of the pencils that particles are sorted into, and their drift.
   KOKKOS_FORCEINLINE_FUNCTION static int slot_of(const IntVect& point) {
     const auto along = [&](int axis) { return static_cast<unsigned>(point[axis]); };
     return static_cast<int>((along(0) + 25 * (along(2) + 13 * along(1))) % slots);
