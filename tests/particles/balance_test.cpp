@@ -9,11 +9,12 @@ struct HeatRun {
   std::int64_t local_particles = 0;
 };
 
-// Heat on a mesh that never changes, with particles in a quarter of it.
-HeatRun heat_beside_particles(DiffusionMethod method, double cost) {
-  const char* const yaml =
+// Heat on levels that reach up to `top`, with particles in the lowest quarter.
+HeatRun heat_beside_particles(DiffusionMethod method, const char* top, double cost) {
+  const std::string yaml = detail::cat(
       "{grid: {n_cell: [32, 32, 1]}, boundary: {y: {dirichlet: 2}}, time: {nsteps: 3, dt: 1e-5},"
-      " amr: {max_level: 2, block: 4, refine: [{where: y < 0.6}]}}";
+      " amr: {max_level: 2, every: 1, block: 4, refine: [{where: y < ",
+      top, "}]}}");
   Driver driver(test_runtime(), Inputs(Driver::keys(), "in.yaml", yaml, {}));
   MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
   ParticleContainer particles(driver.geometry(), driver.layout(), options());
@@ -59,30 +60,14 @@ TEST(Balance, ABlockCostsItsCellsAndItsParticles) {
   }
 }
 
-// The refined region grows at every step, and the particles fill a quarter of it.
-TEST(Balance, TheDriverSharesParticlesAmongTheRanks) {
-  const char* const yaml =
-      "{grid: {n_cell: [32, 32, 1]}, time: {nsteps: 3, dt: 1e-5},"
-      " amr: {max_level: 1, every: 1, block: 4, refine: [{where: y < 0.6 + 1e4 * t}]}}";
+TEST(Balance, TheDriverSharesParticlesAndKeepsTheBits) {
   if (detail::has_gpu) GTEST_SKIP() << "a Driver would move the ranks";
-  Driver driver(test_runtime(), Inputs(Driver::keys(), "in.yaml", yaml, {}));
-  MultiFab phi(driver.layout(), 1, driver.geometry().reach(1));
-  ParticleContainer particles(driver.geometry(), driver.layout(), options());
-  Random random(6);
-  add_records(particles, scattered(random, {0, 0, 0}, {1, 0.25, 1}, 3000));
-  driver.add_state(phi, {"phi"});
-  driver.add_state(particles, "dust", {.cost = 100});
-  driver.loop(phi, {.walls = driver.thermal_walls()},
-              {.initial = [](MultiFab& u, const Geometry&) { u.set(1); }},
-              {.method = DiffusionMethod::forward_euler});
-  EXPECT_NEAR(particles.local_size(), 3000.0 / world().size(), 200);
-}
-
-TEST(Balance, TheDriverSharesAMeshThatStaysAndKeepsItsBits) {
-  if (detail::has_gpu) GTEST_SKIP() << "a Driver would move the ranks";
-  for (const auto method : {DiffusionMethod::forward_euler, DiffusionMethod::tr_bdf2}) {
-    const balance::HeatRun plain = balance::heat_beside_particles(method, 0);
-    const balance::HeatRun shared = balance::heat_beside_particles(method, 100);
+  const std::pair<DiffusionMethod, const char*> cases[] = {{DiffusionMethod::forward_euler, "0.6"},
+                                                           {DiffusionMethod::forward_euler, "0.6 + 1e4 * t"},
+                                                           {DiffusionMethod::tr_bdf2, "0.6"}};
+  for (const auto& [method, top] : cases) {
+    const balance::HeatRun plain = balance::heat_beside_particles(method, top, 0);
+    const balance::HeatRun shared = balance::heat_beside_particles(method, top, 100);
     EXPECT_GT(world().all_reduce(plain.local_particles, Max{}), 1500);
     EXPECT_NEAR(shared.local_particles, 3000.0 / world().size(), 200);
     EXPECT_EQ(shared.values.size(), 32 * 32 + 64 * 64 + 128 * 128);
