@@ -116,7 +116,7 @@ class Twins {
       sum += p.x[0];
     }
     const auto terms = KOKKOS_LAMBDA(const ConstParticleRef& p) {
-      return std::tuple(p.level() * p.id(), p.position()[0]);
+      return std::make_tuple(p.level() * p.id(), p.position()[0]);
     };
     EXPECT_EQ(ParallelReduce(particles, ReduceOps<Sum, Sum>{}, terms), std::tuple(levels, sum));
   }
