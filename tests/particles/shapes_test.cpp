@@ -193,7 +193,7 @@ TEST(Deposit, ManyScatteredParticlesGiveTheBitsOfSortedOnes) {
     MultiFab density(layout, 1, 0);
     deposit_vx(particles, density, {.shape = shape});
     const std::vector<double> unsorted = shapes::values_of(density, geom.domain());
-    for (int i = 0; i < std::ssize(unsorted) && i < 30; ++i)
+    for (int i = 0; i < 30; ++i)
       EXPECT_NEAR(unsorted[i], shapes::density_at(geom, shape, geom.position({i, 0, 0}), list), 1e-9);
     particles.sort_by_cell();
     deposit_vx(particles, density, {.shape = shape});
