@@ -6,16 +6,17 @@ back_end=${1:-}
 [[ $back_end == cuda || $back_end == hip ]] || { say "usage: $0 cuda|hip [FILE...]"; exit 2; }
 shift
 require python3
-require ccache
 
 if [[ $back_end == cuda ]]; then
   nvcc=$("$root/scripts/setup/nvcc.sh")
+  # The host's half is checked and not made into code, which saves time. That leaves ccache nothing to keep.
   compile=("$nvcc" -ccbin "$(command -v g++)" -x cu -arch=sm_90 --extended-lambda --expt-relaxed-constexpr
-           --fmad=false --Werror cross-execution-space-call -Xcompiler -fopenmp -c)
+           --fmad=false --Werror cross-execution-space-call -Xcompiler '-fopenmp,-fsyntax-only' -c)
 else
+  require ccache
   "$root/scripts/setup/packages.sh" clang-19 libomp-19-dev
   "$root/scripts/setup/hip_headers.sh"
-  compile=(clang++-19 -x hip --offload-arch=gfx90a --cuda-device-only --no-gpu-bundle-output -nogpulib
+  compile=(ccache clang++-19 -x hip --offload-arch=gfx90a --cuda-device-only --no-gpu-bundle-output -nogpulib
            "--rocm-path=$ASHLAR_DEPS/hip-headers" -ffp-contract=off -fopenmp -S)
 fi
 
@@ -27,4 +28,4 @@ if (($# == 0)); then
   [[ $back_end != cuda ]] || "$root/scripts/check/captures.sh" "${compile[@]}" -isystem "$headers" -o '{out}'
 fi
 python3 "$root/scripts/check/each_source.py" "$@" -- \
-  ccache "${compile[@]}" -std=c++20 -isystem "$headers" '{flags}' '{file}' -o '{out}'
+  "${compile[@]}" -std=c++20 -isystem "$headers" '{flags}' '{file}' -o '{out}'
