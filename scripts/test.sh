@@ -5,8 +5,8 @@ source "$(dirname "$0")/lib/common.sh"
 
 modules=(numpy h5py yt matplotlib PIL)
 case "$*" in
-  "") full=OFF selection=(--label-exclude slow) ;;
-  --full) full=ON selection=() modules+=(paraview) ;;
+  "") full=OFF fast_compile=ON selection=(--label-exclude slow) ;;
+  --full) full=ON fast_compile=OFF selection=() modules+=(paraview) ;;
   -h | --help) echo "usage: $0 [--full]"; exit ;;
   *) say "usage: $0 [--full]"; exit 2 ;;
 esac
@@ -15,7 +15,8 @@ esac
 [[ -f $ASHLAR_BUILD/CTestTestfile.cmake ]] || "$root/scripts/setup/dependencies.sh" -DASHLAR_TESTS=ON
 [[ $full == OFF ]] || { require ccache; require git; require ip iproute2; require mount; }
 python=$("$root/scripts/setup/python.sh" "${modules[@]}")
-"$root/scripts/setup/configure.sh" -DASHLAR_TESTS=ON "-DASHLAR_PYTHON=$python" "-DASHLAR_TEST_PARAVIEW=$full"
+"$root/scripts/setup/configure.sh" -DASHLAR_TESTS=ON "-DASHLAR_PYTHON=$python" "-DASHLAR_TEST_PARAVIEW=$full" \
+  "-DASHLAR_TEST_FAST_COMPILE=$fast_compile"
 
 # Every stage runs, so that one run reports every failure.
 summary=() status=0

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_program(ASHLAR_PYTHON python3 REQUIRED DOC "A Python with numpy, h5py and yt")
 option(ASHLAR_TEST_PARAVIEW "Read plotfiles back with ParaView and its VTK, which ASHLAR_PYTHON must have" OFF)
+option(ASHLAR_TEST_FAST_COMPILE "Compile a release build's test programs with -O1, in about half the time" OFF)
 
 # Open MPI would refuse root and more ranks than cores, and both it and MPICH would spin while they wait.
 set(mpi_environment
@@ -18,6 +19,9 @@ function(add_test_program name folder)
   target_include_directories(${name} PRIVATE .)
   target_link_libraries(${name} PRIVATE Ashlar::ashlar ${ARGN})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${ASHLAR_UNITY} UNITY_BUILD_BATCH_SIZE 4)
+  if(ASHLAR_TEST_FAST_COMPILE)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 endfunction()
 
 # Index work and parsing, which need no Runtime.
